@@ -1,0 +1,339 @@
+package linear
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// zoneTest decides one key in O(n log n). It is the test of Gibbons and Korach
+// ("Testing Shared Memories", 1997), extended to CAS and append.
+//
+// It applies when a value names the writes that made it: written values differ
+// from each other and from the initial one and, if anything is appended, each
+// ends in one delimiter that it holds nowhere else, so a value splits into
+// pieces in one way only. Then it is exact:
+//
+//  1. Each write makes one version of the key, which is current for one stretch
+//     of any linearization. A get or failed CAS reads the version that its value
+//     names. A successful CAS directly follows the version that it expected, and
+//     an append the piece before it in any value seen. A version cannot follow
+//     two others, be followed by two, or follow itself.
+//  2. A pending write that is seen, even through other pending CASes, took
+//     effect. One that is not can be deleted from any linearization, because up
+//     to the next put only unseen writes follow it. An unseen append leaves a
+//     value that nobody reads, whatever it follows, just as an unseen put does.
+//  3. Versions thus form chains. A chain with its reads is contiguous in any
+//     linearization, and its order is fixed except among reads of one version.
+//     So the history is linearizable exactly if real time agrees with the order
+//     in each chain, and "some operation of A returned before one of B was
+//     called" has no cycle among chains.
+//  4. A cycle implies one of length two: its chain with the earliest return
+//     precedes every chain that any other does, its own predecessor included.
+type zoneTest struct {
+	model     Model
+	history   []Op
+	versions  []version // the initial one first
+	table     []int32   // open addressing from a value to its version, plus one
+	delimited bool
+	delimiter byte
+	reached   []int32 // pending CASes that were seen, and whose Expect is yet to be followed
+	forward   []zone
+	backward  []zone
+}
+
+const none = -1
+
+type version struct {
+	value      string
+	writer     int32 // an operation; none for the initial version
+	seenBy     int32 // a completed operation that proves the version and its place
+	prev, next int32 // versions
+	kind       Kind
+	pending    bool
+	chained    bool
+	reads      zone
+}
+
+// zone summarises operations by their earliest return and their latest call.
+// It is forward if that return comes first: the operations then span the time between.
+type zone struct {
+	firstReturn, lastCall int64
+	returner, caller      int32
+}
+
+var emptyZone = zone{math.MaxInt64, math.MinInt64, none, none}
+
+func (z *zone) add(other zone) {
+	if other.firstReturn < z.firstReturn {
+		z.firstReturn, z.returner = other.firstReturn, other.returner
+	}
+	if other.lastCall > z.lastCall {
+		z.lastCall, z.caller = other.lastCall, other.caller
+	}
+}
+
+func (t *zoneTest) zoneOf(op int32) zone {
+	if op == none {
+		return zone{math.MinInt64, math.MinInt64, none, none}
+	}
+	return zone{t.history[op].Return, t.history[op].Call, op, op}
+}
+
+// conflict is a violation: its operations, and a format with a verb for each.
+type conflict struct {
+	format string
+	ops    []int32
+}
+
+func conflictOf(format string, ops ...int32) *conflict { return &conflict{format, ops} }
+
+// check returns Unknown if the test does not apply to part.
+func (t *zoneTest) check(m Model, history []Op, part []int) Result {
+	t.model, t.history = m, history
+	defer func() { t.history = nil }()
+	if !t.index(part) {
+		return Result{Verdict: Unknown}
+	}
+	c := t.link(part)
+	if c == nil {
+		c = t.walkChains()
+	}
+	if c == nil {
+		c = t.compareZones()
+	}
+	if c == nil {
+		return Result{}
+	}
+	return t.explain(c, part)
+}
+
+// index makes a version for each write and reports whether the test applies.
+func (t *zoneTest) index(part []int) bool {
+	blank := version{writer: none, seenBy: none, prev: none, next: none, kind: Put, reads: emptyZone}
+	t.versions = append(slices.Grow(t.versions[:0], len(part)+1), blank)
+	t.versions[0].value = t.model.Initial
+	t.delimited = false
+	for _, i := range part {
+		op := &t.history[i]
+		if op.Kind > CAS {
+			return false
+		}
+		if value, ok := op.writes(op.Return == Pending); ok {
+			t.versions = append(t.versions, blank)
+			v := &t.versions[len(t.versions)-1]
+			v.value, v.writer, v.kind, v.pending = value, int32(i), op.Kind, op.Return == Pending
+			if op.Kind == Append {
+				if value == "" {
+					return false
+				}
+				t.delimited, t.delimiter = true, value[len(value)-1]
+			}
+		}
+	}
+	size := 2 << bits.Len(uint(len(t.versions)))
+	t.table = slices.Grow(t.table[:0], size)[:size]
+	clear(t.table)
+	for v := range t.versions {
+		value := t.versions[v].value
+		if t.delimited && (v > 0 || value != "") && (value == "" || strings.IndexByte(value, t.delimiter) != len(value)-1) {
+			return false
+		}
+		slot := t.slot(value)
+		if *slot != 0 {
+			return false
+		}
+		*slot = int32(v) + 1
+	}
+	return true
+}
+
+var seed = maphash.MakeSeed()
+
+func hashString(s string) uint64 { return maphash.String(seed, s) }
+
+func (t *zoneTest) slot(value string) *int32 {
+	mask := uint64(len(t.table) - 1)
+	for h := hashString(value); ; h++ {
+		slot := &t.table[h&mask]
+		if *slot == 0 || t.versions[*slot-1].value == value {
+			return slot
+		}
+	}
+}
+
+// link ties each read to its version, and each version to the one that it follows.
+func (t *zoneTest) link(part []int) *conflict {
+	t.reached = t.reached[:0]
+	own := int32(0) // the version of the latest write
+	for _, i := range part {
+		op, by := &t.history[i], int32(i)
+		pending := op.Return == Pending
+		_, writes := op.writes(pending)
+		if writes {
+			own++
+		}
+		value, reads := op.needs(pending)
+		if !reads || pending {
+			continue
+		}
+		v, c := t.see(value, by)
+		switch {
+		case c != nil:
+		case writes:
+			c = t.follow(v, own, by)
+		default:
+			t.versions[v].reads.add(t.zoneOf(by))
+		}
+		if c != nil {
+			return c
+		}
+	}
+	for i := 0; i < len(t.reached); i++ {
+		cas := &t.versions[t.reached[i]]
+		v, c := t.see(t.history[cas.writer].Expect, cas.seenBy)
+		if c == nil {
+			c = t.follow(v, t.reached[i], cas.seenBy)
+		}
+		if c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+// see returns the version that holds value, which the operation by depends on.
+func (t *zoneTest) see(value string, by int32) (int32, *conflict) {
+	const impossible = "%s rests on a value that no order of the writes produces"
+	for at := int32(none); ; {
+		piece := value
+		if t.delimited {
+			if end := strings.IndexByte(value, t.delimiter); end >= 0 {
+				piece = value[:end+1]
+			}
+		}
+		v := *t.slot(piece) - 1
+		if v == none {
+			return none, conflictOf(impossible, by)
+		}
+		made := &t.versions[v]
+		switch {
+		case made.kind == Append && (at != none || t.model.Initial == ""):
+			if c := t.follow(max(at, 0), v, by); c != nil {
+				return none, c
+			}
+		case made.kind == Append || at != none:
+			return none, conflictOf(impossible, by)
+		case made.pending && made.seenBy == none:
+			made.seenBy = by
+			if made.kind == CAS {
+				t.reached = append(t.reached, v)
+			}
+		}
+		if at, value = v, value[len(piece):]; value == "" {
+			return at, nil
+		}
+	}
+}
+
+// follow records that version v directly follows prev, as the operation by shows.
+func (t *zoneTest) follow(prev, v, by int32) *conflict {
+	before, after := &t.versions[prev], &t.versions[v]
+	switch {
+	case after.prev == prev:
+		return nil
+	case after.prev != none && after.seenBy == by:
+		return conflictOf("%s took effect twice, as %s shows", after.writer, by)
+	case after.prev != none:
+		return conflictOf("%s took effect in one place for %s and in another for %s", after.writer, after.seenBy, by)
+	case before.next != none:
+		after.seenBy = by
+		return conflictOf("%s and %s both took effect on the same value, so one of them was lost", t.versions[before.next].writer, after.writer)
+	}
+	before.next, after.prev, after.seenBy = v, prev, by
+	return nil
+}
+
+// walkChains checks the order within each chain and collects the chains' zones.
+func (t *zoneTest) walkChains() *conflict {
+	t.forward, t.backward = t.forward[:0], t.backward[:0]
+	for root := range t.versions {
+		if v := &t.versions[root]; v.prev != none || v.pending && v.seenBy == none {
+			continue
+		}
+		chain := emptyZone
+		for at := int32(root); at != none; at = t.versions[at].next {
+			v := &t.versions[at]
+			v.chained = true
+			for _, z := range [...]zone{t.zoneOf(v.writer), v.reads} {
+				if z.firstReturn < chain.lastCall {
+					return conflictOf("%s returned before %s was called, yet the values put it afterwards", z.returner, chain.caller)
+				}
+				chain.add(z)
+			}
+		}
+		if chain.firstReturn < chain.lastCall {
+			t.forward = append(t.forward, chain)
+		} else {
+			t.backward = append(t.backward, chain)
+		}
+	}
+	for i := range t.versions {
+		if v := &t.versions[i]; v.prev != none && !v.chained {
+			return conflictOf("%s builds on a value that only its own effect leads to", v.writer)
+		}
+	}
+	return nil
+}
+
+// compareZones looks for two chains that each precede the other: forward zones
+// that overlap, or a backward zone inside a forward one.
+func (t *zoneTest) compareZones() *conflict {
+	slices.SortFunc(t.forward, func(a, b zone) int { return cmp.Compare(a.firstReturn, b.firstReturn) })
+	for i := 1; i < len(t.forward); i++ {
+		if t.forward[i].firstReturn < t.forward[i-1].lastCall {
+			return t.interleaved(t.forward[i-1], t.forward[i])
+		}
+	}
+	for _, b := range t.backward {
+		i, _ := slices.BinarySearchFunc(t.forward, b.lastCall, func(f zone, call int64) int { return cmp.Compare(f.firstReturn, call) })
+		if i > 0 && b.firstReturn < t.forward[i-1].lastCall {
+			return t.interleaved(t.forward[i-1], b)
+		}
+	}
+	return nil
+}
+
+// interleaved describes chains a and b, each with a return before a call of the other.
+func (t *zoneTest) interleaved(a, b zone) *conflict {
+	if a.returner == none {
+		return conflictOf("%s missed %s, which had returned before it was called", a.caller, b.returner)
+	}
+	for _, between := range [...]int32{b.returner, b.caller} {
+		if z := t.zoneOf(between); a.firstReturn < z.lastCall && z.firstReturn < a.lastCall {
+			return conflictOf("%s missed %s, which ran after %s and had returned before it was called", a.caller, between, a.returner)
+		}
+	}
+	return conflictOf("%s returned before %s was called, and %s before %s, but an overwritten value cannot come back",
+		a.returner, b.caller, b.returner, a.caller)
+}
+
+// explain words a conflict and adds the operations that prove where its writes belong.
+func (t *zoneTest) explain(c *conflict, part []int) Result {
+	var core []int
+	var words []any
+	for _, i := range c.ops {
+		op := &t.history[i]
+		core, words = append(core, int(i)), append(words, t.model.Describe(*op))
+		if value, ok := op.writes(op.Return == Pending); ok {
+			if by := t.versions[*t.slot(value)-1].seenBy; by != none {
+				core = append(core, int(by))
+			}
+		}
+	}
+	return Result{Verdict: Fail, Witness: withSources(t.model, t.history, part, core), Reason: fmt.Sprintf(c.format, words...)}
+}
