@@ -1,0 +1,156 @@
+package jepsen
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// entry is an invocation or a completion, as the file has it.
+type entry struct {
+	process, outcome, f, key, value value // outcome is Jepsen's :type
+}
+
+// scanner finds the entries of a file and knows the line that it has reached.
+type scanner struct {
+	parser
+	emit    func(e *entry, line int) error
+	entry   entry
+	line    int // of the offset counted
+	counted int
+}
+
+// advance counts the lines up to an offset, whichever way they end.
+func (s *scanner) advance(to int) {
+	for ; s.counted < to; s.counted++ {
+		if c := s.src[s.counted]; c == '\n' || c == '\r' && !strings.HasPrefix(s.src[s.counted+1:], "\n") {
+			s.line++
+		}
+	}
+}
+
+// scan emits every entry. After an error, s.line is the line at fault.
+func (s *scanner) scan() error {
+	if !s.startsWithData() {
+		return s.scanLog()
+	}
+	for s.more() {
+		s.advance(s.pos)
+		err := s.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+		case s.src[s.pos] == '[' || s.src[s.pos] == '(':
+			err = s.each(s.scanMap)
+		default:
+			err = s.scanMap()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startsWithData tells EDN and JSON from a log, whose lines may start with a bracket too.
+func (s *scanner) startsWithData() bool {
+	p := parser{src: s.src}
+	if p.more() && (p.src[p.pos] == '[' || p.src[p.pos] == '(') {
+		p.pos++
+	}
+	return !p.more() || strings.IndexByte("{#[])", p.src[p.pos]) >= 0
+}
+
+func (s *scanner) scanMap() error {
+	s.advance(s.pos)
+	if s.src[s.pos] != '{' {
+		v, err := s.value()
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("expected an entry such as {:process 0, :type :invoke, …}, found %s", v)
+	}
+	items, err := s.items(mapping)
+	if err != nil {
+		return err
+	}
+	e := &s.entry
+	*e = entry{}
+	for i := 0; i < len(items); i += 2 {
+		var field *value
+		switch items[i].name() {
+		case "process":
+			field = &e.process
+		case "type":
+			field = &e.outcome
+		case "f":
+			field = &e.f
+		case "key":
+			field = &e.key
+		case "value":
+			field = &e.value
+		default:
+			continue
+		}
+		if field.kind != absent {
+			return fmt.Errorf("the entry has %s twice", items[i])
+		}
+		*field = items[i+1]
+	}
+	return s.emit(e, s.line)
+}
+
+// logger matches what Jepsen's log puts before an entry. Its history.txt puts nothing.
+var logger = regexp.MustCompile(`(?i)\bjepsen\.(?:util|print)\b[\s:-]*`)
+
+// scanLog reads lines of the form "PROCESS :TYPE :F VALUE [ERROR]", and passes over a log's other lines.
+func (s *scanner) scanLog() error {
+	for s.more() {
+		s.advance(s.pos)
+		line := firstLine(s.src[s.pos:])
+		s.pos += len(line)
+		found, err := s.scanLine(line)
+		if err != nil {
+			return err
+		}
+		if !found && s.pos == len(s.src) && s.line > 1 {
+			return errors.New("the last line is neither an entry nor finished; was the file cut off?")
+		}
+	}
+	return nil
+}
+
+func (s *scanner) scanLine(line string) (found bool, err error) {
+	if !startsEntry(line) {
+		at := logger.FindStringIndex(line)
+		if at == nil || !startsEntry(line[at[1]:]) {
+			return false, nil
+		}
+		line = line[at[1]:]
+	}
+	p, e := parser{src: line}, &s.entry
+	*e = entry{}
+	if e.process, err = p.lone(); err != nil || e.process.kind == keyword {
+		return true, err // the nemesis logs free text
+	}
+	for _, field := range []*value{&e.outcome, &e.f, &e.value} {
+		if *field, err = p.lone(); errors.Is(err, io.EOF) {
+			return true, errTruncated
+		} else if err != nil {
+			return true, err
+		}
+	}
+	return true, s.emit(e, s.line)
+}
+
+// startsEntry reports whether text starts with a process and then a keyword.
+func startsEntry(text string) bool {
+	end := strings.IndexAny(text, " \t")
+	if end <= 0 {
+		return false
+	}
+	return (allDigits(text[:end]) || text[0] == ':') && strings.HasPrefix(strings.TrimLeft(text[end:], " \t"), ":")
+}

@@ -1,0 +1,230 @@
+package jepsen
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// parser reads EDN as Clojure prints it, and JSON, which differs from that only
+// in its colons. It is written here because errors need lines, nesting needs a
+// limit, and a history has millions of entries.
+type parser struct {
+	src   string
+	pos   int
+	json  bool // a colon follows the key of a map
+	depth int
+	stack []value // the items of the collections that are open
+}
+
+var errTruncated = errors.New("this entry or its list is not finished; was the file cut off?")
+
+// Classes of bytes.
+const (
+	blank = 1 << iota
+	delimiter
+)
+
+var classes = func() (table [256]uint8) {
+	for _, c := range []byte(" \t\r\n\f,") {
+		table[c] = blank | delimiter
+	}
+	for _, c := range []byte(`()[]{}";`) {
+		table[c] = delimiter
+	}
+	return table
+}()
+
+// more skips blanks and comments, and reports whether anything is left.
+func (p *parser) more() bool {
+	for p.pos < len(p.src) {
+		switch c := p.src[p.pos]; {
+		case classes[c]&blank != 0:
+			p.pos++
+		case c == ';' || (c == '/' || c == '#') && isComment(p.src[p.pos:]):
+			p.pos += len(firstLine(p.src[p.pos:]))
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+// isComment recognises the comments that people add to JSON.
+func isComment(text string) bool {
+	return strings.HasPrefix(text, "//") || len(text) > 1 && text[0] == '#' && classes[text[1]]&blank != 0
+}
+
+func firstLine(text string) string {
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+// next moves to the next datum or closing bracket, past tags and discarded data.
+// It returns io.EOF if the text ends, outside any collection, with a discarded datum.
+func (p *parser) next() error {
+	for discards := 0; ; {
+		if !p.more() {
+			return errTruncated
+		}
+		switch rest := p.src[p.pos:]; {
+		case strings.HasPrefix(rest, "#_"):
+			p.pos += 2
+			discards++
+		case rest[0] == '#' && !strings.HasPrefix(rest, "#{") && !strings.HasPrefix(rest, "##"):
+			p.token()
+		case discards > 0:
+			if _, err := p.value(); err != nil {
+				return err
+			}
+			if discards--; discards == 0 && p.depth == 0 && !p.more() {
+				return io.EOF
+			}
+		default:
+			return nil
+		}
+	}
+}
+
+// value reads the datum that next has moved to.
+func (p *parser) value() (value, error) {
+	switch c := p.src[p.pos]; {
+	case c == '"':
+		return p.string()
+	case c == '[' || c == '(':
+		return p.collection(sequence)
+	case c == '{':
+		return p.collection(mapping)
+	case strings.HasPrefix(p.src[p.pos:], "#{"):
+		p.pos++
+		return p.collection(set)
+	case classes[c] == delimiter:
+		return value{}, fmt.Errorf("unexpected %q", c)
+	case c == ':':
+		return value{kind: keyword, text: p.token()}, nil
+	default:
+		return value{kind: atom, text: p.token()}, nil
+	}
+}
+
+// lone reads the next datum.
+func (p *parser) lone() (value, error) {
+	if err := p.next(); err != nil {
+		return value{}, err
+	}
+	return p.value()
+}
+
+func (p *parser) token() string {
+	start := p.pos
+	if p.src[start] == '\\' && start+1 < len(p.src) {
+		p.pos++ // a character, which may be a delimiter
+	}
+	p.pos++
+	for p.pos < len(p.src) && classes[p.src[p.pos]]&delimiter == 0 {
+		p.pos++
+	}
+	return p.src[start:p.pos]
+}
+
+// rawBreaks escapes what EDN allows bare in a string and JSON does not.
+var rawBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+func (p *parser) string() (value, error) {
+	escaped := false
+	for end := p.pos + 1; end < len(p.src); end++ {
+		switch p.src[end] {
+		case '\\':
+			escaped = true
+			end++
+		case '"':
+			quoted := p.src[p.pos : end+1]
+			p.pos = end + 1
+			if escaped {
+				return unescape(quoted)
+			}
+			return value{kind: str, text: quoted[1 : len(quoted)-1]}, nil
+		}
+	}
+	return value{}, errTruncated
+}
+
+func unescape(quoted string) (value, error) {
+	var text string
+	if err := json.Unmarshal([]byte(rawBreaks.Replace(quoted)), &text); err != nil {
+		return value{}, fmt.Errorf("bad string: %w", err)
+	}
+	return value{kind: str, text: text}, nil
+}
+
+func (p *parser) collection(kind valueKind) (value, error) {
+	items, err := p.items(kind)
+	return value{kind: kind, items: slices.Clone(items)}, err
+}
+
+// items reads a collection. The result is valid until the next one is read.
+func (p *parser) items(kind valueKind) ([]value, error) {
+	base := len(p.stack)
+	err := p.each(func() error {
+		item, err := p.value()
+		if err != nil {
+			return err
+		}
+		n := len(p.stack) - base
+		if base == 0 && n == 0 && kind == mapping {
+			p.json = item.kind == str && p.more() && p.src[p.pos] == ':'
+		}
+		if len(p.stack) == maxItems {
+			return fmt.Errorf("an entry holds more than %d items, which is the limit", maxItems)
+		}
+		p.stack = append(p.stack, item)
+		if p.json && kind == mapping && n%2 == 0 {
+			return p.colon(item)
+		}
+		return nil
+	})
+	items := p.stack[base:]
+	p.stack = p.stack[:base]
+	if err == nil && kind == mapping && len(items)%2 == 1 {
+		err = fmt.Errorf("a map has a key without a value, at or before %s", items[len(items)-1])
+	}
+	return items, err
+}
+
+func (p *parser) colon(key value) error {
+	if !p.more() {
+		return errTruncated
+	}
+	if p.src[p.pos] != ':' {
+		return fmt.Errorf("a colon must follow the key %s", key)
+	}
+	p.pos++
+	return nil
+}
+
+// each calls read at every item of the collection that opens here.
+func (p *parser) each(read func() error) error {
+	if p.depth++; p.depth > MaxDepth {
+		return fmt.Errorf("values are nested more than %d deep, which is the limit", MaxDepth)
+	}
+	closer := ")]}"[strings.IndexByte("([{", p.src[p.pos])]
+	p.pos++
+	for {
+		if err := p.next(); err != nil {
+			return err
+		}
+		if p.src[p.pos] == closer {
+			p.pos++
+			p.depth--
+			return nil
+		}
+		if err := read(); err != nil {
+			return err
+		}
+	}
+}
