@@ -1,0 +1,121 @@
+package pbft
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Limits on a [Config].
+const (
+	MinReplicas     = 4
+	MaxReplicas     = 64
+	MaxWindow       = 1 << 16
+	MaxClientWindow = 1 << 12
+	maxInterval     = 24 * time.Hour
+)
+
+// Config describes a cluster. All of its replicas and clients must use the same values.
+type Config struct {
+	// Replicas is n. Replicas have the IDs 0 to n-1; every higher ID is a client.
+	Replicas int
+	// CheckpointInterval is the number of sequences between checkpoints.
+	CheckpointInterval Seq
+	// Window is the distance between the water marks: at least CheckpointInterval, and usually twice that.
+	Window Seq
+	// MaxBatch is the most requests that share a sequence.
+	MaxBatch int
+	// Pipeline is the most sequences that a primary keeps in flight. Requests beyond it wait and are batched.
+	Pipeline int
+	// ClientWindow is the span of timestamps that a client may have outstanding and that replicas keep replies for.
+	ClientWindow int
+	// FastReads lets replicas answer reads without ordering them. Every result then needs a quorum of
+	// matching replies in place of f+1, and a replica syncs before it replies.
+	FastReads bool
+	// ViewTimeout is how long a backup waits for a request to execute. It doubles with each view that
+	// executes nothing, up to MaxViewTimeout.
+	ViewTimeout, MaxViewTimeout time.Duration
+	// StatusInterval is how often a replica tells its peers where it stands, so that they repeat what it lacks.
+	StatusInterval time.Duration
+	// RetryInterval is how long a client waits before it sends a request again, to all replicas.
+	RetryInterval time.Duration
+}
+
+// DefaultConfig returns settings that suit the given number of replicas on a local network.
+func DefaultConfig(replicas int) Config {
+	return Config{
+		Replicas:           replicas,
+		CheckpointInterval: 64,
+		Window:             128,
+		MaxBatch:           64,
+		Pipeline:           4,
+		ClientWindow:       16,
+		ViewTimeout:        time.Second,
+		MaxViewTimeout:     time.Minute,
+		StatusInterval:     250 * time.Millisecond,
+		RetryInterval:      500 * time.Millisecond,
+	}
+}
+
+// Validate reports the first setting that is out of range.
+func (c *Config) Validate() error {
+	switch {
+	case c.Replicas < MinReplicas || c.Replicas > MaxReplicas:
+		return fmt.Errorf("pbft: a cluster has %d to %d replicas, not %d", MinReplicas, MaxReplicas, c.Replicas)
+	case c.CheckpointInterval < 1:
+		return errors.New("pbft: the checkpoint interval must be at least 1")
+	case c.Window < c.CheckpointInterval || c.Window > MaxWindow:
+		return fmt.Errorf("pbft: the window must lie between the checkpoint interval (%d) and %d, not %d", c.CheckpointInterval, MaxWindow, c.Window)
+	case c.MaxBatch < 1 || c.Pipeline < 1:
+		return errors.New("pbft: the batch size and the pipeline must be at least 1")
+	case c.ClientWindow < 1 || c.ClientWindow > MaxClientWindow:
+		return fmt.Errorf("pbft: the client window must lie between 1 and %d, not %d", MaxClientWindow, c.ClientWindow)
+	case c.MaxViewTimeout < c.ViewTimeout:
+		return fmt.Errorf("pbft: the longest view timeout (%v) is below the view timeout (%v)", c.MaxViewTimeout, c.ViewTimeout)
+	case min(c.ViewTimeout, c.StatusInterval, c.RetryInterval) <= 0 || max(c.MaxViewTimeout, c.StatusInterval, c.RetryInterval) > maxInterval:
+		return fmt.Errorf("pbft: timeouts and intervals must be positive and at most %v", maxInterval)
+	}
+	return nil
+}
+
+// Faults returns f, the number of Byzantine replicas that the cluster tolerates.
+func (c *Config) Faults() int { return (c.Replicas - 1) / 3 }
+
+// Quorum returns ⌈(n+f+1)/2⌉, the least size at which any two sets of replicas share an honest one.
+// It is 2f+1 only when n = 3f+1.
+func (c *Config) Quorum() int { return (c.Replicas + c.Faults() + 2) / 2 }
+
+// Primary returns the replica that leads a view.
+func (c *Config) Primary(view View) ID { return ID(view % View(c.Replicas)) }
+
+// Timeout returns how long a replica waits in a view that follows the given number of failed ones (§4.5.2).
+func (c *Config) Timeout(failed View) time.Duration {
+	timeout := c.ViewTimeout
+	for ; failed > 0 && timeout < c.MaxViewTimeout; failed-- {
+		timeout *= 2
+	}
+	return min(timeout, c.MaxViewTimeout)
+}
+
+// RecoveryTime bounds how long a request waits, from any state, once its client and a quorum of honest replicas
+// exchange messages without loss and in a small fraction of MaxViewTimeout. Backlog is the number of requests
+// that may be ahead of it, each of which a faulty primary can hold for just under a timeout.
+func (c *Config) RecoveryTime(backlog int) time.Duration {
+	// Every replica outside the quorum may be primary in turn. Three more views cover one that an honest
+	// replica has already left, one whose timers are already running, and the one that serves.
+	views := c.Replicas - c.Quorum() + 3
+	// A view can use up one timeout before its NewView and another after.
+	perView := 2 * (c.MaxViewTimeout + c.StatusInterval)
+	return time.Duration(views)*perView + time.Duration(backlog)*c.MaxViewTimeout + 3*c.RetryInterval
+}
+
+func (c *Config) isReplica(id ID) bool { return int(id) < c.Replicas }
+
+// replyQuorum is the number of matching replies that make a result. A fast read sees a finished write only
+// because their two quorums share an honest replica, so with fast reads f+1 is not enough even for writes.
+func (c *Config) replyQuorum() int {
+	if c.FastReads {
+		return c.Quorum()
+	}
+	return c.Faults() + 1
+}

@@ -1,0 +1,90 @@
+package pbft
+
+import "slices"
+
+// waitingRequest is a request that reached this replica and has not executed.
+type waitingRequest struct {
+	request  *Message
+	proposed bool // by this replica, in this view
+}
+
+func (r *Replica) onRequest(m *Message) bool {
+	if !r.validRequest(m) {
+		return false
+	}
+	if r.sessions.done(m) {
+		if result, ok := r.sessions.result(m); ok {
+			r.emit(RepeatedReply, 0, m)
+			r.reply(Reply, m, 0, result)
+		}
+		return true
+	}
+	if r.hasRoomFor(m) {
+		r.waiting = append(r.waiting, waitingRequest{request: m})
+		r.unsettled = true
+		r.forward(m)
+	}
+	return true
+}
+
+// hasRoomFor reports whether a request is new and its client has less than a full window waiting.
+func (r *Replica) hasRoomFor(m *Message) bool {
+	held := 0
+	for _, w := range r.waiting {
+		if w.request.From == m.From {
+			if w.request.Timestamp == m.Timestamp {
+				return false
+			}
+			held++
+		}
+	}
+	return held < r.cfg.ClientWindow
+}
+
+func (r *Replica) forward(request *Message) {
+	if r.active() && !r.leading() {
+		r.emit(Forwarded, 0, request)
+		r.send(r.primary, request)
+	}
+}
+
+// forwardOldest repeats the request that the view timer runs for, so that one lost message does not cost a view.
+func (r *Replica) forwardOldest() {
+	if len(r.waiting) > 0 {
+		r.forward(r.waiting[0].request)
+	}
+}
+
+// watchRequests forgets requests that have executed, and keeps a backup's view timer running for the oldest
+// that has not. Younger requests do not restart it, or a primary could starve one client by serving the others.
+func (r *Replica) watchRequests() {
+	if len(r.waiting) == 0 {
+		return
+	}
+	oldest := r.waiting[0].request
+	r.waiting = slices.DeleteFunc(r.waiting, func(w waitingRequest) bool { return r.sessions.done(w.request) })
+	switch {
+	case !r.active() || r.leading():
+	case len(r.waiting) == 0:
+		r.viewTimer = Never
+	case r.viewTimer == Never || r.waiting[0].request != oldest:
+		r.startViewTimer()
+	}
+}
+
+// onRead answers from the present state (§5.1). The reply names that state's sequence, and the client matches
+// on it too: equal results from different states could otherwise make up a quorum that no single state supports.
+func (r *Replica) onRead(m *Message) bool {
+	if !r.cfg.FastReads || !r.validRequest(m) {
+		return false
+	}
+	r.emit(AnsweredRead, r.executed, m)
+	r.reply(ReadReply, m, r.executed, r.machine.Query(m.Payload))
+	return true
+}
+
+func (r *Replica) reply(t Type, request *Message, seq Seq, result []byte) {
+	m := r.leaves.one()
+	m.Type, m.Client, m.View, m.Seq, m.Timestamp, m.Payload = t, request.From, r.entered, seq, request.Timestamp, result
+	r.send(request.From, r.seal(m))
+}

@@ -1,0 +1,20 @@
+package pbft
+
+const slabSize = 16
+
+// slab hands out values from shared blocks, to spare the allocator. One live value keeps its whole block alive,
+// so nothing in a slab may lead back to the same slab: blocks would form a chain that is never freed.
+type slab[T any] []T
+
+// take returns n zero values.
+func (s *slab[T]) take(n int) []T {
+	if len(*s) < n {
+		*s = make([]T, n*slabSize)
+	}
+	values := (*s)[:n:n]
+	*s = (*s)[n:]
+	return values
+}
+
+// one returns a zero value.
+func (s *slab[T]) one() *T { return &s.take(1)[0] }

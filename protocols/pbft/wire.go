@@ -1,0 +1,130 @@
+package pbft
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+)
+
+const (
+	headerSize = 1 + 2*2 + 4*8 + len(Digest{})
+	// minMessageSize is a header and three zero lengths.
+	minMessageSize = headerSize + 3
+)
+
+var errTruncated = errors.New("pbft: the encoding is cut short")
+
+func (h *Header) appendTo(b []byte) []byte {
+	b = append(b, byte(h.Type))
+	b = binary.LittleEndian.AppendUint16(b, uint16(h.From))
+	b = binary.LittleEndian.AppendUint16(b, uint16(h.Client))
+	b = binary.LittleEndian.AppendUint64(b, uint64(h.View))
+	b = binary.LittleEndian.AppendUint64(b, uint64(h.Seq))
+	b = binary.LittleEndian.AppendUint64(b, uint64(h.Stable))
+	b = binary.LittleEndian.AppendUint64(b, uint64(h.Timestamp))
+	return append(b, h.Digest[:]...)
+}
+
+func appendBytes(b, field []byte) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(field))), field...)
+}
+
+// Encode appends the message's wire encoding to b.
+func (m *Message) Encode(b []byte) []byte {
+	b = appendBytes(appendBytes(m.appendTo(b), m.Signature), m.Payload)
+	b = binary.AppendUvarint(b, uint64(len(m.Attached)))
+	for _, inner := range m.Attached {
+		b = inner.Encode(b)
+	}
+	return b
+}
+
+// Decode reads one message that fills data, and keeps no reference to data. It takes time and memory in
+// proportion to len(data), whatever the bytes are. Signatures are checked later, by Step.
+func Decode(data []byte) (*Message, error) {
+	d := decoder{rest: bytes.Clone(data)}
+	m := d.message(nil)
+	if d.err == nil && len(d.rest) > 0 {
+		d.err = fmt.Errorf("pbft: %d bytes follow the message", len(d.rest))
+	}
+	if d.err != nil {
+		return nil, d.err
+	}
+	return m, nil
+}
+
+// decoder consumes fields from rest. After the first error every field reads as zero.
+type decoder struct {
+	rest []byte
+	err  error
+}
+
+func (d *decoder) fail(err error) {
+	if d.err == nil {
+		d.rest, d.err = nil, err
+	}
+}
+
+func (d *decoder) take(n uint64) []byte {
+	if n > uint64(len(d.rest)) {
+		d.fail(errTruncated)
+	}
+	if d.err != nil || n == 0 {
+		return nil
+	}
+	field := d.rest[:n:n]
+	d.rest = d.rest[n:]
+	return field
+}
+
+func (d *decoder) uvarint() uint64 {
+	v, n := binary.Uvarint(d.rest)
+	if n <= 0 {
+		d.fail(errTruncated)
+		return 0
+	}
+	d.rest = d.rest[n:]
+	return v
+}
+
+func (d *decoder) bytes() []byte { return d.take(d.uvarint()) }
+
+func (d *decoder) header() Header {
+	b := d.take(uint64(headerSize))
+	if b == nil {
+		return Header{}
+	}
+	return Header{
+		Type:      Type(b[0]),
+		From:      ID(binary.LittleEndian.Uint16(b[1:])),
+		Client:    ID(binary.LittleEndian.Uint16(b[3:])),
+		View:      View(binary.LittleEndian.Uint64(b[5:])),
+		Seq:       Seq(binary.LittleEndian.Uint64(b[13:])),
+		Stable:    Seq(binary.LittleEndian.Uint64(b[21:])),
+		Timestamp: Timestamp(binary.LittleEndian.Uint64(b[29:])),
+		Digest:    Digest(b[37:]),
+	}
+}
+
+// message reads a message that is attached to outer, or stands alone if outer is nil.
+func (d *decoder) message(outer *Message) *Message {
+	m := &Message{Header: d.header(), Signature: d.bytes(), Payload: d.bytes()}
+	count := d.uvarint()
+	switch {
+	case !m.Type.known():
+		d.fail(fmt.Errorf("pbft: unknown message type %d", m.Type))
+	case outer != nil && !outer.Type.mayAttach(m.Type):
+		d.fail(fmt.Errorf("pbft: a %v cannot be attached to a %v", m.Type, outer.Type))
+	case !m.wellFormed():
+		d.fail(fmt.Errorf("pbft: a %v has no payload", m.Type))
+	case count > uint64(len(d.rest)/minMessageSize):
+		d.fail(errTruncated)
+	case count > 0:
+		m.Attached = make([]*Message, 0, count)
+	}
+	for ; count > 0 && d.err == nil; count-- {
+		m.Attached = append(m.Attached, d.message(m))
+	}
+	return m
+}
