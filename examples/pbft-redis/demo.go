@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/quorumsim/quorumsim/protocols/pbft"
+)
+
+const (
+	replicas = 4
+	dead     = pbft.ID(0) // the primary of view 0
+	clientID = pbft.ID(replicas)
+	question = "1 + 1"
+)
+
+func clusterConfig() pbft.Config {
+	cfg := pbft.DefaultConfig(replicas)
+	cfg.RetryInterval, cfg.ViewTimeout, cfg.StatusInterval = 300*time.Millisecond, 500*time.Millisecond, 600*time.Millisecond
+	return cfg
+}
+
+// demonstrate asks a cluster whose first primary is dead for a sum.
+func demonstrate(ctx context.Context, s settings, stdout io.Writer) error {
+	ctx, expire := context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("no answer within %v", s.timeout))
+	defer expire()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+
+	server := redis.NewClient(&redis.Options{Addr: s.address, DialerRetries: 1, MaxRetries: -1, ContextTimeoutEnabled: true})
+	defer func() { _ = server.Close() }()
+	if err := server.Ping(ctx).Err(); err != nil {
+		_, port, _ := net.SplitHostPort(s.address)
+		return fmt.Errorf("cannot use Redis at %q: %w\nstart a server with: redis-server --bind 127.0.0.1 --port %s --save ''", s.address, err, port)
+	}
+	keys, err := generateKeys(replicas + 1)
+	if err != nil {
+		return err
+	}
+	out := log.New(stdout, "", 0)
+	out.Printf("%s, the first primary, is dead", name(dead))
+	executed := make(chan struct{}, replicas)
+	start := time.Now()
+	var nodes []*node
+	for id := dead + 1; id <= clientID; id++ {
+		n := &node{id: id, server: server, channel: s.channel, out: out, start: start, auth: keys[id], executed: executed}
+		if err := n.subscribe(ctx); err != nil {
+			return err
+		}
+		defer func() { _ = n.subscription.Close() }()
+		nodes = append(nodes, n)
+	}
+
+	var running sync.WaitGroup
+	live, client := nodes[:len(nodes)-1], nodes[len(nodes)-1]
+	adders := make([]adder, len(live))
+	for i, n := range live {
+		running.Go(func() { cancel(n.serve(ctx, &adders[i])) })
+	}
+	answer, err := client.ask(ctx, question)
+	// The client needs only f+1 replies. Let the slowest replica finish too.
+	for waiting := len(live); waiting > 0 && err == nil; waiting-- {
+		select {
+		case <-executed:
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	cancel(errors.New("finished"))
+	running.Wait()
+	if err != nil {
+		return err
+	}
+	for i, n := range live {
+		out.Printf("%s received the request %d times and executed it %d time", name(n.id), n.requests, adders[i].executed)
+	}
+	out.Printf("%s = %s", question, answer)
+	return nil
+}
+
+func generateKeys(members int) ([]pbft.Authenticator, error) {
+	public, private := make([]ed25519.PublicKey, members), make([]ed25519.PrivateKey, members)
+	keys := make([]pbft.Authenticator, members)
+	var err error
+	for id := range members {
+		if public[id], private[id], err = ed25519.GenerateKey(nil); err != nil {
+			return nil, err
+		}
+	}
+	for id := range members {
+		if keys[id], err = pbft.NewEd25519(private[id], public); err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
+}
