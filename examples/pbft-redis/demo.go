@@ -19,7 +19,7 @@ import (
 const (
 	replicas = 4
 	dead     = pbft.ID(0) // the primary of view 0
-	clientID = pbft.ID(replicas)
+	clientID = pbft.FirstClient
 	question = "1 + 1"
 )
 
@@ -42,7 +42,8 @@ func demonstrate(ctx context.Context, s settings, stdout io.Writer) error {
 		_, port, _ := net.SplitHostPort(s.address)
 		return fmt.Errorf("cannot use Redis at %q: %w\nstart a server with: redis-server --bind 127.0.0.1 --port %s --save ''", s.address, err, port)
 	}
-	keys, err := generateKeys(replicas + 1)
+	members := []pbft.ID{dead, 1, 2, 3, clientID}
+	keys, err := generateKeys(members)
 	if err != nil {
 		return err
 	}
@@ -51,7 +52,7 @@ func demonstrate(ctx context.Context, s settings, stdout io.Writer) error {
 	executed := make(chan struct{}, replicas)
 	start := time.Now()
 	var nodes []*node
-	for id := dead + 1; id <= clientID; id++ {
+	for _, id := range members[1:] {
 		n := &node{id: id, server: server, channel: s.channel, out: out, start: start, auth: keys[id], executed: executed}
 		if err := n.subscribe(ctx); err != nil {
 			return err
@@ -81,22 +82,22 @@ func demonstrate(ctx context.Context, s settings, stdout io.Writer) error {
 		return err
 	}
 	for i, n := range live {
-		out.Printf("%s received the request %d times and executed it %d time", name(n.id), n.requests, adders[i].executed)
+		out.Printf("%s: copies of the request received: %d, executed: %d", name(n.id), n.requests, adders[i].executed)
 	}
 	out.Printf("%s = %s", question, answer)
 	return nil
 }
 
-func generateKeys(members int) ([]pbft.Authenticator, error) {
-	public, private := make([]ed25519.PublicKey, members), make([]ed25519.PrivateKey, members)
-	keys := make([]pbft.Authenticator, members)
+func generateKeys(members []pbft.ID) (map[pbft.ID]pbft.Authenticator, error) {
+	public, private := map[pbft.ID]ed25519.PublicKey{}, map[pbft.ID]ed25519.PrivateKey{}
+	keys := map[pbft.ID]pbft.Authenticator{}
 	var err error
-	for id := range members {
+	for _, id := range members {
 		if public[id], private[id], err = ed25519.GenerateKey(nil); err != nil {
 			return nil, err
 		}
 	}
-	for id := range members {
+	for _, id := range members {
 		if keys[id], err = pbft.NewEd25519(private[id], public); err != nil {
 			return nil, err
 		}

@@ -85,7 +85,7 @@ func requireAnswered(t *testing.T, got outcome) {
 	require.Contains(t, got.stdout, "sends the request again")
 	for id := 1; id < replicas; id++ {
 		require.Regexp(t, fmt.Sprintf(`replica %d enters view [1-9]`, id), got.stdout)
-		require.Regexp(t, fmt.Sprintf(`replica %d received the request \d+ times and executed it 1 time\n`, id), got.stdout)
+		require.Regexp(t, fmt.Sprintf(`replica %d: copies of the request received: [1-9]\d*, executed: 1\n`, id), got.stdout)
 	}
 	require.True(t, strings.HasSuffix(got.stdout, "\n1 + 1 = 2\n"), got.stdout)
 }
@@ -104,7 +104,7 @@ func TestForgedAndMalformedMessagesAreIgnored(t *testing.T) {
 	t.Parallel()
 	server := startRedis(t)
 	request, done := startDemo(t.Context(), t, server)
-	outsider, err := generateKeys(1)
+	outsider, err := generateKeys([]pbft.ID{0})
 	require.NoError(t, err)
 	publish := func(to pbft.ID, text string) {
 		require.NoError(t, server.Publish(t.Context(), fmt.Sprint("pbft:", to), text).Err())

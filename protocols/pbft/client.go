@@ -49,8 +49,8 @@ func NewClient(cfg Config, member Member, after Timestamp) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if cfg.isReplica(member.ID) {
-		return nil, fmt.Errorf("pbft: clients have IDs from %d up, not %d", cfg.Replicas, member.ID)
+	if member.ID < FirstClient {
+		return nil, fmt.Errorf("pbft: clients have IDs from %d up, not %d", FirstClient, member.ID)
 	}
 	c := &Client{
 		notary: notary, cfg: cfg, host: member.Host, last: after,

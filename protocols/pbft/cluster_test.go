@@ -43,23 +43,25 @@ func (d *disk) Sync() (err error) {
 	return err
 }
 
-// keyring derives an Ed25519 key for each of count members.
-func keyring(count int) []pbft.Authenticator {
-	private, public := make([]ed25519.PrivateKey, count), make([]ed25519.PublicKey, count)
-	for id := range count {
+const clientID = pbft.FirstClient
+
+// keyring holds an Ed25519 key for each of four replicas and the client.
+var keyring = func() map[pbft.ID]pbft.Authenticator {
+	private, public := map[pbft.ID]ed25519.PrivateKey{}, map[pbft.ID]ed25519.PublicKey{}
+	for _, id := range []pbft.ID{0, 1, 2, 3, clientID} {
 		private[id] = ed25519.NewKeyFromSeed(slices.Repeat([]byte{byte(id)}, ed25519.SeedSize))
 		public[id] = private[id].Public().(ed25519.PublicKey)
 	}
-	var ring []pbft.Authenticator
-	for _, key := range private {
+	ring := map[pbft.ID]pbft.Authenticator{}
+	for id, key := range private {
 		auth, err := pbft.NewEd25519(key, public)
 		if err != nil {
 			panic(err)
 		}
-		ring = append(ring, auth)
+		ring[id] = auth
 	}
 	return ring
-}
+}()
 
 // trusting accepts every signature, for tests that run long and forge nothing.
 type trusting struct{}
@@ -76,7 +78,7 @@ type packet struct {
 type cluster struct {
 	t        require.TestingT
 	cfg      pbft.Config
-	keys     []pbft.Authenticator
+	key      func(pbft.ID) pbft.Authenticator
 	now      time.Duration
 	replicas []*pbft.Replica
 	journals []*journal
@@ -106,33 +108,31 @@ func smallConfig(n int) pbft.Config {
 
 // newCluster runs on real SHA-256 and Ed25519.
 func newCluster(t *testing.T, cfg pbft.Config) *cluster {
-	return newClusterWith(t, cfg, keyring(cfg.Replicas+1))
+	return newClusterWith(t, cfg, func(id pbft.ID) pbft.Authenticator { return keyring[id] })
 }
 
 func newTrustingCluster(t require.TestingT, cfg pbft.Config) *cluster {
-	return newClusterWith(t, cfg, slices.Repeat([]pbft.Authenticator{trusting{}}, cfg.Replicas+1))
+	return newClusterWith(t, cfg, func(pbft.ID) pbft.Authenticator { return trusting{} })
 }
 
-func newClusterWith(t require.TestingT, cfg pbft.Config, keys []pbft.Authenticator) *cluster {
+func newClusterWith(t require.TestingT, cfg pbft.Config, key func(pbft.ID) pbft.Authenticator) *cluster {
 	n := cfg.Replicas
 	c := &cluster{
-		t: t, cfg: cfg, keys: keys, results: map[pbft.Ticket]string{},
-		replicas: make([]*pbft.Replica, n), journals: make([]*journal, n), events: make([][]pbft.Event, n+1),
+		t: t, cfg: cfg, key: key, results: map[pbft.Ticket]string{},
+		replicas: make([]*pbft.Replica, n), journals: make([]*journal, n), events: make([][]pbft.Event, clientID+1),
 	}
 	for id := range pbft.ID(n) {
 		c.disks = append(c.disks, &disk{})
 		c.restart(id)
 	}
 	var err error
-	c.client, err = pbft.NewClient(cfg, c.member(c.clientID()), 0)
+	c.client, err = pbft.NewClient(cfg, c.member(clientID), 0)
 	require.NoError(t, err)
 	return c
 }
 
-func (c *cluster) clientID() pbft.ID { return pbft.ID(c.cfg.Replicas) }
-
 func (c *cluster) member(id pbft.ID) pbft.Member {
-	return pbft.Member{ID: id, Host: port{c, id}, Hasher: pbft.SHA256{}, Authenticator: c.keys[id]}
+	return pbft.Member{ID: id, Host: port{c, id}, Hasher: pbft.SHA256{}, Authenticator: c.key(id)}
 }
 
 // restart crashes a replica and starts it on what it had synced.
@@ -154,7 +154,7 @@ func (c *cluster) submit(command string) pbft.Ticket {
 func (c *cluster) deliver(p packet) {
 	m, err := pbft.Decode(p.Encode(nil))
 	require.NoError(c.t, err)
-	if p.to != c.clientID() {
+	if p.to != clientID {
 		require.NoError(c.t, c.replicas[p.to].Step(c.now, m))
 	} else if result, ok := c.client.Step(c.now, m); ok {
 		c.results[result.Ticket] = string(result.Value)
@@ -229,7 +229,7 @@ func (c *cluster) resign(m *pbft.Message, change func(*pbft.Message)) *pbft.Mess
 	if len(m.Attached)+len(m.Payload) > 0 {
 		lie.Digest = pbft.ContentDigest(pbft.SHA256{}, &lie)
 	}
-	lie.Signature = c.keys[lie.From].Sign(&lie.Header)
+	lie.Signature = c.key(lie.From).Sign(&lie.Header)
 	return &lie
 }
 

@@ -15,9 +15,12 @@ const (
 	maxInterval     = 24 * time.Hour
 )
 
+// FirstClient is the lowest ID of a client. Number clients densely from it: replicas index a table by ID.
+const FirstClient ID = MaxReplicas
+
 // Config describes a cluster. All of its replicas and clients must use the same values.
 type Config struct {
-	// Replicas is n. Replicas have the IDs 0 to n-1; every higher ID is a client.
+	// Replicas is n. Replicas have the IDs 0 to n-1.
 	Replicas int
 	// CheckpointInterval is the number of sequences between checkpoints.
 	CheckpointInterval Seq

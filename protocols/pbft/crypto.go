@@ -4,6 +4,8 @@ import (
 	"crypto/ed25519"
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"slices"
 )
 
 // Hasher computes collision-resistant digests. It must not keep data.
@@ -29,17 +31,16 @@ func (SHA256) Sum(data []byte) Digest { return sha256.Sum256(data) }
 // Ed25519 is the [Authenticator] for real use. Give each cluster its own keys: a signature does not name its cluster.
 type Ed25519 struct {
 	private ed25519.PrivateKey
-	public  []ed25519.PublicKey
+	public  map[ID]ed25519.PublicKey
 }
 
-// NewEd25519 returns an authenticator that signs with private. Public holds the keys of the replicas and then
-// of the clients, indexed by [ID].
-func NewEd25519(private ed25519.PrivateKey, public []ed25519.PublicKey) (*Ed25519, error) {
+// NewEd25519 returns an authenticator that signs with private. Public holds the keys of all replicas and clients.
+func NewEd25519(private ed25519.PrivateKey, public map[ID]ed25519.PublicKey) (*Ed25519, error) {
 	if len(private) != ed25519.PrivateKeySize {
 		return nil, fmt.Errorf("pbft: the private key has %d bytes, not %d", len(private), ed25519.PrivateKeySize)
 	}
-	for id, key := range public {
-		if len(key) != ed25519.PublicKeySize {
+	for _, id := range slices.Sorted(maps.Keys(public)) {
+		if key := public[id]; len(key) != ed25519.PublicKeySize {
 			return nil, fmt.Errorf("pbft: public key %d has %d bytes, not %d", id, len(key), ed25519.PublicKeySize)
 		}
 	}
@@ -51,7 +52,8 @@ func (e *Ed25519) Sign(h *Header) []byte { return ed25519.Sign(e.private, signed
 
 // Verify implements [Authenticator].
 func (e *Ed25519) Verify(h *Header, signature []byte) bool {
-	return int(h.From) < len(e.public) && ed25519.Verify(e.public[h.From], signedBytes(h), signature)
+	key, member := e.public[h.From]
+	return member && ed25519.Verify(key, signedBytes(h), signature)
 }
 
 func signedBytes(h *Header) []byte {

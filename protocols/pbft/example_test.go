@@ -42,15 +42,14 @@ func must[T any](value T, err error) T {
 
 // Four replicas and a client in one process. A real host also calls Tick whenever Deadline has passed.
 func Example() {
-	const clientID = 4
+	const clientID = pbft.FirstClient
 	cfg := pbft.DefaultConfig(4)
 	var network mailbag
 
-	var private []ed25519.PrivateKey
-	var public []ed25519.PublicKey
-	for range clientID + 1 {
+	private, public := map[pbft.ID]ed25519.PrivateKey{}, map[pbft.ID]ed25519.PublicKey{}
+	for _, id := range []pbft.ID{0, 1, 2, 3, clientID} {
 		pub, key, err := ed25519.GenerateKey(nil)
-		private, public = append(private, must(key, err)), append(public, pub)
+		private[id], public[id] = must(key, err), pub
 	}
 	member := func(id pbft.ID) pbft.Member {
 		return pbft.Member{ID: id, Host: &network, Hasher: pbft.SHA256{}, Authenticator: must(pbft.NewEd25519(private[id], public))}

@@ -8,8 +8,8 @@ func (r *Replica) executeCommitted() {
 			return
 		}
 		r.executed++
-		r.emit(Delivered, r.executed, proof.Attached[0])
 		r.execute(proof.Attached[0])
+		r.emit(Delivered, r.executed, proof.Attached[0])
 		if r.executed%r.cfg.CheckpointInterval == 0 {
 			r.takeCheckpoint()
 		}

@@ -52,9 +52,9 @@ const (
 	Accepted
 	// Prepared: the PrePrepare in Message has prepared.
 	Prepared
-	// Committed: the PrePrepare in Message has committed. Sequences commit in any order.
+	// Committed: the PrePrepare in Message has committed. Sequences commit in any order, and again in later views.
 	Committed
-	// Delivered: the PrePrepare in Message is next in order and is about to execute.
+	// Delivered: the PrePrepare in Message was next in order, and all its requests have been dealt with.
 	Delivered
 	// Executed: the Request in Message has taken effect at Seq. A restart repeats those after the stable checkpoint.
 	Executed

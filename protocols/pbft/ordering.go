@@ -128,7 +128,7 @@ func (r *Replica) advance(s *slot) {
 		r.broadcast(r.castVote(Commit, s))
 	}
 	// A quorum of commits shows that f+1 honest replicas prepared, whether or not this one is among them.
-	if s.commits.count >= r.quorum && s.committed == nil {
+	if s.commits.count >= r.quorum && (s.committed == nil || s.committed.View < s.proposal.View) {
 		r.commit(s, r.certify(CommitProof, s.proposal, &s.commits, r.quorum))
 	}
 }

@@ -79,7 +79,7 @@ func TestForgeriesAndLiesAreRejected(t *testing.T) {
 	c := newCluster(t, smallConfig(4))
 	c.drop = isolate(3)
 	c.do("a b")
-	request, proposal, prepare := c.find(4, pbft.Request), c.find(0, pbft.PrePrepare), c.find(1, pbft.Prepare)
+	request, proposal, prepare := c.find(clientID, pbft.Request), c.find(0, pbft.PrePrepare), c.find(1, pbft.Prepare)
 	altered := *request
 	altered.Payload = []byte("x")
 	unbound := *proposal
@@ -97,7 +97,7 @@ func TestForgeriesAndLiesAreRejected(t *testing.T) {
 		"proposal from a backup":    c.resign(proposal, func(m *pbft.Message) { m.From = 1 }),
 		"vote in another's name":    &impostor,
 		"prepare from the primary":  c.resign(prepare, func(m *pbft.Message) { m.From = 0 }),
-		"vote from a client":        c.resign(prepare, func(m *pbft.Message) { m.From = 4 }),
+		"vote from a client":        c.resign(prepare, func(m *pbft.Message) { m.From = clientID }),
 		"proof with a repeat voter": {Header: pbft.Header{Type: pbft.CommitProof, Seq: 1, Digest: proposal.Digest}, Attached: []*pbft.Message{proposal, commit, commit, commit}},
 	} {
 		t.Log(name)
@@ -131,12 +131,12 @@ func TestFastReads(t *testing.T) {
 	c.do("a")
 	c.restart(1)
 	require.Equal(t, "a;", read(), "a restart forgets no write that was answered")
-	require.Equal(t, 1, c.count(4, pbft.ReadFast))
+	require.Equal(t, 1, c.count(clientID, pbft.ReadFast))
 	require.EqualValues(t, 1, c.replicas[0].Status().Executed)
 
-	c.drop = func(p packet) bool { return p.from == 0 && (p.to == 3 || p.to == 4) }
+	c.drop = func(p packet) bool { return p.from == 0 && (p.to == 3 || p.to == clientID) }
 	require.Equal(t, "a;", read(), "the starved replica catches up to complete the quorum")
-	require.Equal(t, 1, c.count(4, pbft.ReadFellBack))
+	require.Equal(t, 1, c.count(clientID, pbft.ReadFellBack))
 	require.Positive(t, c.count(3, pbft.CaughtUp))
 }
 
@@ -154,7 +154,7 @@ func TestStateTransferIsCheckedAndIncludesReplies(t *testing.T) {
 
 	c.deliver(packet{1, 3, state})
 	require.Equal(t, want, c.journals[3].text)
-	c.deliver(packet{4, 3, c.find(4, pbft.Request)})
+	c.deliver(packet{clientID, 3, c.find(clientID, pbft.Request)})
 	require.Equal(t, "a;", string(c.queue[0].Payload))
 }
 

@@ -91,7 +91,7 @@ func NewReplica(cfg Config, member Member, machine StateMachine, storage Storage
 		now: now, viewTimer: Never, statusDue: now + cfg.StatusInterval,
 		viewChanges: make([]*Message, cfg.Replicas),
 		log:         newLog(cfg.Window, cfg.Replicas),
-		sessions:    sessions{first: ID(cfg.Replicas), window: Timestamp(cfg.ClientWindow)},
+		sessions:    sessions{window: Timestamp(cfg.ClientWindow)},
 		checkpoints: make([]checkpoint, cfg.Window/cfg.CheckpointInterval),
 	}
 	r.stable = r.proof(CheckpointProof, &Header{}, nil)

@@ -9,9 +9,8 @@ import (
 // sessions is the reply cache: for each client, the results of a window of timestamps that ends at the highest
 // one executed. It is part of the replicated state.
 type sessions struct {
-	first   ID // the lowest client ID
 	window  Timestamp
-	clients []session // indexed from first, and grown on demand
+	clients []session // indexed from FirstClient, and grown on demand
 }
 
 type session struct {
@@ -26,7 +25,7 @@ type cachedReply struct {
 
 // of returns a client's session, or nil if none of its requests has executed.
 func (s *sessions) of(client ID) *session {
-	if i := int(client - s.first); i < len(s.clients) && s.clients[i].replies != nil {
+	if i := int(client - FirstClient); i < len(s.clients) && s.clients[i].replies != nil {
 		return &s.clients[i]
 	}
 	return nil
@@ -48,7 +47,7 @@ func (s *sessions) result(request *Message) ([]byte, bool) {
 func (s *sessions) remember(client ID, t Timestamp, result []byte) {
 	c := s.of(client)
 	if c == nil {
-		i := int(client - s.first)
+		i := int(client - FirstClient)
 		s.clients = append(s.clients, make([]session, max(i+1-len(s.clients), 0))...)
 		c = &s.clients[i]
 		c.replies = make([]cachedReply, s.window)
@@ -62,7 +61,7 @@ func (s *sessions) appendTo(b []byte) []byte {
 	for i, c := range s.clients {
 		for _, cached := range c.replies {
 			if cached.timestamp != 0 {
-				b = binary.AppendUvarint(b, uint64(s.first)+uint64(i))
+				b = binary.AppendUvarint(b, uint64(FirstClient)+uint64(i))
 				b = binary.AppendUvarint(b, uint64(cached.timestamp))
 				b = appendBytes(b, cached.result)
 			}
@@ -76,7 +75,7 @@ func (s *sessions) restore(data []byte) ([]byte, error) {
 	s.clients = nil
 	d := decoder{rest: data}
 	for client := d.uvarint(); client != 0; client = d.uvarint() {
-		if client < uint64(s.first) || client > math.MaxUint16 {
+		if client < uint64(FirstClient) || client > math.MaxUint16 {
 			return nil, fmt.Errorf("%d in the reply cache is no client's ID", client)
 		}
 		s.remember(ID(client), Timestamp(d.uvarint()), d.bytes())

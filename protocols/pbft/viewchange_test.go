@@ -30,11 +30,9 @@ func TestViewChangeCarriesAPreparedRequest(t *testing.T) {
 
 	require.Equal(t, "b;c;", c.do("c"))
 	for id := pbft.ID(1); id < 4; id++ {
-		var order []string
+		order := make([]string, c.count(id, pbft.Delivered))
 		for _, e := range c.events[id] {
-			if e.Kind == pbft.Delivered {
-				order = append(order, "")
-			} else if e.Kind == pbft.Executed {
+			if e.Kind == pbft.Executed {
 				order[e.Seq-1] += string(e.Message.Payload)
 			}
 		}

@@ -1,0 +1,65 @@
+package pbft
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/protocols/pbft"
+)
+
+// describe words a message with the simulator's names for nodes, requests and digests.
+func describe(m *pbft.Message) string {
+	switch m.Type {
+	case pbft.Request, pbft.Read:
+		return fmt.Sprintf("%s %.60q", requestName(m), m.Payload)
+	case pbft.Reply:
+		return fmt.Sprintf("#%d %.60q in view %d", m.Timestamp, m.Payload, m.View)
+	case pbft.ReadReply:
+		return fmt.Sprintf("#%d %.60q at sequence %d", m.Timestamp, m.Payload, m.Seq)
+	case pbft.PrePrepare:
+		return fmt.Sprintf("view %d, sequence %d, %s: %s", m.View, m.Seq, digestName(m), batchName(m.Attached))
+	case pbft.Checkpoint, pbft.CheckpointProof, pbft.State:
+		return fmt.Sprintf("sequence %d, %s", m.Seq, digestName(m))
+	case pbft.ViewChange:
+		return fmt.Sprintf("view %d, stable %d, prepared [%s]", m.View, m.Stable, listOf(m, pbft.PrepareProof, func(p *pbft.Message) string {
+			return fmt.Sprintf("%d=%s in view %d", p.Seq, digestName(p), p.View)
+		}))
+	case pbft.NewView:
+		return fmt.Sprintf("view %d, asked for by [%s], proposes [%s]", m.View,
+			listOf(m, pbft.ViewChange, func(vc *pbft.Message) string { return address(vc.From).String() }),
+			listOf(m, pbft.PrePrepare, func(p *pbft.Message) string { return fmt.Sprintf("%d=%s", p.Seq, batchName(p.Attached)) }))
+	case pbft.Status:
+		return fmt.Sprintf("view %d, executed %d, stable %d", m.View, m.Seq, m.Stable)
+	default:
+		return fmt.Sprintf("view %d, sequence %d, %s", m.View, m.Seq, digestName(m))
+	}
+}
+
+func listOf(m *pbft.Message, t pbft.Type, word func(*pbft.Message) string) string {
+	var words []string
+	for _, inner := range m.Attached {
+		if inner.Type == t {
+			words = append(words, word(inner))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+func digestName(m *pbft.Message) string { return checkers.ShortDigest(short(&m.Digest)) }
+
+func requestName(m *pbft.Message) string { return fmt.Sprintf("%s#%d", address(m.From), m.Timestamp) }
+
+// batchName prints a batch only if someone reads it.
+type batchName []*pbft.Message
+
+func (b batchName) String() string {
+	if len(b) == 0 {
+		return "the null request"
+	}
+	words := make([]string, len(b))
+	for i, request := range b {
+		words[i] = requestName(request)
+	}
+	return strings.Join(words, "+")
+}
