@@ -133,8 +133,11 @@ func (s *scanner) scanLine(line string) (found bool, err error) {
 	}
 	p, e := parser{src: line}, &s.entry
 	*e = entry{}
-	if e.process, err = p.lone(); err != nil || e.process.kind == keyword {
-		return true, err // the nemesis logs free text
+	if e.process, err = p.lone(); err != nil {
+		return true, err
+	}
+	if e.process.kind == keyword {
+		return true, s.emit(e, s.line) // the rest, from the nemesis, may be free text
 	}
 	for _, field := range []*value{&e.outcome, &e.f, &e.value} {
 		if *field, err = p.lone(); errors.Is(err, io.EOF) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers/linear"
+	"github.com/quorumsim/quorumsim/internal/text"
 )
 
 // Model says what the entries of a history mean. Get one from [ModelNamed].
@@ -54,7 +55,7 @@ func ModelNames() []string {
 func ModelNamed(name string) (Model, error) {
 	i := slices.Index(ModelNames(), strings.ToLower(name))
 	if i < 0 {
-		return Model{}, fmt.Errorf("unknown model %q; the models are %s", name, strings.Join(ModelNames(), ", "))
+		return Model{}, text.Unknown("model", name, ModelNames())
 	}
 	return models[i], nil
 }
@@ -216,14 +217,14 @@ func (m *Model) steps(v value) ([]linear.Op, error) {
 		if err != nil {
 			return nil, err
 		}
-		text, err := m.text(item.items[2])
+		held, err := m.text(item.items[2])
 		if err != nil {
 			return nil, err
 		}
 		if steps[i] = (linear.Op{Kind: kind, Key: key}); kind == linear.Get {
-			steps[i].Result = text
+			steps[i].Result = held
 		} else {
-			steps[i].Value = text
+			steps[i].Value = held
 		}
 	}
 	return steps, nil

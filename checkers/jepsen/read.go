@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,7 @@ type History struct {
 	// Lines has the lines of each of Ops.
 	Lines []Lines
 	// Invoked counts the clients' operations, failed ones included.
+	// It is 0 if only the nemesis acted.
 	Invoked int
 }
 
@@ -48,7 +50,7 @@ func Read(r io.Reader, name string, m Model) (*History, error) {
 	}
 	b := builder{model: m, open: map[int]int{}, History: History{Model: m.checker}}
 	s := scanner{parser: parser{src: src}, emit: b.add, line: 1}
-	if err = s.scan(); err == nil && b.Invoked == 0 {
+	if err = s.scan(); err == nil && b.Invoked == 0 && (!b.nemesis || b.strangers) {
 		err = errors.New("no operation of a client found; expected Jepsen's EDN, JSON or text log, with integers as processes")
 	}
 	if err != nil {
@@ -81,6 +83,8 @@ type builder struct {
 	model Model
 	open  map[int]int // the operation that each process waits for
 	clock int64
+	// The nemesis alone makes a history, if an idle one. Processes with other names do not.
+	nemesis, strangers bool
 }
 
 // failed is the Return of an operation that did not happen, until finish drops it.
@@ -92,6 +96,11 @@ func (b *builder) add(e *entry, line int) error {
 	}
 	digits, numeric := number(e.process.text)
 	if !numeric {
+		if e.process.name() == "nemesis" {
+			b.nemesis = true
+		} else {
+			b.strangers = true
+		}
 		return nil
 	}
 	process, err := strconv.Atoi(digits)
@@ -110,6 +119,9 @@ func (b *builder) add(e *entry, line int) error {
 			return fmt.Errorf("process %d invokes while its operation of line %d is still open", process, b.Lines[i].Call)
 		}
 		b.open[process] = b.Invoked
+		if len(b.Ops) == cap(b.Ops) {
+			b.Ops = slices.Grow(b.Ops, len(b.Ops)) // append would copy a long history many more times
+		}
 		b.Ops = append(b.Ops, linear.Op{Client: process, Kind: kind, Call: b.clock, Return: linear.Pending})
 		b.Lines = append(b.Lines, Lines{Call: line})
 		b.Invoked++

@@ -63,7 +63,7 @@ func Check(m Model, history []Op, budget int) Result {
 }
 
 func searchParts(m Model, history []Op, parts [][]int, budget int) Result {
-	return firstFailure(len(parts), func(i int) Result { return searchKeys(m, history, parts[i], budget) })
+	return firstFailure(len(parts), func(i int) Result { return searchKeys(m, history, parts[i], effortOf(budget)) })
 }
 
 // workspace is the memory that one check leaves to the next.
@@ -81,30 +81,32 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 // linearizable exactly if each such part is. It leaves out pending gets.
 func (w *workspace) split(history []Op) [][]int {
 	w.keys, w.byName, w.partOf, w.parts = w.keys[:0], nil, w.partOf[:0], w.parts[:0]
-	for i := range history {
-		if history[i].Kind != Txn {
-			continue
-		}
-		steps := history[i].Steps
-		for j := 1; j < len(steps); j++ {
-			a, b := w.part(steps[0].Key), w.part(steps[j].Key)
-			w.partOf[max(a, b)] = min(a, b)
-		}
-	}
+	joined, key, p := false, "", none
 	for i := range history {
 		steps := accesses(history, i)
 		if len(steps) == 0 || history[i].Kind == Get && history[i].Return == Pending {
 			continue
 		}
-		p := w.part(steps[0].Key)
+		if p == none || steps[0].Key != key {
+			key = steps[0].Key
+			p = w.number(key)
+		}
 		w.parts[p] = append(w.parts[p], i)
+		for j := 1; j < len(steps); j++ {
+			a, b := w.root(p), w.root(w.number(steps[j].Key))
+			w.partOf[max(a, b)], joined = min(a, b), true
+		}
+	}
+	for p := 0; joined && p < len(w.parts); p++ {
+		if root := w.root(p); root != p {
+			w.parts[root], w.parts[p] = append(w.parts[root], w.parts[p]...), w.parts[p][:0]
+		}
 	}
 	return w.parts
 }
 
-// part finds the part of a key. Keys joined by transactions form a tree in partOf.
-func (w *workspace) part(key string) int {
-	p := w.number(key)
+// root finds the part of key p. Keys joined by transactions form a tree in partOf.
+func (w *workspace) root(p int) int {
 	for w.partOf[p] != p {
 		w.partOf[p] = w.partOf[w.partOf[p]]
 		p = w.partOf[p]

@@ -3,7 +3,8 @@
 //
 // A history is a slice of [Op]. [Check] splits it by key and takes the fastest
 // exact route for each: the zone test where written values are unique, and
-// otherwise porcupine's search, pruned by rules that lose no linearization.
+// otherwise a scan for stale reads, a quick walk and at last porcupine's search.
+// The last two are pruned by rules that lose no linearization.
 // [CheckModel] gives the same search to any porcupine model.
 //
 // No route guesses. The search has a budget counted in steps, so a verdict is

@@ -29,6 +29,7 @@ func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Re
 		for n, i := range parts[p] {
 			spans[n] = span{op: i, call: history[i].Call, ret: history[i].Return, optional: history[i].Return == Pending}
 		}
+		sortByCall(spans)
 		own := machine[any]{initial: m.Init(), equal: m.Equal, hash: m.Hash, step: func(state any, op int) (any, bool) {
 			defer func() {
 				if cause := recover(); cause != nil {
@@ -38,7 +39,7 @@ func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Re
 			ok, next := m.Step(state, history[op].Input, history[op].Output)
 			return next, ok
 		}}
-		return own.decide(spans, budget, func(op int) string {
+		return own.decide(spans, effortOf(budget), func(op int) string {
 			return show(m.DescribeOperation(history[op].Input, history[op].Output), true)
 		})
 	})

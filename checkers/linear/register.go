@@ -1,6 +1,8 @@
 package linear
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -84,18 +86,26 @@ type program struct {
 
 func compile(history []Op, part []int) program {
 	p := program{ops: make([][]access, len(part)), spans: make([]span, 0, len(part))}
-	total := 0
+	total, cells := 0, map[string]cell{}
 	for _, i := range part {
 		steps := accesses(history, i)
 		total += len(steps)
 		for j := range steps {
 			if value, ok := steps[j].needs(history[i].Return == Pending); ok {
-				p.sought = append(p.sought, value)
+				cells[value] = unread
 			}
 		}
 	}
-	slices.Sort(p.sought)
-	p.sought = slices.Compact(p.sought)
+	p.sought = slices.Sorted(maps.Keys(cells))
+	for i, value := range p.sought {
+		cells[value] = cell{int32(i), int32(len(value))}
+	}
+	cellOf := func(value string) cell {
+		if c, ok := cells[value]; ok {
+			return c
+		}
+		return p.sought.cell(value)
+	}
 
 	all := make([]access, 0, total)
 	keys, classes := map[string]int{}, map[access]int{}
@@ -104,7 +114,7 @@ func compile(history []Op, part []int) program {
 		sp := span{op: n, call: op.Call, ret: op.Return, optional: op.Return == Pending, readOnly: true}
 		steps := accesses(history, i)
 		for j := range steps {
-			a := p.sought.compile(&steps[j], sp.optional)
+			a := compileStep(&steps[j], sp.optional, cellOf)
 			a.key = intern(keys, steps[j].Key)
 			sp.readOnly = sp.readOnly && !a.stores && !a.appends
 			all = append(all, a)
@@ -120,18 +130,19 @@ func compile(history []Op, part []int) program {
 		p.spans = append(p.spans, sp)
 	}
 	p.keys = len(keys)
+	sortByCall(p.spans)
 	return p
 }
 
-func (s sought) compile(step *Op, pending bool) access {
+func compileStep(step *Op, pending bool, cellOf func(string) cell) access {
 	var a access
 	if value, ok := step.needs(pending); ok {
-		a.needs, a.need = true, s.cell(value)
+		a.needs, a.need = true, cellOf(value)
 	}
 	if value, ok := step.writes(pending); step.Kind == Append {
 		a.appends, a.piece = true, value
 	} else if ok {
-		a.stores, a.store = true, s.cell(value)
+		a.stores, a.store = true, cellOf(value)
 	}
 	return a
 }
@@ -199,20 +210,30 @@ func (p *program) manyKeys(initial cell) *machine[[]cell] {
 }
 
 // searchKeys decides by search a part of a history that shares no key with the rest.
-func searchKeys(m Model, history []Op, part []int, budget int) Result {
+func searchKeys(m Model, history []Op, part []int, e effort) Result {
 	p := compile(history, part)
 	describe := func(op int) string { return m.Describe(history[part[op]]) }
 	var result Result
-	if initial := p.sought.cell(m.Initial); p.keys == 1 {
-		result = p.oneKey(initial).decide(p.spans, budget, describe)
+	initial := p.sought.cell(m.Initial)
+	if p.keys > 1 {
+		result = p.manyKeys(initial).decide(p.spans, e, describe)
+	} else if core := p.staleRead(); core != nil {
+		result = violation(p.spans, core, describe)
 	} else {
-		result = p.manyKeys(initial).decide(p.spans, budget, describe)
+		result = p.oneKey(initial).decide(p.spans, e, describe)
 	}
-	if result.Verdict == Fail {
-		for n, op := range result.Witness {
-			result.Witness[n] = part[op]
+	if result.Verdict != Fail {
+		return result
+	}
+	for n, op := range result.Witness {
+		i := part[op]
+		if value, ok := history[i].needs(false); ok && value != m.Initial && len(result.Witness) <= short {
+			if source, _ := lastSource(history, part, i, history[i].Key, value); source == none {
+				return Result{Verdict: Fail, Witness: []int{i}, Reason: fmt.Sprintf(impossible, describe(op))}
+			}
 		}
-		result.Witness = withSources(m, history, part, result.Witness)
+		result.Witness[n] = i
 	}
+	result.Witness = withSources(m, history, part, result.Witness)
 	return result
 }

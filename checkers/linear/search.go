@@ -18,9 +18,23 @@ type machine[S any] struct {
 	weight   int // words of memory in a state
 }
 
+func sortByCall(spans []span) {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(cmp.Compare(a.call, b.call), a.op-b.op) })
+}
+
+// havoc is an operation that leads to machine.anything.
+const havoc = -1
+
+func (m *machine[S]) apply(state S, op int) (S, bool) {
+	if op == havoc {
+		return *m.anything, true
+	}
+	return m.step(state, op)
+}
+
 // span is an operation as the search sees it.
 type span struct {
-	op        int // for machine.step
+	op        int // for machine.step, or havoc
 	call, ret int64
 	optional  bool // it may also never take effect
 	readOnly  bool // it changes no state that is fully known
@@ -31,12 +45,12 @@ type span struct {
 type outcome struct {
 	verdict Verdict
 	steps   int
-	// frontier is the earliest return that no order tried has got past.
-	frontier int64
+	// frontier is the first of search.required that no order tried has got past.
+	frontier int
 }
 
-// search runs porcupine under a model that wraps a machine, counts steps and
-// refuses those that no linearization needs. If there is a linearization, then
+// search holds the rules by which a linearization is built, and counts its steps.
+// They refuse steps that no linearization needs. If there is a linearization, then
 // among those with the fewest optional operations is one in which
 //
 //   - each optional operation changes the state;
@@ -50,133 +64,242 @@ type search[S any] struct {
 	*machine[S]
 	spans     []span  // by call
 	required  []int   // spans, by return
+	optional  []int   // spans, by call; of a class only the first
 	deadlines []int64 // the returns of optional spans that have one, sorted
-	elder     []int   // for each span, the previous one of its class, or none
+	younger   []int   // for each span, the next one of its class, or none
+	eldest    []int   // for each class, its first span that is not done, or none
 	done      []bool  // the spans on the way to at
+	root      point[S]
 	at        *point[S]
 	furthest  int // the highest point.due so far
 	steps     int
-	budget    int
-	spare     []point[S]
+	path      []point[S] // of a walk
+	deadEnds  []uint64   // if any, hashes of points that a walk has entered
 }
 
-// point is porcupine's state: the end of a partial linearization.
+// point is the end of a partial linearization.
 type point[S any] struct {
 	state    S
 	parent   *point[S]
-	lastCall int64 // the latest call on the way here
-	span     int32 // that led here
+	lastCall int64  // the latest call on the way here
+	taken    uint64 // a hash of the spans on the way here
+	span     int32  // that led here
 	depth    int32
 	due      int32 // the first of search.required that is not done
 	open     int32 // the first span that is required and not done
 	forced   int32 // a read that must come next, or none
+	cursor   int32 // how far a walk has got through the choices here
 	tryout   bool  // span is optional, so the next one has to need it
 	visited  bool
 }
 
-// run searches for a linearization of spans, which are sorted by call, from start.
-func (m *machine[S]) run(spans []span, start S, budget int) outcome {
-	s := &search[S]{machine: m, spans: spans, budget: budget, elder: make([]int, len(spans)), done: make([]bool, len(spans))}
-	history := make([]porcupine.Operation, len(spans))
-	youngest := map[int]int{}
+// pose sets the problem: to linearize spans, which are sorted by call, from start.
+// At least one of them is required.
+func (s *search[S]) pose(spans []span, start S) {
+	s.spans, s.root = spans, point[S]{state: start, lastCall: spans[0].call}
+	s.required, s.optional, s.deadlines, s.eldest = s.required[:0], s.optional[:0], s.deadlines[:0], s.eldest[:0]
+	s.younger = slices.Grow(s.younger[:0], len(spans))[:len(spans)]
+	s.done = slices.Grow(s.done[:0], len(spans))[:len(spans)]
+	clear(s.done)
+	s.at = &s.root
+	for i, sp := range slices.Backward(spans) {
+		for len(s.eldest) <= sp.class {
+			s.eldest = append(s.eldest, none)
+		}
+		s.younger[i], s.eldest[sp.class] = s.eldest[sp.class], i
+	}
 	for i, sp := range spans {
-		history[i] = porcupine.Operation{Input: i, Call: sp.call, Return: Pending}
-		s.elder[i] = none
 		switch {
 		case !sp.optional:
-			history[i].Return = sp.ret
 			s.required = append(s.required, i)
 		case sp.ret != Pending:
-			s.deadlines = append(s.deadlines, sp.ret)
-		case sp.class != 0:
-			s.elder[i] = youngest[sp.class] - 1
-			youngest[sp.class] = i + 1
+			s.optional, s.deadlines = append(s.optional, i), append(s.deadlines, sp.ret)
+		case sp.class == 0 || s.eldest[sp.class] == i:
+			s.optional = append(s.optional, i)
 		}
 	}
-	if len(s.required) == 0 {
-		return outcome{}
-	}
 	slices.Sort(s.deadlines)
-	slices.SortFunc(s.required, func(a, b int) int { return cmp.Compare(spans[a].ret, spans[b].ret) })
+	slices.SortFunc(s.required, func(a, b int) int { return cmp.Or(cmp.Compare(spans[a].ret, spans[b].ret), a-b) })
+}
 
-	root := &point[S]{state: start, lastCall: spans[0].call}
-	s.at = root
-	s.visit(root)
-	porcupine.CheckOperations(porcupine.Model{
-		Init:  func() any { return root },
-		Step:  func(from, i, _ any) (bool, any) { return s.try(from.(*point[S]), i.(int)) },
-		Equal: func(a, b any) bool { return s.same(a.(*point[S]), b.(*point[S])) },
-		Hash:  func(p any) uint64 { return m.hash(p.(*point[S]).state) },
-	}, history)
+func (s *search[S]) restart() {
+	s.moveTo(&s.root)
+	s.furthest, s.steps = 0, 0
+	s.visit(s.at)
+}
 
-	// To porcupine a search cut short has failed, so the verdict comes from how far it got.
-	if s.furthest == len(s.required) {
+func (s *search[S]) linearized() bool { return s.furthest == len(s.required) }
+
+// outcome is Fail only if every order has been tried.
+func (s *search[S]) outcome(exhaustive bool) outcome {
+	if s.linearized() {
 		return outcome{verdict: Pass, steps: s.steps}
 	}
-	result := outcome{verdict: Fail, steps: s.steps, frontier: spans[s.required[s.furthest]].ret}
-	if s.steps > budget {
-		result.verdict = Unknown
+	result := outcome{verdict: Unknown, steps: s.steps, frontier: s.furthest}
+	if exhaustive {
+		result.verdict = Fail
 	}
 	return result
 }
+
+// walk searches depth first, in linear memory, and gives up after patience steps
+// without getting further. It knows dead ends by their hashes at most, so once it
+// has avoided one it can still find a linearization, but no longer rule one out.
+func (s *search[S]) walk(patience, budget int) outcome {
+	s.restart()
+	s.path = slices.Grow(s.path[:0], len(s.spans))[:len(s.spans)]
+	s.root.cursor = 0
+	exhaustive := true
+	for p, limit := &s.root, min(patience, budget); p != nil; {
+		if s.linearized() || s.steps >= limit {
+			return s.outcome(false)
+		}
+		s.moveTo(p)
+		i, reached := s.choice(p), s.furthest
+		if i == none {
+			p = p.parent
+		} else if next := &s.path[p.depth]; s.take(p, i, next) {
+			if s.steps += s.weight; s.metBefore(next) {
+				exhaustive = false
+			} else {
+				p = next
+			}
+		}
+		if s.furthest > reached {
+			limit = min(s.steps+patience, budget)
+		}
+	}
+	return s.outcome(exhaustive)
+}
+
+// metBefore notes p in s.deadEnds and reports whether its hash was there.
+func (s *search[S]) metBefore(p *point[S]) bool {
+	if s.deadEnds == nil || p.tryout {
+		return false
+	}
+	hash := p.taken ^ mix(s.hash(p.state))
+	slot := &s.deadEnds[hash&uint64(len(s.deadEnds)-1)]
+	met := *slot == hash
+	*slot = hash
+	return met
+}
+
+// mix is the finalizer of SplitMix64.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// choice returns the next span to try from p, or none. Optional spans come last,
+// which saves them for when they are needed.
+func (s *search[S]) choice(p *point[S]) int {
+	if p.forced != none {
+		if p.cursor++; p.cursor > 1 {
+			return none
+		}
+		return int(p.forced)
+	}
+	limit := s.spans[s.required[p.due]].ret
+	for p.cursor >= 0 {
+		i := int(p.open + p.cursor)
+		if i == len(s.spans) || s.spans[i].call > limit {
+			p.cursor = -1 // from here on it counts optional spans, downwards
+			break
+		}
+		if p.cursor++; !s.done[i] && !s.spans[i].optional {
+			return i
+		}
+	}
+	for n := int(-1 - p.cursor); n < len(s.optional) && s.spans[s.optional[n]].call <= limit; n++ {
+		i := s.optional[n]
+		if class := s.spans[i].class; class != 0 {
+			i = s.eldest[class]
+		}
+		if p.cursor--; i != none && !s.done[i] && s.spans[i].call <= limit {
+			return i
+		}
+		s.steps++
+	}
+	return none
+}
+
+// porcupine searches with porcupine, whose cache of dead ends makes it thorough.
+// Its model is the rules, and its states are points.
+func (s *search[S]) porcupine(budget int) outcome {
+	s.restart()
+	history := make([]porcupine.Operation, len(s.spans))
+	for i, sp := range s.spans {
+		if history[i] = (porcupine.Operation{Input: i, Call: sp.call, Return: sp.ret}); sp.optional {
+			history[i].Return = Pending
+		}
+	}
+	next := new(point[S])
+	porcupine.CheckOperations(porcupine.Model{
+		Init: func() any { return &s.root },
+		Step: func(state, i, _ any) (bool, any) {
+			if s.linearized() || s.steps > budget {
+				return false, nil
+			}
+			p := state.(*point[S])
+			if s.moveTo(p); !s.take(p, i.(int), next) {
+				return false, nil
+			}
+			s.steps += s.kept()
+			p, next = next, new(point[S])
+			return true, p
+		},
+		Equal: func(a, b any) bool { return s.same(a.(*point[S]), b.(*point[S])) },
+		Hash:  func(p any) uint64 { return s.hash(p.(*point[S]).state) },
+	}, history)
+	// Refusing every step is how the search is ended, so porcupine's own verdict means nothing.
+	return s.outcome(s.steps <= budget)
+}
+
+// kept is the words that porcupine keeps for a point: a bit for each span, and a cache entry.
+func (s *search[S]) kept() int { return len(s.spans)/64 + 32 + s.weight }
 
 func (s *search[S]) same(a, b *point[S]) bool {
 	return a.tryout == b.tryout && s.equal(a.state, b.state) && (!a.tryout || s.equal(a.parent.state, b.parent.state))
 }
 
-// try takes span i from p, if the machine and the rules allow it.
-func (s *search[S]) try(p *point[S], i int) (bool, any) {
-	if s.furthest == len(s.required) {
-		return true, p // linearized: the optional spans left over drain without effect
-	}
-	if s.steps++; s.steps > s.budget {
-		return false, nil
-	}
-	if p != s.at {
-		s.moveTo(p)
-	}
+// take makes next the point after span i from p, if the machine and the rules allow it.
+func (s *search[S]) take(p *point[S], i int, next *point[S]) bool {
+	s.steps++
 	sp := &s.spans[i]
-	if p.forced != none && int(p.forced) != i || sp.ret < p.lastCall || s.elder[i] != none && !s.done[s.elder[i]] {
-		return false, nil
+	if p.forced != none && int(p.forced) != i || sp.ret < p.lastCall || sp.class != 0 && s.eldest[sp.class] != i {
+		return false
 	}
-	state, ok := s.step(p.state, sp.op)
+	state, ok := s.apply(p.state, sp.op)
 	if !ok || sp.optional && s.equal(state, p.state) {
-		return false, nil
+		return false
 	}
 	if p.tryout {
-		if without, ok := s.step(p.parent.state, sp.op); ok && s.equal(without, state) {
-			return false, nil
+		if without, ok := s.apply(p.parent.state, sp.op); ok && s.equal(without, state) {
+			return false
 		}
 	}
-
-	// porcupine keeps a bit for each span, and a cache entry, for every point.
-	const entryWords = 24
-	s.steps += len(s.spans)/64 + entryWords + s.weight
-	if len(s.spare) == 0 {
-		s.spare = make([]point[S], 64)
-	}
-	next := &s.spare[0]
-	s.spare = s.spare[1:]
 	*next = point[S]{
 		state: state, parent: p, lastCall: max(p.lastCall, sp.call),
-		span: int32(i), depth: p.depth + 1, due: p.due, open: p.open, tryout: sp.optional,
+		taken: p.taken ^ mix(uint64(i)+1),
+		span:  int32(i), depth: p.depth + 1, due: p.due, open: p.open, tryout: sp.optional,
 	}
 	for int(next.due) < len(s.required) && (s.required[next.due] == i || s.done[s.required[next.due]]) {
 		next.due++
 	}
 	s.furthest = max(s.furthest, int(next.due))
-	return true, next
+	return true
 }
 
-// moveTo makes s.done describe p. In a depth-first search p is close by.
+// moveTo makes s.done and s.eldest describe p. In a depth-first search p is close by.
 func (s *search[S]) moveTo(p *point[S]) {
 	for s.at != p && s.at.depth >= p.depth {
-		s.done[s.at.span] = false
+		s.done[s.at.span], s.eldest[s.spans[s.at.span].class] = false, int(s.at.span)
 		s.at = s.at.parent
 	}
 	if s.at != p {
 		s.moveTo(p.parent)
-		s.done[p.span] = true
+		s.done[p.span], s.eldest[s.spans[p.span].class] = true, s.younger[p.span]
 		s.at = p
 		if !p.visited {
 			s.visit(p)
@@ -198,7 +321,7 @@ func (s *search[S]) visit(p *point[S]) {
 	for i := int(p.open); i < len(s.spans) && s.spans[i].call <= limit; i++ {
 		s.steps++
 		if sp := &s.spans[i]; sp.readOnly && !sp.optional && !s.done[i] {
-			if state, ok := s.step(p.state, sp.op); ok && s.equal(state, p.state) {
+			if state, ok := s.apply(p.state, sp.op); ok && s.equal(state, p.state) {
 				p.forced = int32(i)
 				return
 			}

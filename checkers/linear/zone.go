@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -38,7 +39,8 @@ type zoneTest struct {
 	model     Model
 	history   []Op
 	versions  []version // the initial one first
-	table     []int32   // open addressing from a value to its version, plus one
+	table     []slot    // open addressing from a value to its version
+	readers   []reader
 	delimited bool
 	delimiter byte
 	reached   []int32 // pending CASes that were seen, and whose Expect is yet to be followed
@@ -48,14 +50,22 @@ type zoneTest struct {
 
 const none = -1
 
+// reader is a completed get or CAS, and the version that it made, or none.
+type reader struct{ op, version int32 }
+
+type slot struct {
+	version int32 // plus one
+	hash    uint32
+}
+
 type version struct {
 	value      string
 	writer     int32 // an operation; none for the initial version
 	seenBy     int32 // a completed operation that proves the version and its place
 	prev, next int32 // versions
 	kind       Kind
-	pending    bool
 	chained    bool
+	call, ret  int64 // of the writer
 	reads      zone
 }
 
@@ -78,11 +88,10 @@ func (z *zone) add(other zone) {
 }
 
 func (t *zoneTest) zoneOf(op int32) zone {
-	if op == none {
-		return zone{math.MinInt64, math.MinInt64, none, none}
-	}
 	return zone{t.history[op].Return, t.history[op].Call, op, op}
 }
+
+const impossible = "%s rests on a value that no order of the writes produces"
 
 // conflict is a violation: its operations, and a format with a verb for each.
 type conflict struct {
@@ -99,7 +108,7 @@ func (t *zoneTest) check(m Model, history []Op, part []int) Result {
 	if !t.index(part) {
 		return Result{Verdict: Unknown}
 	}
-	c := t.link(part)
+	c := t.link()
 	if c == nil {
 		c = t.walkChains()
 	}
@@ -114,28 +123,26 @@ func (t *zoneTest) check(m Model, history []Op, part []int) Result {
 
 // index makes a version for each write and reports whether the test applies.
 func (t *zoneTest) index(part []int) bool {
-	blank := version{writer: none, seenBy: none, prev: none, next: none, kind: Put, reads: emptyZone}
-	t.versions = append(slices.Grow(t.versions[:0], len(part)+1), blank)
-	t.versions[0].value = t.model.Initial
-	t.delimited = false
+	t.versions, t.readers, t.delimited = slices.Grow(t.versions[:0], len(part)+1), t.readers[:0], false
+	t.add(&Op{Kind: Put, Value: t.model.Initial, Call: math.MinInt64, Return: math.MinInt64}, none)
 	for _, i := range part {
-		op := &t.history[i]
-		if op.Kind > CAS {
+		switch op, i := &t.history[i], int32(i); {
+		case op.Kind == Get:
+			t.readers = append(t.readers, reader{i, none})
+		case op.Kind == Put, op.Kind == CAS && op.Return == Pending:
+			t.add(op, i)
+		case op.Kind == CAS && op.Result == op.Expect:
+			t.readers = append(t.readers, reader{i, t.add(op, i)})
+		case op.Kind == CAS:
+			t.readers = append(t.readers, reader{i, none})
+		case op.Kind == Append && op.Value != "":
+			t.delimited, t.delimiter = true, op.Value[len(op.Value)-1]
+			t.add(op, i)
+		default:
 			return false
 		}
-		if value, ok := op.writes(op.Return == Pending); ok {
-			t.versions = append(t.versions, blank)
-			v := &t.versions[len(t.versions)-1]
-			v.value, v.writer, v.kind, v.pending = value, int32(i), op.Kind, op.Return == Pending
-			if op.Kind == Append {
-				if value == "" {
-					return false
-				}
-				t.delimited, t.delimiter = true, value[len(value)-1]
-			}
-		}
 	}
-	size := 2 << bits.Len(uint(len(t.versions)))
+	size := 4 << bits.Len(uint(len(t.versions)))
 	t.table = slices.Grow(t.table[:0], size)[:size]
 	clear(t.table)
 	for v := range t.versions {
@@ -143,51 +150,56 @@ func (t *zoneTest) index(part []int) bool {
 		if t.delimited && (v > 0 || value != "") && (value == "" || strings.IndexByte(value, t.delimiter) != len(value)-1) {
 			return false
 		}
-		slot := t.slot(value)
-		if *slot != 0 {
+		s := t.slot(value)
+		if s.version != 0 {
 			return false
 		}
-		*slot = int32(v) + 1
+		s.version = int32(v) + 1
 	}
 	return true
+}
+
+// add makes the version that op writes.
+func (t *zoneTest) add(op *Op, i int32) int32 {
+	n := len(t.versions)
+	t.versions = t.versions[:n+1]
+	v := &t.versions[n]
+	v.value, v.kind, v.call, v.ret, v.reads = op.Value, op.Kind, op.Call, op.Return, emptyZone
+	v.writer, v.seenBy, v.prev, v.next, v.chained = i, none, none, none, false
+	return int32(n)
 }
 
 var seed = maphash.MakeSeed()
 
 func hashString(s string) uint64 { return maphash.String(seed, s) }
 
-func (t *zoneTest) slot(value string) *int32 {
-	mask := uint64(len(t.table) - 1)
-	for h := hashString(value); ; h++ {
-		slot := &t.table[h&mask]
-		if *slot == 0 || t.versions[*slot-1].value == value {
-			return slot
+// slot returns the slot of value, or the free one that it would take.
+func (t *zoneTest) slot(value string) *slot {
+	hash := uint32(hashString(value))
+	for i, mask := hash, uint32(len(t.table)-1); ; i++ {
+		s := &t.table[i&mask]
+		if s.version == 0 {
+			s.hash = hash
+			return s
+		}
+		if s.hash == hash && t.versions[s.version-1].value == value {
+			return s
 		}
 	}
 }
 
 // link ties each read to its version, and each version to the one that it follows.
-func (t *zoneTest) link(part []int) *conflict {
+func (t *zoneTest) link() *conflict {
 	t.reached = t.reached[:0]
-	own := int32(0) // the version of the latest write
-	for _, i := range part {
-		op, by := &t.history[i], int32(i)
-		pending := op.Return == Pending
-		_, writes := op.writes(pending)
-		if writes {
-			own++
-		}
-		value, reads := op.needs(pending)
-		if !reads || pending {
-			continue
-		}
-		v, c := t.see(value, by)
+	for _, r := range t.readers {
+		op := &t.history[r.op]
+		v, c := t.see(op.Result, r.op)
 		switch {
 		case c != nil:
-		case writes:
-			c = t.follow(v, own, by)
+		case r.version != none:
+			c = t.follow(v, r.version, r.op)
 		default:
-			t.versions[v].reads.add(t.zoneOf(by))
+			t.versions[v].reads.add(zone{op.Return, op.Call, r.op, r.op})
 		}
 		if c != nil {
 			return c
@@ -208,7 +220,6 @@ func (t *zoneTest) link(part []int) *conflict {
 
 // see returns the version that holds value, which the operation by depends on.
 func (t *zoneTest) see(value string, by int32) (int32, *conflict) {
-	const impossible = "%s rests on a value that no order of the writes produces"
 	for at := int32(none); ; {
 		piece := value
 		if t.delimited {
@@ -216,7 +227,7 @@ func (t *zoneTest) see(value string, by int32) (int32, *conflict) {
 				piece = value[:end+1]
 			}
 		}
-		v := *t.slot(piece) - 1
+		v := t.slot(piece).version - 1
 		if v == none {
 			return none, conflictOf(impossible, by)
 		}
@@ -228,7 +239,7 @@ func (t *zoneTest) see(value string, by int32) (int32, *conflict) {
 			}
 		case made.kind == Append || at != none:
 			return none, conflictOf(impossible, by)
-		case made.pending && made.seenBy == none:
+		case made.ret == Pending && made.seenBy == none:
 			made.seenBy = by
 			if made.kind == CAS {
 				t.reached = append(t.reached, v)
@@ -260,21 +271,24 @@ func (t *zoneTest) follow(prev, v, by int32) *conflict {
 
 // walkChains checks the order within each chain and collects the chains' zones.
 func (t *zoneTest) walkChains() *conflict {
+	const backwards = "%s returned before %s was called, yet the values put it afterwards"
 	t.forward, t.backward = t.forward[:0], t.backward[:0]
 	for root := range t.versions {
-		if v := &t.versions[root]; v.prev != none || v.pending && v.seenBy == none {
+		if v := &t.versions[root]; v.prev != none || v.ret == Pending && v.seenBy == none {
 			continue
 		}
 		chain := emptyZone
 		for at := int32(root); at != none; at = t.versions[at].next {
 			v := &t.versions[at]
 			v.chained = true
-			for _, z := range [...]zone{t.zoneOf(v.writer), v.reads} {
-				if z.firstReturn < chain.lastCall {
-					return conflictOf("%s returned before %s was called, yet the values put it afterwards", z.returner, chain.caller)
-				}
-				chain.add(z)
+			if v.ret < chain.lastCall {
+				return conflictOf(backwards, v.writer, chain.caller)
 			}
+			chain.add(zone{v.ret, v.call, v.writer, v.writer})
+			if v.reads.firstReturn < chain.lastCall {
+				return conflictOf(backwards, v.reads.returner, chain.caller)
+			}
+			chain.add(v.reads)
 		}
 		if chain.firstReturn < chain.lastCall {
 			t.forward = append(t.forward, chain)
@@ -299,8 +313,16 @@ func (t *zoneTest) compareZones() *conflict {
 			return t.interleaved(t.forward[i-1], t.forward[i])
 		}
 	}
+	i := 0 // the number of forward zones that start before b's last call
 	for _, b := range t.backward {
-		i, _ := slices.BinarySearchFunc(t.forward, b.lastCall, func(f zone, call int64) int { return cmp.Compare(f.firstReturn, call) })
+		// Histories tend to be in order of time, so the answer is usually near the last one.
+		const near = 4
+		starts := func(j int) bool { return t.forward[j].firstReturn >= b.lastCall }
+		low, high := max(i-near, 0), min(i+near, len(t.forward))
+		if low > 0 && starts(low-1) || high < len(t.forward) && !starts(high) {
+			low, high = 0, len(t.forward)
+		}
+		i = low + sort.Search(high-low, func(j int) bool { return starts(low + j) })
 		if i > 0 && b.firstReturn < t.forward[i-1].lastCall {
 			return t.interleaved(t.forward[i-1], b)
 		}
@@ -330,7 +352,7 @@ func (t *zoneTest) explain(c *conflict, part []int) Result {
 		op := &t.history[i]
 		core, words = append(core, int(i)), append(words, t.model.Describe(*op))
 		if value, ok := op.writes(op.Return == Pending); ok {
-			if by := t.versions[*t.slot(value)-1].seenBy; by != none {
+			if by := t.versions[t.slot(value).version-1].seenBy; by != none {
 				core = append(core, int(by))
 			}
 		}
