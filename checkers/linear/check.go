@@ -15,7 +15,7 @@ type Verdict uint8
 const (
 	Pass    Verdict = iota // the history is linearizable
 	Fail                   // it is not
-	Unknown                // the budget ran out first
+	Unknown                // the budget ran out first, or the history is malformed
 )
 
 // String returns "pass", "fail" or "unknown".
@@ -46,8 +46,12 @@ func Check(m Model, history []Op, budget int) Result {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 
+	parts := w.split(history)
+	if w.inverted != none {
+		return inverted(w.inverted)
+	}
 	var hard [][]int
-	for _, part := range w.split(history) {
+	for _, part := range parts {
 		result := w.zones.check(m, history, part)
 		if result.Verdict == Fail {
 			return result
@@ -68,11 +72,12 @@ func searchParts(m Model, history []Op, parts [][]int, budget int) Result {
 
 // workspace is the memory that one check leaves to the next.
 type workspace struct {
-	zones  zoneTest
-	keys   []string
-	byName map[string]int // replaces keys once they are many
-	partOf []int
-	parts  [][]int
+	zones    zoneTest
+	keys     []string
+	byName   map[string]int // replaces keys once they are many
+	partOf   []int
+	parts    [][]int
+	inverted int // an operation that returns before its call, or none
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -81,8 +86,12 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 // linearizable exactly if each such part is. It leaves out pending gets.
 func (w *workspace) split(history []Op) [][]int {
 	w.keys, w.byName, w.partOf, w.parts = w.keys[:0], nil, w.partOf[:0], w.parts[:0]
+	w.inverted = none
 	joined, key, p := false, "", none
 	for i := range history {
+		if history[i].Return < history[i].Call {
+			w.inverted = i
+		}
 		steps := accesses(history, i)
 		if len(steps) == 0 || history[i].Kind == Get && history[i].Return == Pending {
 			continue
@@ -167,6 +176,10 @@ func firstFailure(n int, check func(part int) Result) Result {
 		}
 	}
 	return Result{}
+}
+
+func inverted(op int) Result {
+	return Result{Verdict: Unknown, Reason: fmt.Sprintf("operation %d returns before its call; one that never returned needs the Return Pending", op)}
 }
 
 func outOfBudget(operations, budget int) Result {

@@ -112,6 +112,17 @@ func TestViolationIsFoundBeyondWhereTheSearchGaveUp(t *testing.T) {
 	require.Subset(t, result.Witness, []int{400, 401})
 }
 
+func TestReturnBeforeCallIsNeverAPass(t *testing.T) {
+	history := []linear.Op{{Kind: linear.Put, Value: "1", Call: 5}}
+	for _, result := range []linear.Result{
+		linear.Check(linear.KV, history, 0),
+		linear.CheckModel(oneKey(linear.KV), operations(history), 0),
+	} {
+		require.Equal(t, linear.Unknown, result.Verdict)
+		require.Contains(t, result.Reason, "operation 0 returns before its call")
+	}
+}
+
 // porcupine alone would need n²/64 steps, 25 million here.
 func TestLongHistoryOfRepeatedValuesTakesLinearSteps(t *testing.T) {
 	require.Equal(t, linear.Pass, linear.Check(linear.KV, repeating(40_000, 5, 1), 4_000_000).Verdict)

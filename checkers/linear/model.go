@@ -14,10 +14,14 @@ import (
 // CheckModel is [Check] for a model of your own. The budget is for each partition.
 //
 // An operation whose Return is [Pending] may also never take effect; where it
-// does, Step has to accept it without knowing its output. Set Hash for speed.
+// does, Step has to accept it without knowing its output. Set Hash for speed;
+// the steps taken repeat from process to process if its values do.
 // Without Equal, states are compared deeply. Partition must pass operations on
 // whole, Metadata included. A panic in Step reaches the caller of CheckModel.
 func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Result {
+	if i := slices.IndexFunc(history, func(op porcupine.Operation) bool { return op.Return < op.Call }); i >= 0 {
+		return inverted(i)
+	}
 	m = completed(m)
 	parts, err := partition(m, history)
 	if err != nil {
