@@ -1,0 +1,86 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/quorumsim/quorumsim/protocols/raft"
+)
+
+// ballot is what survives a crash.
+type ballot struct {
+	NodeID   string `json:"nodeId"`
+	Term     uint64 `json:"currentTerm"`
+	VotedFor string `json:"votedFor"`
+}
+
+// ballotFile is a raft.Storage for term and vote alone. The log is not kept: it holds only the
+// empty entries that open this node's terms as leader, and no peer ever sees it.
+type ballotFile struct {
+	dir    string
+	roster *roster
+	ballot ballot
+	dirty  bool
+}
+
+func (f *ballotFile) path() string { return filepath.Join(f.dir, "ballot.json") }
+
+func (f *ballotFile) Load() (raft.State, error) {
+	data, err := os.ReadFile(f.path())
+	if errors.Is(err, fs.ErrNotExist) {
+		// Claim the directory now, so that a second node that is given it refuses to start.
+		if err := os.MkdirAll(f.dir, 0o750); err != nil {
+			return raft.State{}, err
+		}
+		f.SaveVote(0, raft.None)
+		return raft.State{}, errors.Join(f.Sync(), syncDir(filepath.Dir(filepath.Clean(f.dir))))
+	}
+	if err != nil {
+		return raft.State{}, err
+	}
+	if err := json.Unmarshal(data, &f.ballot); err != nil {
+		return raft.State{}, fmt.Errorf("%s is damaged: %w", f.path(), err)
+	}
+	if f.ballot.NodeID != f.roster[selfID] {
+		return raft.State{}, fmt.Errorf("%s belongs to node %q; give each node its own --data", f.path(), f.ballot.NodeID)
+	}
+	return raft.State{Term: f.ballot.Term, Vote: f.roster.identify(f.ballot.VotedFor, raft.None)}, nil
+}
+
+func (f *ballotFile) SaveVote(term uint64, vote raft.ID) {
+	f.ballot, f.dirty = ballot{NodeID: f.roster[selfID], Term: term, VotedFor: f.roster[vote]}, true
+}
+
+func (*ballotFile) SaveEntries(uint64, []raft.Entry)          {}
+func (*ballotFile) SaveSnapshot(*raft.Snapshot, []raft.Entry) {}
+
+// Sync replaces the file by renaming, so a crash leaves the old ballot or the new one.
+func (f *ballotFile) Sync() error {
+	if !f.dirty {
+		return nil
+	}
+	f.dirty = false
+	next, err := os.Create(f.path() + ".next")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(json.NewEncoder(next).Encode(f.ballot), next.Sync(), next.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(next.Name(), f.path()); err != nil {
+		return err
+	}
+	return syncDir(f.dir)
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
