@@ -1,0 +1,47 @@
+package checkers
+
+// A claim is a node's word that a position, such as an index or an epoch, has a value.
+type claim struct {
+	value      uint64
+	step, node int32 // node is 0 if nobody has made the claim
+}
+
+// claims keeps the first claim for each position. Positions mostly count up from zero, so those lie in a slice.
+type claims struct {
+	dense  []claim
+	sparse map[uint64]*claim
+}
+
+const maxGap = 1024
+
+// stake records a claim, and returns the earlier one that contradicts it, if any.
+func (c *claims) stake(position uint64, now claim) *claim {
+	first := c.at(position)
+	if first.node == 0 {
+		*first = now
+	}
+	if first.value == now.value {
+		return nil
+	}
+	return first
+}
+
+func (c *claims) at(position uint64) *claim {
+	if len(c.sparse) > 0 {
+		if first, ok := c.sparse[position]; ok {
+			return first
+		}
+	}
+	size := uint64(len(c.dense))
+	if position >= size+maxGap {
+		if c.sparse == nil {
+			c.sparse = map[uint64]*claim{}
+		}
+		c.sparse[position] = new(claim)
+		return c.sparse[position]
+	}
+	if position >= size {
+		c.dense = append(c.dense, make([]claim, position-size+32)...)
+	}
+	return &c.dense[position]
+}

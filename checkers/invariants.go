@@ -1,0 +1,77 @@
+package checkers
+
+import (
+	"fmt"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// Invariants checks the safety promises that observations can break, one observation at a time.
+type Invariants struct {
+	words    Words
+	leaders  claims
+	commits  claims
+	states   claims
+	requests requests
+}
+
+// NewInvariants returns a checker for a run that has not begun.
+func NewInvariants(words Words, nodes, clients int) *Invariants {
+	return &Invariants{words: words.OrDefault(), requests: newRequests(nodes, clients)}
+}
+
+// Observe judges what an honest node reports in a step of the kernel.
+func (v *Invariants) Observe(node sim.ID, step int, o *sim.Observation) *Violation {
+	now := claim{value: o.Args[1], step: int32(step), node: int32(node)}
+	switch o.Kind {
+	case sim.Leads:
+		now.value = uint64(node)
+		if first := v.leaders.stake(o.Args[0], now); first != nil {
+			return v.twoLeaders(o.Args[0], *first, now)
+		}
+	case sim.Commits:
+		if first := v.commits.stake(o.Args[0], now); first != nil {
+			return v.disagreement(Agreement, "commit different entries", o.Args[0], *first, now)
+		}
+	case sim.HasState:
+		if first := v.states.stake(o.Args[0], now); first != nil {
+			return v.disagreement(StateAgreement, "have different states", o.Args[0], *first, now)
+		}
+	case sim.Applies:
+		now.value = o.Args[0]
+		return v.applied(request{o.Peer, o.Args[1]}, now)
+	case sim.Restores:
+		v.requests.moveTo(node, o.Args[0], true)
+	case sim.Crashes:
+		v.requests.moveTo(node, 0, false)
+	}
+	return nil
+}
+
+func conflict(check string, first, second claim) *Violation {
+	return &Violation{
+		Check: check, Nodes: sim.SetOf(sim.ID(first.node), sim.ID(second.node)), Steps: []int{int(first.step), int(second.step)},
+	}
+}
+
+func (v *Invariants) twoLeaders(epoch uint64, first, second claim) *Violation {
+	broken := conflict(ElectionSafety, first, second)
+	broken.Epoch = &epoch
+	broken.Message = fmt.Sprintf("%s and %s both lead %s %s", sim.ID(first.node), sim.ID(second.node), v.words.Epoch, sim.FormatEpoch(epoch))
+	return broken
+}
+
+func (v *Invariants) disagreement(check, how string, index uint64, first, second claim) *Violation {
+	broken := conflict(check, first, second)
+	broken.Index = &index
+	other := sim.ID(second.node).String()
+	if first.node == second.node {
+		other = "later " + other + " itself"
+	}
+	broken.Message = fmt.Sprintf("%s and %s %s at %s %d (%s and %s)",
+		sim.ID(first.node), other, how, v.words.Index, index, ShortDigest(first.value), ShortDigest(second.value))
+	return broken
+}
+
+// ShortDigest returns a few characters by which a person can tell digests apart.
+func ShortDigest(digest uint64) string { return fmt.Sprintf("#%04x", sim.Mix(digest, 0)>>48) }

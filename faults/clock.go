@@ -1,0 +1,66 @@
+package faults
+
+import (
+	"fmt"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// Faults of a clock. It can run fast or slow and jump forward, but never backward. If the target's safety rests
+// on a bound on drift, drawn faults keep within it, and a clock jumps only before its node starts.
+
+var drift = &Kind{
+	Name: "drift", Doc: "make a node's clock run fast or slow by a rate",
+	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 1,
+	Draw: func(d *Draw, f *Fault) bool {
+		f.Node, f.For, f.Rate = d.Victim(f), 0, sim.Pick[sim.Ratio](d.Rand, -70, -30, -5, 5, 50, 200)*sim.Percent
+		if d.ClockBound > 0 {
+			f.Rate = sim.Pick(d.Rand, -d.ClockBound, d.ClockBound)
+		}
+		return true
+	},
+	Start: startDrift, Tell: tellDrift,
+}
+
+var wildClock = &Kind{
+	Name: "wild-clock", Doc: "drift far beyond any bound that the target states",
+	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 6, OnRequest: true,
+	Draw: func(d *Draw, f *Fault) bool {
+		f.Node, f.Rate = d.Victim(f), sim.Pick[sim.Ratio](d.Rand, -95, -90, -75, 300, 900)*sim.Percent
+		f.For = d.Span(200*sim.Percent, 1600*sim.Percent)
+		return true
+	},
+	Start: startDrift, Tell: tellDrift,
+}
+
+func startDrift(a *Action) func() {
+	return a.Each(func(e *sim.Env) func() {
+		e.SetClock(0, a.Fault.Rate)
+		return func() { e.SetClock(0, 0) }
+	})
+}
+
+func tellDrift(a *Action) string {
+	return fmt.Sprintf("the clock of %s runs at %s of true speed", list(a.Node), sim.Always+a.Fault.Rate)
+}
+
+var jump = &Kind{
+	Name: "jump", Doc: "move a node's clock forward by some time; at time 0, give it an offset",
+	Needs: KeyNode | KeyBy, Weight: 1,
+	Draw: func(d *Draw, f *Fault) bool {
+		f.Node, f.By = d.Victim(f), d.Span(50*sim.Percent, 800*sim.Percent)
+		if d.ClockBound > 0 {
+			*f = Fault{Do: f.Do, Node: d.AnyNode(), By: f.By}
+		}
+		return true
+	},
+	Start: func(a *Action) func() {
+		for _, e := range a.Node {
+			e.SetClock(a.Fault.By, e.Drift())
+		}
+		return nil
+	},
+	Tell: func(a *Action) string {
+		return fmt.Sprintf("the clock of %s jumps forward by %s", list(a.Node), sim.FormatDuration(a.Fault.By))
+	},
+}

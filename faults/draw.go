@@ -1,0 +1,76 @@
+package faults
+
+import (
+	"time"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A Draw is what a kind knows when a seed makes up one of its faults.
+type Draw struct {
+	*Vocabulary
+	Rand       *sim.Rand
+	Timeout    time.Duration // the target's time scale
+	ClockBound sim.Ratio     // the drift that the target's safety allows, or zero if it needs no bound
+	InOrder    bool          // links must keep order
+}
+
+// Span returns a duration between two shares of the time scale, with each doubling about as likely as the next.
+func (d *Draw) Span(low, high sim.Ratio) time.Duration {
+	least, most := max(low.Of(d.Timeout), time.Microsecond), high.Of(d.Timeout)
+	doublings := 0
+	for least<<(doublings+1) < most {
+		doublings++
+	}
+	least <<= d.Rand.IntN(doublings + 1)
+	return d.Rand.Between(least.Truncate(time.Microsecond), min(2*least, most))
+}
+
+// Victim returns one node for a fault: mostly the one that fired it, if it has a trigger, or else often the leader.
+func (d *Draw) Victim(f *Fault) Who {
+	switch n := d.Rand.IntN(8); {
+	case f.When != "" && n < 6:
+		return That
+	case n%2 == 0:
+		return Leader
+	}
+	return d.AnyNode()
+}
+
+// AnyNode returns a random node's name.
+func (d *Draw) AnyNode() Who { return Name(sim.ID(1 + d.Rand.IntN(d.Nodes))) }
+
+// Some returns a random part of a set of nodes: not none, and not all unless it has only one.
+func (d *Draw) Some(among sim.NodeSet) (who Who) {
+	chosen := among&sim.NodeSet(d.Rand.Uint64()) | sim.SetOf(among.Pick(d.Rand))
+	if chosen == among && among.Len() > 1 {
+		chosen &^= sim.SetOf(among.Pick(d.Rand))
+	}
+	for id := range chosen.All() {
+		who = who.And(Name(id))
+	}
+	return who
+}
+
+// SomeClients returns each client with even odds.
+func (d *Draw) SomeClients() (who Who) {
+	for k := 1; k <= d.Clients; k++ {
+		if d.Rand.OneIn(2) {
+			who = who.And(Name(sim.ClientID(k)))
+		}
+	}
+	return who
+}
+
+// AnyMessage returns a random message type, or nothing if the target declares none.
+func (d *Draw) AnyMessage() string {
+	if len(d.Messages) == 0 {
+		return ""
+	}
+	return sim.Pick(d.Rand, d.Messages...)
+}
+
+func drawVictim(d *Draw, f *Fault) bool {
+	f.Node = d.Victim(f)
+	return true
+}

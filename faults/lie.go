@@ -1,0 +1,125 @@
+package faults
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A Lie is one way in which a Byzantine node can change what it says. Told to some nodes and not others,
+// it is equivocation.
+type Lie struct {
+	Name, Doc string
+	// Messages are the types that it applies to; nil is all.
+	Messages []string
+	// Tell returns what to send in place of a message, or nil to send that as it is. It must not change the
+	// message or the node, and may sign only as a faulty node.
+	Tell func(l *Liar, message any) any
+}
+
+// A Liar is a Byzantine node at the moment when it sends a message.
+type Liar struct {
+	From, To sim.ID
+	Node     sim.Node    // the sender, as the target started it; nil while it is starting
+	Faulty   sim.NodeSet // the nodes whose keys it has
+	Seen     []any       // the latest messages that any faulty node has sent or received, oldest first
+	// Rand belongs to this one message. Plot is the same number for every faulty node and message in a run:
+	// choices that are made from it agree with each other, which is how faulty nodes collude.
+	Rand *sim.Rand
+	Plot uint64
+
+	tracing bool
+	note    string
+	extra   []any
+}
+
+// Also sends one more message to the same receiver.
+func (l *Liar) Also(message any) { l.extra = append(l.extra, message) }
+
+// Says words the lie for the trace and the story, such as "digest of request c2#1 instead of c1#1".
+func (l *Liar) Says(format string, args ...any) {
+	if l.tracing {
+		l.note = fmt.Sprintf(format, args...)
+	}
+}
+
+var lie = &Kind{
+	Name: "lie", Doc: "change its messages, in one of the ways that the target supplies (how)",
+	Needs: KeyNode, Takes: sayingKeys, Weight: 12, Byzantine: true,
+	Draw: func(d *Draw, f *Fault) bool {
+		if len(d.Lies) == 0 {
+			return false
+		}
+		drawAudience(d, f)
+		told := &d.Lies[d.Rand.IntN(len(d.Lies))]
+		f.How, f.Message = told.Name, ""
+		if len(told.Messages) > 1 && d.Rand.OneIn(2) {
+			f.Message = sim.Pick(d.Rand, told.Messages...)
+		}
+		if d.Rand.OneIn(2) {
+			f.Node = Name(slices.Collect(d.Byzantine.All())...)
+		}
+		f.Chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 50, 20) * sim.Percent
+		return true
+	},
+	Start: func(a *Action) func() {
+		return a.tellLie(&a.Lies[slices.IndexFunc(a.Lies, func(l Lie) bool { return l.Name == a.Fault.How })])
+	},
+	Tell: func(a *Action) string { return tellSaying("lies in its %s: ")(a) + a.Fault.How },
+}
+
+func (a *Action) tellLie(told *Lie) (undo func()) {
+	rule, liar, reached := a.rule(network.Alter), new(Liar), false
+	rule.Alter = func(p *sim.Packet, r *sim.Rand) (said []network.Lie) {
+		if told.Messages != nil && !slices.Contains(told.Messages, a.Sim.Text(p.Type)) {
+			return nil
+		}
+		*liar = Liar{
+			From: p.From.ID(), To: p.To.ID(), Node: p.From.Node(), Faulty: a.Byzantine,
+			Seen: a.seen[max(len(a.seen)-memory, 0):], Rand: r, Plot: sim.Mix(a.Sim.Seed(), 'p'), tracing: a.Sim.Tracing(),
+		}
+		p.From.Excuse(false) // A panic in a lie is the adapter's mistake.
+		instead := told.Tell(liar, p.Body)
+		p.From.Excuse(true)
+		note := cmp.Or(liar.note, told.Name)
+		if instead != nil {
+			said = append(said, network.Lie{Body: instead, Note: note})
+		} else if liar.extra != nil {
+			said = append(said, network.Lie{Body: p.Body})
+		}
+		for _, message := range liar.extra {
+			said = append(said, network.Lie{Body: message, Note: note})
+		}
+		if said != nil && !reached {
+			reached = true
+			a.Sim.Reach("lie " + told.Name)
+		}
+		return said
+	}
+	return a.Network.Add(rule)
+}
+
+// memory is how many messages the faulty nodes remember.
+const memory = 128
+
+func (p *Plan) startRemembering() {
+	p.remembers = true
+	for _, e := range p.nodes {
+		if p.Byzantine.Has(e.ID()) {
+			e.Watch(sim.Sends)
+			e.Watch(sim.Receives)
+		}
+	}
+}
+
+func (p *Plan) remember(message any) {
+	if p.seen == nil {
+		p.seen = make([]any, 0, 2*memory)
+	} else if len(p.seen) == cap(p.seen) {
+		p.seen = p.seen[:copy(p.seen, p.seen[memory:])]
+	}
+	p.seen = append(p.seen, p.Sim.Messages().Copy(message))
+}

@@ -1,0 +1,99 @@
+package faults
+
+import (
+	"strings"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// An operator's actions, which a target offers by listing these kinds and implementing their interfaces.
+// They are requests: a node may refuse or ignore one.
+
+// A Change is a change of membership. Its sets are disjoint, and may name nodes to which it makes no difference.
+type Change struct {
+	Add      sim.NodeSet // become voters
+	Remove   sim.NodeSet // leave
+	Learners sim.NodeSet // become learners
+	Joint    bool        // through a joint configuration; otherwise it concerns one node
+}
+
+// A Reconfigurer is a node that can be asked to change the membership. It must not let the last voter go.
+type Reconfigurer interface{ Reconfigure(Change) }
+
+// Reconfigure is the kind for targets whose nodes are [Reconfigurer]s.
+var Reconfigure = &Kind{
+	Name: "reconfigure", Doc: "ask a node to add voters or learners, or to remove members",
+	Needs: KeyNode, Takes: KeyAdd | KeyRemove | KeyLearners, Hows: []string{"single", "joint"}, Weight: 6, Spares: true,
+	Draw: func(d *Draw, f *Fault) bool {
+		f.Node = Leader
+		if f.When != "" && d.Rand.OneIn(2) {
+			f.Node = That
+		}
+		changes := 1
+		if d.Rand.OneIn(4) {
+			f.How, changes = "joint", 1+d.Rand.IntN(3)
+		}
+		for range changes {
+			switch d.Rand.IntN(10) {
+			case 0, 1, 2, 3:
+				f.Add = f.Add.And(Outsider)
+			case 4, 5, 6:
+				f.Remove = f.Remove.And(Follower)
+			case 7:
+				f.Remove = f.Remove.And(sim.Pick(d.Rand, Leader, Leader, Outsider))
+			default:
+				f.Learners = f.Learners.And(sim.Pick(d.Rand, Outsider, Outsider, Follower))
+			}
+		}
+		return true
+	},
+	Start: func(a *Action) func() {
+		c := Change{Add: setOf(a.Add)}
+		c.Remove = setOf(a.Remove) &^ c.Add
+		c.Learners = setOf(a.Learners) &^ c.Add &^ c.Remove
+		size := (c.Add | c.Remove | c.Learners).Len()
+		if c.Joint = a.Fault.How == "joint" || size > 1; size > 0 {
+			Ask(a, func(node Reconfigurer) { node.Reconfigure(c) })
+		}
+		return nil
+	},
+	Tell: func(a *Action) string {
+		var parts []string
+		for i, envs := range [...][]*sim.Env{a.Add, a.Remove, a.Learners} {
+			if len(envs) > 0 {
+				parts = append(parts, [...]string{"add ", "remove ", "make a learner of "}[i]+list(envs))
+			}
+		}
+		if parts == nil {
+			parts = []string{"change nothing"}
+		}
+		return list(a.Node) + " is asked to " + strings.Join(parts, " and ")
+	},
+}
+
+// A Transferrer is a node that can be asked to hand its leadership to another.
+type Transferrer interface{ TransferLeadership(to sim.ID) }
+
+// Transfer is the kind for targets whose nodes are [Transferrer]s.
+var Transfer = &Kind{
+	Name: "transfer", Doc: "ask a node to hand its leadership to another",
+	Needs: KeyNode | KeyTo, Weight: 3,
+	Draw: func(d *Draw, f *Fault) bool {
+		f.Node, f.To = Leader, Follower
+		return d.Nodes > 1
+	},
+	Start: func(a *Action) func() {
+		if to := a.To[0].ID(); !to.IsClient() {
+			Ask(a, func(node Transferrer) { node.TransferLeadership(to) })
+		}
+		return nil
+	},
+	Tell: func(a *Action) string { return list(a.Node) + " is asked to hand over to " + list(a.To) },
+}
+
+// Ask calls f as a handler of each of an action's nodes that is up. N is the nodes' type, or an interface of theirs.
+func Ask[N any](a *Action, f func(N)) {
+	for _, e := range a.Node {
+		e.Call(func() { f(e.Node().(N)) })
+	}
+}

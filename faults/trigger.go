@@ -1,0 +1,123 @@
+package faults
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// parseTrigger returns the kind of observation that a When waits for, and the mark or message type, if it names one.
+func parseTrigger(when string) (kind sim.Kind, name string) {
+	verb, name, _ := strings.Cut(when, " ")
+	for kind := sim.Enters; kind < sim.Kinds; kind++ {
+		if kind.String() == verb && (name == "" || kind == sim.Sends || kind == sim.Receives) {
+			return kind, name
+		}
+	}
+	return sim.Marks, when
+}
+
+func (v *Vocabulary) validateTrigger(f *Fault) error {
+	if f.When == "" {
+		if f.On != "" || f.After != 0 || f.Times != 0 {
+			return errors.New("on, after and times need a trigger (when)")
+		}
+		return nil
+	}
+	for term := range f.On.Terms() {
+		if id, _ := term.Split(); id == 0 && term != Leader && term != Follower {
+			return errors.New("on takes nodes, leader or follower")
+		}
+	}
+	if err := v.validateWho(f, f.On, false); err != nil {
+		return err
+	}
+	kind, name := parseTrigger(f.When)
+	if kind != sim.Marks {
+		return v.validateMessage(name)
+	}
+	if name == "" || len(v.Marks) == 0 || slices.Contains(v.Marks, name) {
+		return nil
+	}
+	valid := slices.Clone(v.Marks)
+	for kind := sim.Enters; kind < sim.Kinds; kind++ {
+		valid = append(valid, kind.String())
+	}
+	return text.Unknown("trigger", name, valid)
+}
+
+// A trigger is a fault that waits for an observation.
+type trigger struct {
+	index int
+	kind  sim.Kind
+	name  sim.Name
+	skip  int // observations to let pass
+	left  int // firings
+}
+
+func (p *Plan) watch(index int) {
+	f := &p.faults[index]
+	kind, name := parseTrigger(f.When)
+	p.triggers = append(p.triggers, trigger{index, kind, p.Sim.Name(name), max(f.Nth, 1) - 1, max(f.Times, 1)})
+	p.watching[kind]++
+	for _, e := range p.nodes {
+		e.Watch(kind)
+	}
+}
+
+// Observe lets the plan see what a node reports.
+func (p *Plan) Observe(e *sim.Env, o *sim.Observation) {
+	switch o.Kind {
+	case sim.Leads:
+		if o.Args[0] >= p.epoch {
+			p.leader, p.epoch = e.ID(), o.Args[0]
+		}
+	case sim.Reconfigures:
+		p.voters[e.ID()] = sim.NodeSet(o.Args[0])
+	case sim.Halts:
+		p.Sim.At(p.Sim.Now()+p.Timeout/2, startRank+1+uint32(e.Index()), func() { p.revive(e) })
+	case sim.Sends, sim.Receives:
+		if p.remembers && p.Byzantine.Has(e.ID()) {
+			p.remember(o.Message)
+		}
+	}
+	if p.watching[o.Kind] > 0 {
+		p.pull(e, o)
+	}
+}
+
+// pull fires the triggers that an observation completes.
+func (p *Plan) pull(e *sim.Env, o *sim.Observation) {
+	for i := range p.triggers {
+		t := &p.triggers[i]
+		if t.kind != o.Kind || t.left == 0 || t.name != 0 && t.name != o.Name || !p.isAmong(e, p.faults[t.index].On) {
+			continue
+		}
+		if t.skip > 0 {
+			t.skip--
+			continue
+		}
+		if t.left--; t.left == 0 {
+			p.watching[t.kind]--
+		}
+		index, peer := t.index, o.Peer
+		if after := p.faults[index].After; after > 0 {
+			p.Sim.At(p.Sim.Now()+after, uint32(2*index), func() { p.fire(index, e, peer) })
+		} else {
+			p.fire(index, e, peer)
+		}
+	}
+}
+
+func (p *Plan) isAmong(e *sim.Env, who Who) bool {
+	for term := range who.Terms() {
+		id, _ := term.Split()
+		if id == e.ID() || term == Leader && e.ID() == p.leader || term == Follower && e.ID() != p.leader {
+			return true
+		}
+	}
+	return who == ""
+}

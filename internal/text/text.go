@@ -1,0 +1,102 @@
+// Package text words errors and keeps users' text from acting on a terminal.
+package text
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Printable returns s with every control character, line breaks included, written as an escape.
+func Printable(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+			continue
+		}
+		quoted := strconv.QuoteRune(r)
+		b.WriteString(quoted[1 : len(quoted)-1])
+	}
+	return b.String()
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// ShellWord returns s as one word of a POSIX shell command.
+func ShellWord(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(Printable(s), "'", `'\''`) + "'"
+}
+
+// Count returns "1 fault" or "4,812 faults".
+func Count[N int | int64 | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Number returns n with its thousands separated.
+func Number[N int | int64 | uint64](n N) string {
+	s := fmt.Sprint(n)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Unknown returns the error for a name that is not among the valid ones.
+// It suggests the nearest if one is near, and otherwise lists them all.
+func Unknown(what, name string, valid []string) error {
+	if len(valid) == 0 {
+		return fmt.Errorf("unknown %s %.60q; there are none", what, name)
+	}
+	nearest, least := "", 2+len(name)/4
+	for _, v := range valid {
+		if len(name) > 2*len(v)+2 {
+			continue
+		}
+		if d := distance(strings.ToLower(name), strings.ToLower(v)); d <= least && d < len(v) {
+			nearest, least = v, d-1
+		}
+	}
+	if nearest != "" {
+		return fmt.Errorf("unknown %s %.60q; did you mean %q?", what, name, nearest) //nolint:staticcheck // It is a question.
+	}
+	return fmt.Errorf("unknown %s %.60q; choose from %s", what, name, strings.Join(valid, ", "))
+}
+
+// distance is Levenshtein's.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
+
+// Spelling returns the valid name that differs from name only in letter case, or else name.
+func Spelling(name string, valid []string) string {
+	for _, v := range valid {
+		if strings.EqualFold(v, name) && !slices.Contains(valid, name) {
+			return v
+		}
+	}
+	return name
+}

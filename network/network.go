@@ -1,0 +1,193 @@
+package network
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A Network carries the messages of one simulation.
+type Network struct {
+	sim    *sim.Sim
+	config Config
+	shape  int
+	chancy bool // some message may be lost, duplicated or delayed by chance
+
+	// ClientsOnce keeps the network from duplicating what clients send and receive.
+	ClientsOnce bool
+
+	nodes    [sim.MaxNodes + 1][2]*sim.Env // by ID, with twins
+	clients  []*sim.Env
+	replicas int        // instances that are not clients
+	links    []link     // see link
+	counts   [][]uint32 // messages so far, by type and link
+
+	rules     []*Rule
+	packet    sim.Packet
+	settles   time.Duration
+	incidents []Incident
+}
+
+type link struct {
+	key     uint64
+	latency sim.Range
+	loss    sim.Ratio
+	last    time.Duration // the latest arrival so far
+	cuts    int
+}
+
+// New connects all instances of a simulation, whose nodes must have been added before its clients.
+func New(s *sim.Sim, config Config) *Network {
+	n := &Network{sim: s, config: config, shape: max(slices.Index(Distributions, config.Distribution), uniform)}
+	n.chancy = config.Duplicate > 0 || config.Delay > 0
+	envs := s.Envs()
+	for _, e := range envs {
+		switch {
+		case e.ID().IsClient():
+			continue
+		case e.IsCopy():
+			n.nodes[e.ID()][1] = e
+		default:
+			n.nodes[e.ID()][0] = e
+		}
+		n.replicas++
+	}
+	n.clients = envs[n.replicas:]
+	n.links = make([]link, n.replicas*(len(envs)+len(n.clients)))
+	seed := sim.NewRand(s.Seed(), 'n')
+	base := seed.Uint64()
+	for _, node := range envs[:n.replicas] {
+		for _, other := range envs {
+			n.connect(base, node, other)
+			if other.ID().IsClient() {
+				n.connect(base, other, node)
+			}
+		}
+	}
+	s.SetNetwork(n)
+	return n
+}
+
+func (n *Network) connect(base uint64, from, to *sim.Env) {
+	l := link{key: sim.Mix(sim.Mix(base, from.Key()), to.Key()), latency: n.config.Latency, loss: n.config.Loss}
+	for _, own := range n.config.Links {
+		if (own.From == 0 || own.From == from.ID()) && (own.To == 0 || own.To == to.ID()) {
+			if own.Latency.Max > 0 {
+				l.latency = own.Latency
+			}
+			if own.Loss > 0 {
+				l.loss = own.Loss
+			}
+		}
+	}
+	n.chancy = n.chancy || l.loss > 0
+	n.links[n.link(from, to)] = l
+}
+
+// link numbers the links: a row for each node, then a shorter one for each client, as clients do not talk to clients.
+func (n *Network) link(from, to *sim.Env) int {
+	width := n.replicas + len(n.clients)
+	if from.Index() < n.replicas {
+		return from.Index()*width + to.Index()
+	}
+	return n.replicas*width + (from.Index()-n.replicas)*n.replicas + to.Index()
+}
+
+// Route sends a message to every instance that lives at an address.
+func (n *Network) Route(from *sim.Env, to sim.ID, typ sim.Name, body any) {
+	if n.config.Encode {
+		body = n.recode(from, to, body)
+	}
+	switch {
+	case to.IsClient():
+		if to.Client() <= len(n.clients) && !from.ID().IsClient() {
+			n.carry(from, n.clients[to.Client()-1], typ, body)
+		}
+	case to == from.ID(): // A node's messages to itself never leave it.
+		n.packet = sim.Packet{From: from, To: from, Type: typ, Body: body}
+		n.sim.Transmit(&n.packet, 0)
+	case to > 0 && n.nodes[to][0] != nil:
+		n.carry(from, n.nodes[to][0], typ, body)
+		if twin := n.nodes[to][1]; twin != nil {
+			n.carry(from, twin, typ, n.sim.Messages().Copy(body))
+		}
+	}
+}
+
+func (n *Network) recode(from *sim.Env, to sim.ID, body any) any {
+	body, err := n.sim.Messages().Recoded(body)
+	if err != nil {
+		panic(fmt.Errorf("a message from %s to %s does not survive its wire encoding: %w", from.Name(), to, err))
+	}
+	return body
+}
+
+func (n *Network) carry(from, to *sim.Env, typ sim.Name, body any) {
+	index := n.link(from, to)
+	l := &n.links[index]
+	if int(typ) >= len(n.counts) || n.counts[typ] == nil {
+		n.countType(typ)
+	}
+	count := &n.counts[typ][index]
+	*count++
+	key := sim.Mix(l.key^n.sim.Key(typ), uint64(*count))
+	key = sim.Mix(key, key>>32)
+	takes := latency(n.shape, l.latency, key)
+
+	p := &n.packet
+	*p = sim.Packet{From: from, To: to, Type: typ, Body: body, Nth: int(*count)}
+	if l.cuts > 0 {
+		p.Fate = sim.Cut
+	}
+	if n.chancy || len(n.rules) > 0 {
+		n.disturb(p, l, key, takes)
+	} else {
+		n.transmit(p, l, takes)
+	}
+}
+
+func (n *Network) countType(typ sim.Name) {
+	if missing := int(typ) + 1 - len(n.counts); missing > 0 {
+		n.counts = append(n.counts, make([][]uint32, missing+16)...)
+	}
+	n.counts[typ] = make([]uint32, len(n.links))
+}
+
+func (n *Network) transmit(p *sim.Packet, l *link, takes time.Duration) {
+	if n.config.InOrder && p.Fate&(sim.Dropped|sim.Cut) == 0 {
+		now := n.sim.Now()
+		l.last = max(l.last, now+takes)
+		takes = l.last - now
+		if p.Fate != 0 {
+			n.settles = max(n.settles, l.last)
+		}
+	}
+	n.sim.Transmit(p, takes)
+}
+
+// Cut stops all messages from each of some instances to each of some others, until heal is called.
+// Cuts may overlap.
+func (n *Network) Cut(from, to []*sim.Env) (heal func()) {
+	change := func(by int) {
+		for _, a := range from {
+			for _, b := range to {
+				if a != b && !(a.ID().IsClient() && b.ID().IsClient()) {
+					n.links[n.link(a, b)].cuts += by
+				}
+			}
+		}
+	}
+	change(1)
+	return func() { change(-1) }
+}
+
+// Calm ends loss, duplication and delay by chance.
+func (n *Network) Calm() { n.chancy = false }
+
+// Settles returns the time until which a delayed message holds up a link that keeps order.
+func (n *Network) Settles() time.Duration { return n.settles }
+
+// Disturbs reports whether messages are being lost, duplicated or delayed by chance.
+func (n *Network) Disturbs() bool { return n.chancy }

@@ -1,0 +1,159 @@
+package scenario
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A decoder fills structs from YAML by their key tags. Unlike the library's own, it takes keys in any letter case,
+// suggests the nearest for an unknown one, and remembers the line of each for later errors.
+type decoder struct {
+	lines   map[string]int // by path, such as "faults.2.node"
+	lenient bool           // pass over unknown keys
+}
+
+// line returns the line of a path, or of the nearest thing that holds it.
+func (d *decoder) line(path string) int {
+	for path = strings.ToLower(path); ; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+		if line, ok := d.lines[path]; ok {
+			return line
+		}
+	}
+}
+
+func below(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
+
+func (d *decoder) decode(path string, node *yaml.Node, into reflect.Value) error {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	_, isText := into.Addr().Interface().(encoding.TextUnmarshaler)
+	switch kind := into.Kind(); {
+	case node.Tag == "!!null":
+		return nil
+	case into.Type() == reflect.TypeFor[faults.Who]() && node.Kind == yaml.SequenceNode:
+		var terms []string
+		err := d.decodeList(path, node, reflect.ValueOf(&terms).Elem())
+		into.SetString(strings.Join(terms, ","))
+		return err
+	case kind == reflect.Slice:
+		return d.decodeList(path, node, into)
+	case kind == reflect.Map, kind == reflect.Struct && !isText:
+		return d.decodeMapping(path, node, into)
+	case node.Kind != yaml.ScalarNode:
+		return wrong(path, "%s takes a single value", lastKey(path))
+	}
+	if err := decodeScalar(node.Value, into); err != nil {
+		return wrong(path, "%s: %w", lastKey(path), err)
+	}
+	return nil
+}
+
+func lastKey(path string) string {
+	keys := strings.Split("a scenario."+path, ".")
+	if n := len(keys) - 1; strings.Trim(keys[n], "0123456789") != "" {
+		return keys[n]
+	} else if path != "" {
+		return "each of the " + keys[n-1]
+	}
+	return keys[0]
+}
+
+func decodeScalar(value string, into reflect.Value) (err error) {
+	switch target := into.Addr().Interface().(type) {
+	case encoding.TextUnmarshaler:
+		return target.UnmarshalText([]byte(value))
+	case *time.Duration:
+		*target, err = sim.ParseDuration(value)
+	case *bool:
+		*target, err = parseBool(value)
+	case *int, *uint64:
+		n, err := strconv.ParseUint(strings.ReplaceAll(value, "_", ""), 10, 62)
+		if err != nil {
+			return fmt.Errorf("%.40q is not a whole number from 0 up", value)
+		}
+		into.Set(reflect.ValueOf(n).Convert(into.Type()))
+	default:
+		into.SetString(value)
+	}
+	return err
+}
+
+func (d *decoder) decodeList(path string, node *yaml.Node, into reflect.Value) error {
+	if node.Kind != yaml.SequenceNode {
+		return wrong(path, "%s takes a list, with each item after a dash", lastKey(path))
+	}
+	into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
+	for i, item := range node.Content {
+		place := below(path, strconv.Itoa(i))
+		d.lines[place] = item.Line
+		if err := d.decode(place, item, into.Index(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *decoder) decodeMapping(path string, node *yaml.Node, into reflect.Value) error {
+	if node.Kind != yaml.MappingNode {
+		return wrong(path, "%s takes keys with values, each written as `key: value`", lastKey(path))
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := strings.ToLower(pair[0].Value), pair[1]
+		place := below(path, key)
+		if d.lines[place] = pair[0].Line; seen[key] {
+			return wrong(place, "%.60q is given twice", key)
+		}
+		seen[key] = true
+		if into.Kind() == reflect.Map {
+			var setting string
+			if err := d.decode(place, value, reflect.ValueOf(&setting).Elem()); err != nil {
+				return err
+			}
+			if into.IsNil() {
+				into.Set(reflect.MakeMap(into.Type()))
+			}
+			into.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(setting))
+		} else if field, err := fieldFor(into, key, value); err == nil {
+			if err := d.decode(place, value, field); err != nil {
+				return err
+			}
+		} else if !d.lenient {
+			return keyError{place, err}
+		}
+	}
+	return nil
+}
+
+// fieldFor returns the field with a key. Where a count and a list share one, the value's shape decides.
+func fieldFor(of reflect.Value, key string, value *yaml.Node) (found reflect.Value, err error) {
+	var keys []string
+	for i := range of.NumField() {
+		name, _ := keyOf(of.Type(), i)
+		if name == key && (!found.IsValid() || value.Kind != yaml.ScalarNode) {
+			found = of.Field(i)
+		}
+		keys = append(keys, name)
+	}
+	if !found.IsValid() {
+		err = text.Unknown("key", key, slices.Compact(keys))
+	}
+	return found, err
+}
+
+func keyOf(t reflect.Type, field int) (key, flag string) {
+	key, flag, _ = strings.Cut(t.Field(field).Tag.Get("key"), ",")
+	return key, flag
+}

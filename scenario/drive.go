@@ -1,0 +1,103 @@
+package scenario
+
+import (
+	"errors"
+	"time"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// Drive is [Start] for a run that is steered by hand, with Inject, Heal and Submit. It works on a copy of the
+// scenario, to which each action is added. Clients do only what is listed or submitted, and the calm phase begins at Finish.
+func Drive(t *Target, s *Scenario, probes Probes) (*Execution, error) {
+	s = s.Clone()
+	if s.Calm = 0; s.Workload.List == nil {
+		s.Workload.List = []workload.Op{}
+	}
+	return start(t, s, probes)
+}
+
+// Scenario returns the scenario of the run. Once a driven run is finished, running it gives the same run again.
+func (x *Execution) Scenario() *Scenario { return x.scenario }
+
+var errNotDriven = errors.New("the run is over, or was not started with Drive")
+
+// next returns the time of an action by hand. It is a moment after now, because events at the present time
+// have run already, and in a replay the action would come before them.
+func (x *Execution) next() (time.Duration, error) {
+	if x.over || x.plan.CalmAt != sim.Forever {
+		return 0, errNotDriven
+	}
+	return x.sim.Now() + time.Microsecond, nil
+}
+
+// Inject adds a fault, which starts or begins to watch for its trigger now, or at its At if that is later.
+// It returns the fault's place in the plan.
+func (x *Execution) Inject(f faults.Fault) (int, error) {
+	now, err := x.next()
+	if err != nil {
+		return 0, err
+	}
+	f.At = max(f.At, now)
+	vocabulary := x.plan.Vocabulary
+	vocabulary.Messages, vocabulary.Marks = x.target.Names()
+	if err := vocabulary.Validate(&f); err != nil {
+		return 0, err
+	}
+	if faults.Twins([]faults.Fault{f}, vocabulary.Byzantine)&^faults.Twins(x.scenario.Faults, vocabulary.Byzantine) != 0 {
+		return 0, errors.New("a twin must exist from the start: put a first twin fault for that node into the scenario")
+	}
+	x.scenario.Faults = append(x.scenario.Faults, f)
+	x.plan.Add(f)
+	x.Advance(now)
+	return len(x.scenario.Faults) - 1, nil
+}
+
+// Heal ends the fault at a place in the plan now. It must have started, with no trigger and no duration of its own.
+func (x *Execution) Heal(index int) error {
+	now, err := x.next()
+	if err != nil {
+		return err
+	}
+	if index < 0 || index >= len(x.scenario.Faults) {
+		return errors.New("the plan has no such fault")
+	}
+	f := &x.scenario.Faults[index]
+	if kind := x.plan.Kind(f.Do); f.When != "" || f.For != 0 || f.At >= now || (kind.Needs|kind.Takes)&faults.KeyFor == 0 {
+		return errors.New("only a lasting fault that has started, and has no trigger and no end, can be healed")
+	}
+	f.For = now - f.At
+	x.plan.End(index, now)
+	x.Advance(now)
+	return nil
+}
+
+// Submit adds an operation, which begins now, or at its At if that is later, or as soon afterwards as its client is free.
+func (x *Execution) Submit(op workload.Op) error {
+	now, err := x.next()
+	if err != nil {
+		return err
+	}
+	op.At = max(op.At, now)
+	if err := op.Validate(x.target.Service(x.clients.Service), x.plan.Nodes, x.plan.Clients); err != nil {
+		return err
+	}
+	x.scenario.Workload.List = append(x.scenario.Workload.List, op)
+	x.workload.Add(op)
+	x.Advance(now)
+	return nil
+}
+
+// closeByHand begins the calm phase of a driven run, once every fault with a set time has had it.
+func (x *Execution) closeByHand() {
+	calm := x.sim.Now()
+	for _, f := range x.scenario.Faults {
+		if calm = max(calm, f.At); f.For != sim.Forever {
+			calm = max(calm, f.At+f.For)
+		}
+	}
+	x.scenario.Calm = calm + time.Microsecond
+	x.calmAt(x.scenario.Calm)
+}

@@ -1,0 +1,169 @@
+package scenario
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// MaxFileSize is the largest scenario file, in bytes.
+const MaxFileSize = 32 << 20
+
+// Find returns the target of that name, in any letter case.
+func Find(name string, targets ...*Target) (*Target, error) {
+	var names []string
+	for _, t := range targets {
+		if strings.EqualFold(t.Name, name) {
+			return t, nil
+		}
+		names = append(names, t.Name)
+	}
+	return nil, text.Unknown("target", name, names)
+}
+
+// Load reads and checks a scenario file for one of the targets.
+func Load(path string, targets ...*Target) (*Target, *Scenario, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	if err != nil {
+		return nil, nil, err
+	}
+	return Parse(path, data, targets...)
+}
+
+// Parse is Load for the contents of a file. Its errors begin with the name and the line.
+func Parse(name string, data []byte, targets ...*Target) (*Target, *Scenario, error) {
+	d := decoder{lines: map[string]int{"": 1}}
+	t, s, err := d.parse(data, targets)
+	var at keyError
+	switch {
+	case err == nil:
+		return t, s, nil
+	case errors.As(err, &at):
+		return nil, nil, fmt.Errorf("%s:%d: %w", name, d.line(at.key), err)
+	}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if rest, ok := strings.CutPrefix(message, "line "); ok {
+		return nil, nil, fmt.Errorf("%s:%s", name, rest)
+	}
+	return nil, nil, fmt.Errorf("%s: %s", name, message)
+}
+
+func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, error) {
+	root, err := document(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The defaults depend on the target, so the head is read first.
+	head := struct {
+		Format int    `key:"format"`
+		Target string `key:"target"`
+	}{Format: Format}
+	d.lenient = true
+	if err := d.decode("", root, reflect.ValueOf(&head).Elem()); err != nil {
+		return nil, nil, err
+	}
+	d.lenient = false
+	if head.Format != Format {
+		return nil, nil, wrong("format", "the file has format %d, and this version reads format %d", head.Format, Format)
+	}
+	if head.Target == "" {
+		// A misspelt key is the likelier cause.
+		return nil, nil, cmp.Or(d.decode("", root, reflect.ValueOf(new(Scenario)).Elem()), errNoTarget)
+	}
+	t, err := Find(head.Target, targets...)
+	if err != nil {
+		return nil, nil, keyError{"target", err}
+	}
+	s := New(t)
+	if err := d.decode("", root, reflect.ValueOf(s).Elem()); err != nil {
+		return nil, nil, err
+	}
+	d.tidy(t, s)
+	return t, s, t.Validate(s)
+}
+
+var errNoTarget = errors.New("the scenario names no target; add a line such as `target: NAME`")
+
+func document(data []byte) (*yaml.Node, error) {
+	if len(data) > MaxFileSize {
+		return nil, fmt.Errorf("a scenario file is at most %d MB", MaxFileSize>>20)
+	}
+	var root *yaml.Node
+	for stream := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var next yaml.Node
+		switch err := stream.Decode(&next); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errNoTarget
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, err
+		case next.Content[0].Tag == "!!null":
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a file holds one scenario, and a second begins here", next.Line)
+		default:
+			root = next.Content[0]
+		}
+	}
+}
+
+// tidy gives every name its declared letter case, and fills in what a list of operations implies.
+func (d *decoder) tidy(t *Target, s *Scenario) {
+	s.Target = t.Name
+	s.Network.Distribution = text.Spelling(s.Network.Distribution, network.Distributions)
+	s.Workload.Service = text.Spelling(s.Workload.Service, t.serviceNames())
+	for name, value := range s.Options {
+		if o, err := t.Option(name); err == nil {
+			delete(s.Options, name)
+			if canonical, err := o.Parse(value); err == nil {
+				value = canonical
+			}
+			s.Options[o.Name] = value
+		}
+	}
+	_, counted := d.lines["workload.clients"]
+	if !counted && len(s.Workload.List) > 0 {
+		s.Workload.Clients = 1
+	}
+	for i := range s.Workload.List {
+		op := &s.Workload.List[i]
+		if op.Client == 0 {
+			op.Client = sim.ClientID(1)
+		}
+		if !counted {
+			s.Workload.Clients = max(s.Workload.Clients, op.Client.Client())
+		}
+		if slices.Contains(workload.Services, t.Service(s.Workload.Service)) {
+			op.Do = strings.ToLower(op.Do)
+		}
+	}
+	vocabulary := t.Vocabulary(s)
+	vocabulary.Messages, vocabulary.Marks = t.Names()
+	for i := range s.Faults {
+		vocabulary.Respell(&s.Faults[i])
+	}
+	s.Byzantine = faults.Who(strings.ToLower(string(s.Byzantine)))
+}
+
+// Save writes a scenario file, atomically, in place of any that is there.
+func Save(path string, t *Target, s *Scenario) error { return atomicfile.Write(path, Marshal(t, s)) }

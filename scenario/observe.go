@@ -1,0 +1,73 @@
+package scenario
+
+import (
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// observe hands each observation to the checkers, then to the fault plan.
+func (x *Execution) observe(e *sim.Env, o *sim.Observation) {
+	id := e.ID()
+	if x.probes.Observe != nil {
+		x.probes.Observe(e, o)
+	}
+	if id.IsClient() || x.over {
+		return
+	}
+	switch {
+	case o.Kind == sim.Leads && id != x.leader:
+		if x.leader != 0 {
+			x.sim.Reach(ReachedLeaderChange)
+		}
+		x.leader = id
+	case o.Kind == sim.Crashes && o.Args[0] > 0:
+		x.sim.Reach(ReachedLostWrite)
+	}
+	if o.Kind != sim.Marks && !x.plan.Byzantine.Has(id) {
+		if v := x.invariants.Observe(id, x.sim.Steps(), o); v != nil {
+			x.fail(v)
+			return
+		}
+		x.progress.Observe(id, o)
+		if x.calm.begun {
+			x.observeCalm(o)
+		}
+	}
+	x.plan.Observe(e, o)
+}
+
+func (x *Execution) ended(c *workload.Call) {
+	if c.Returned() {
+		x.budget.served = x.sim.Steps()
+		x.sim.Reach(ReachedOperation)
+		if x.plan.Active() || x.network.Disturbs() {
+			x.sim.Reach(ReachedUnderFaults)
+		}
+	}
+	if x.probes.Ended != nil {
+		x.probes.Ended(c)
+	}
+	if x.calm.begun {
+		x.endIfSettled()
+	}
+}
+
+// inspect checks the target's own invariants.
+func (x *Execution) inspect(changed *sim.Env) {
+	if changed.ID().IsClient() || x.over {
+		return
+	}
+	for _, e := range x.sim.Envs()[:len(x.inspected)-1] {
+		if x.inspected[e.ID()] = nil; e.Settled() && !x.plan.Byzantine.Has(e.ID()) {
+			x.inspected[e.ID()] = e.Node()
+		}
+	}
+	for _, invariant := range x.target.Invariants {
+		if err := invariant.Check(x.inspected); err != nil {
+			x.fail(&checkers.Violation{
+				Check: invariant.Name, Message: err.Error(), Nodes: sim.SetOf(changed.ID()), Steps: []int{x.sim.Steps()},
+			})
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package scenario
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// A Verdict is the outcome of a run or a campaign.
+type Verdict string
+
+// The verdicts. Unknown means that a budget ran out first.
+const (
+	Pass    Verdict = "pass"
+	Fail    Verdict = "fail"
+	Unknown Verdict = "unknown"
+)
+
+// What any run can reach, besides the target's marks, "fault KIND" and "lie NAME".
+const (
+	ReachedOperation     = "operation completed"
+	ReachedUnderFaults   = "operation completed under faults"
+	ReachedLeaderChange  = "leader change"
+	ReachedByzantine     = "byzantine node"
+	ReachedLostWrite     = "unsynced write lost"
+	ReachedLivenessCheck = "liveness judged"
+)
+
+// A Result is what became of a run.
+type Result struct {
+	Verdict   Verdict
+	Violation *checkers.Violation // if it failed
+	Reason    string              // why it is unknown
+
+	Fingerprint Fingerprint
+	Events      int
+	Messages    int // delivered
+	Simulated   time.Duration
+	Calm        time.Duration // when the calm phase began, or would have
+	Timeout     time.Duration // the target's time scale
+	Reached     []string
+	History     []*workload.Call
+
+	// Firings and Incidents are what the plan and chance did. They are kept only if the run was traced.
+	Firings   []faults.Firing
+	Incidents []network.Incident
+}
+
+// Check returns the name of the check that failed, or nothing.
+func (r *Result) Check() string {
+	if r.Violation == nil {
+		return ""
+	}
+	return r.Violation.Check
+}
+
+// Record returns what a scenario file keeps of the result.
+func (r *Result) Record() Recorded { return Recorded{r.Check(), r.Fingerprint.String()} }
+
+// A Fingerprint is a hash of everything that happened in a run.
+type Fingerprint uint64
+
+// String returns sixteen hexadecimal digits.
+func (f Fingerprint) String() string { return fmt.Sprintf("%016x", uint64(f)) }

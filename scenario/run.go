@@ -1,0 +1,228 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/checkers/linear"
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/watchdog"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// Probes look into a run without changing it. All are optional.
+type Probes struct {
+	// Trace receives every event; with States, also each change in a node's described state.
+	// The event is valid only during the call.
+	Trace  func(*sim.Event)
+	States bool
+	// Observe receives every observation, also those of Byzantine nodes, and Ended every operation that ends.
+	Observe func(*sim.Env, *sim.Observation)
+	Ended   func(*workload.Call)
+	// BreakAt makes [sim.Breakpoint] be called just before that step.
+	BreakAt int
+}
+
+// Run runs a scenario to its end. The error is for a scenario that cannot run; a failure is in the result.
+func Run(t *Target, s *Scenario, probes Probes) (*Result, error) {
+	x, err := Start(t, s, probes)
+	if err != nil {
+		return nil, err
+	}
+	return x.Finish(), nil
+}
+
+// An Execution is a run in progress. End it with Finish or Abandon.
+type Execution struct {
+	target   *Target
+	scenario *Scenario
+	system   System
+	probes   Probes
+	clients  workload.Config // with its defaults filled in
+
+	sim        *sim.Sim
+	network    *network.Network
+	plan       *faults.Plan
+	workload   *workload.Workload
+	invariants *checkers.Invariants
+	progress   *checkers.Progress
+	inspected  []sim.Node
+
+	calm   calm
+	budget budget
+	leader sim.ID
+
+	over        bool
+	interrupted bool
+	violation   *checkers.Violation
+	unknown     string
+	result      *Result
+}
+
+// Start begins a run, at time zero and before any event. It does not change the scenario.
+func Start(t *Target, s *Scenario, probes Probes) (*Execution, error) {
+	x, err := start(t, s, probes)
+	if err == nil {
+		x.calmAt(s.calmTime(x.system.Timeout))
+	}
+	return x, err
+}
+
+func start(t *Target, s *Scenario, probes Probes) (*Execution, error) {
+	system, err := t.Prepare(s)
+	if err != nil {
+		return nil, err
+	}
+	vocabulary := t.Vocabulary(s)
+	if err := t.validate(s, &system, &vocabulary); err != nil {
+		return nil, err
+	}
+	x := &Execution{target: t, scenario: s, system: system, probes: probes, clients: s.Workload}
+	x.clients.Timeout = cmp.Or(x.clients.Timeout, system.Timeout)
+	x.invariants = checkers.NewInvariants(t.Words, vocabulary.Nodes, vocabulary.Clients)
+	x.progress = checkers.NewProgress(vocabulary.Nodes, s.Nodes)
+	x.build(vocabulary)
+	return x, nil
+}
+
+func (x *Execution) build(vocabulary faults.Vocabulary) {
+	t, s := x.target, x.scenario
+	config := sim.Config{
+		Seed: s.Seed, Sync: s.Disk.Sync, Messages: t.Messages, Observe: x.observe,
+		Trace: x.probes.Trace, States: x.probes.States, BreakAt: x.probes.BreakAt,
+	}
+	if len(t.Invariants) > 0 {
+		config.Settled, x.inspected = x.inspect, make([]sim.Node, vocabulary.Nodes+1)
+	}
+	x.sim = sim.New(config)
+	for _, nodes := range [...]sim.NodeSet{sim.FirstNodes(vocabulary.Nodes), faults.Twins(s.Faults, vocabulary.Byzantine)} {
+		for id := range nodes.All() {
+			x.sim.Add(id, x.system.Start)
+		}
+	}
+	x.workload = workload.New(x.sim, &x.clients, workload.Cluster{
+		Nodes: vocabulary.Nodes, Service: t.Service(s.Workload.Service), NewClient: x.system.Client, SendOnce: x.system.SendOnce,
+		Invoked: func(c *workload.Call) { x.invariants.Invoked(c.Client) }, Ended: x.ended,
+	})
+	links := s.Network
+	links.InOrder = links.InOrder || x.system.InOrder
+	x.network = network.New(x.sim, links)
+	x.network.ClientsOnce = x.system.SendOnce
+	x.plan = faults.Start(faults.World{
+		Vocabulary: vocabulary, Sim: x.sim, Network: x.network, Voters: s.Nodes,
+		Timeout: x.system.Timeout, CalmAt: sim.Forever, Prompt: x.workload.Prompt,
+	}, s.Faults)
+	if vocabulary.Byzantine != 0 {
+		x.sim.Reach(ReachedByzantine)
+	}
+}
+
+// Advance runs all events up to and including a time. It reports false if it stopped earlier,
+// because the run is over or was interrupted.
+func (x *Execution) Advance(until time.Duration) bool {
+	for x.interrupted = false; !x.over && !x.interrupted; {
+		if x.runSlice(until) {
+			return true
+		}
+		if failure := x.sim.Failure(); failure != nil {
+			x.fail(violationOf(failure, x.sim.Steps()))
+		}
+		x.checkBudget()
+	}
+	return false
+}
+
+func (x *Execution) runSlice(until time.Duration) bool {
+	watchdog.Enter()
+	defer watchdog.Leave()
+	return x.sim.Run(until, x.nextAudit())
+}
+
+// Interrupt makes Advance return after the present event. It is for probes.
+func (x *Execution) Interrupt() {
+	x.interrupted = true
+	x.sim.Stop()
+}
+
+// Over reports whether the run has failed or come to its end.
+func (x *Execution) Over() bool { return x.over }
+
+// Sim returns the simulated world, for looking at its clock and its nodes, until the run is finished.
+func (x *Execution) Sim() *sim.Sim { return x.sim }
+
+// System returns what the target's Setup returned.
+func (x *Execution) System() *System { return &x.system }
+
+// History returns the operations so far.
+func (x *Execution) History() []*workload.Call { return x.workload.History() }
+
+func (x *Execution) end() {
+	x.over = true
+	x.sim.Stop()
+}
+
+func (x *Execution) fail(v *checkers.Violation) {
+	if x.violation == nil {
+		x.violation = v
+	}
+	x.end()
+}
+
+func violationOf(f *sim.Failure, step int) *checkers.Violation {
+	if f.Flood {
+		return &checkers.Violation{Check: checkers.Storm, Message: "a message storm: " + f.Value, Steps: []int{step}}
+	}
+	return &checkers.Violation{
+		Check: checkers.Panic, Message: fmt.Sprintf("%s panics in %s: %s", f.Env.Name(), f.Site, f.Value),
+		Nodes: sim.SetOf(f.Env.ID()), Steps: []int{step}, Site: f.Site, Stack: f.Stack,
+	}
+}
+
+// Finish runs to the end, checks the history and returns the result. Calling it again returns the same.
+func (x *Execution) Finish() *Result {
+	if x.result == nil && x.plan.CalmAt == sim.Forever {
+		x.closeByHand()
+	}
+	for !x.over {
+		x.Advance(sim.Forever)
+	}
+	return x.Abandon()
+}
+
+// Abandon ends the run where it is, and returns the result of what has happened so far.
+func (x *Execution) Abandon() *Result {
+	if x.result != nil {
+		return x.result
+	}
+	x.over = true
+	if x.violation == nil {
+		x.checkHistory()
+	}
+	x.result = &Result{
+		Verdict: Pass, Violation: x.violation,
+		Fingerprint: Fingerprint(x.sim.Fingerprint()), Events: x.sim.Steps(), Messages: x.sim.Delivered(),
+		Simulated: x.sim.Now(), Calm: x.plan.CalmAt, Timeout: x.system.Timeout, Reached: x.sim.Reached(),
+		History: x.History(), Firings: x.plan.Firings(), Incidents: x.network.Incidents(),
+	}
+	if x.violation != nil {
+		x.result.Verdict = Fail
+	} else if x.unknown != "" {
+		x.result.Verdict, x.result.Reason = Unknown, x.unknown
+	}
+	x.sim.Close()
+	x.sim = nil
+	return x.result
+}
+
+func (x *Execution) checkHistory() {
+	switch r := x.target.Service(x.clients.Service).Check(x.History()); r.Verdict {
+	case linear.Fail:
+		x.violation = &checkers.Violation{Check: checkers.Linearizability, Message: r.Reason, Operations: r.Witness}
+	case linear.Unknown:
+		x.unknown = r.Reason
+	}
+}

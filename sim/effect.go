@@ -1,0 +1,80 @@
+package sim
+
+import "time"
+
+type effectKind uint8
+
+const (
+	sendEffect effectKind = iota
+	observeEffect
+	syncEffect
+	runEffect // Message is a func()
+)
+
+// An effect is something that a handler did after a sync, and that waits for the sync to complete.
+type effect struct {
+	Observation // for a send: Peer and Message; for a sync: Args[0] is how long it takes
+	kind        effectKind
+	cause       int32
+	writes      uint64 // how many writes to the disk precede it
+}
+
+func (e *Env) enqueue(kind effectKind, o Observation) {
+	e.effects.push(&effect{o, kind, e.sim.cause, e.disk.writes})
+}
+
+// effect runs f now, or in its turn if effects are queued.
+func (e *Env) effect(f func()) {
+	switch {
+	case e.dying:
+	case e.queued:
+		e.enqueue(runEffect, Observation{Message: f})
+	default:
+		f()
+	}
+}
+
+// Send sends a message to a node or client. The message must not be changed afterwards.
+// One that is sent to an address where nobody lives is lost.
+func (e *Env) Send(to ID, message any) {
+	switch {
+	case e.dying:
+	case e.queued:
+		e.enqueue(sendEffect, Observation{Peer: to, Message: message})
+	default:
+		e.send(to, message)
+	}
+}
+
+func (e *Env) send(to ID, message any) {
+	s := e.sim
+	typ := s.Name(s.config.Messages.TypeOf(message))
+	s.network.Route(e, to, typ, message)
+	if e.watches(Sends) {
+		e.publish(&Observation{Kind: Sends, Name: typ, Peer: to, Message: message})
+	}
+}
+
+// flush carries out the effects that follow the completed sync at the front of the queue, up to the next sync.
+// All the while the effect being carried out stays at the front, where a crash looks for it.
+func (e *Env) flush() {
+	for !e.dying {
+		if e.effects.pop(); e.effects.len() == 0 {
+			e.queued = false
+			return
+		}
+		f := e.effects.front()
+		e.sim.cause = f.cause
+		switch f.kind {
+		case sendEffect:
+			e.send(f.Peer, f.Message)
+		case observeEffect:
+			e.publish(&f.Observation)
+		case runEffect:
+			f.Message.(func())()
+		case syncEffect:
+			e.beginSync(time.Duration(f.Args[0]))
+			return
+		}
+	}
+}

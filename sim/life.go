@@ -1,0 +1,167 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+)
+
+// Loss says what a crash does to the writes that were not synced.
+type Loss uint8
+
+// The kinds of loss.
+const (
+	LoseAll  Loss = iota
+	KeepAll       // only the process died
+	Tear          // a random prefix survives, and perhaps a part of the next write
+	LoseDisk      // synced writes go too
+)
+
+// Restart starts a node that is down, with its disk as the last crash left it.
+// It is for control events, not for observers.
+func (e *Env) Restart() {
+	if e.up {
+		return
+	}
+	s := e.sim
+	e.incarnation++
+	e.up, e.pauses, e.blocked = true, 0, false
+	e.rand = NewRand(s.config.Seed, e.key, uint64(e.incarnation))
+	s.running = e
+	if e.incarnation > 1 {
+		e.observe(Observation{Kind: Restarts})
+	}
+	e.node = e.start(e)
+	e.leave()
+}
+
+// Crash kills the node now. If an effect of its own handler caused this, the later effects never happen.
+func (e *Env) Crash(loss Loss) {
+	if !e.Up() {
+		return
+	}
+	e.dying, e.loss, e.lossFrom = true, loss, e.disk.writes
+	if e.queued {
+		e.lossFrom = e.effects.front().writes
+	}
+	if e.sim.running != e {
+		e.die()
+	}
+}
+
+func (e *Env) die() {
+	e.release()
+	lost := e.disk.crash(e.loss, e.lossFrom)
+	e.incarnation++
+	e.up, e.dying, e.syncing, e.queued, e.blocked = false, false, false, false, true
+	e.timers, e.lastState = e.timers[:0], nil
+	e.effects.reset()
+	for e.inbox.len() > 0 {
+		e.arrive(e.inbox.pop())
+	}
+	e.publish(&Observation{Kind: Crashes, Args: [3]uint64{lost}})
+}
+
+func (e *Env) release() {
+	node := e.node
+	e.node = nil
+	if stopper, ok := node.(Stopper); ok {
+		stopper.Stop()
+	}
+}
+
+// Pause freezes the node once its present handler has returned, as a long garbage collection would.
+// Its clock runs on and its input waits. The result ends the pause; it is for control events.
+func (e *Env) Pause() (resume func()) {
+	incarnation := e.incarnation
+	e.pauses++
+	e.blocked = true
+	return func() {
+		if e.incarnation == incarnation {
+			e.pauses--
+			e.resume()
+		}
+	}
+}
+
+// Halt stops the node on an error that it cannot handle. After an injected disk error that is a crash like
+// any other, and so is a panic. At any other time it fails the run.
+func (e *Env) Halt(err error) {
+	if !e.disk.failed {
+		panic(err)
+	}
+	e.effect(e.halt)
+}
+
+// Excuse says whether a panic on this node counts as a crash and not as a failure, as on a Byzantine node.
+func (e *Env) Excuse(excused bool) { e.excused = excused }
+
+func (e *Env) halt() {
+	e.Crash(Tear)
+	e.publish(&Observation{Kind: Halts})
+}
+
+// A Failure is a node's panic, or a flood of events.
+type Failure struct {
+	Env   *Env
+	Value string // what it panicked with
+	Site  string // the function that did
+	Stack string
+	Flood bool
+}
+
+var errFlood = errors.New("over four million events are pending")
+
+// Failure returns the failure that ended the run, if one did.
+func (s *Sim) Failure() *Failure { return s.failure }
+
+// A Panic carries a panic from another goroutine, with that goroutine's stack. A node that has goroutines
+// panics with it in a handler.
+type Panic struct {
+	Value       any
+	Site, Stack string
+}
+
+// Recovered describes the panic that a deferred function, its caller, has just recovered.
+func Recovered(value any) *Panic {
+	if p, ok := value.(*Panic); ok {
+		return p
+	}
+	return &Panic{value, panicSite(), string(debug.Stack())}
+}
+
+func (s *Sim) panicked(value any) {
+	e := s.running
+	flood := value == any(errFlood)
+	switch {
+	case value == nil: // runtime.Goexit, as from testing.T.FailNow, goes on its way.
+	case e == nil && !flood:
+		panic(value) // No node was running, so the fault is not a node's.
+	case !flood && (e.disk.failed || e.excused):
+		e.halt()
+		e.leave()
+	default:
+		p := Recovered(value)
+		s.failure = &Failure{e, fmt.Sprint(p.Value), p.Site, p.Stack, flood}
+		s.running, s.stopped = nil, true
+	}
+}
+
+// panicSite returns the innermost function on the panicking stack that is not only passing the panic on.
+func panicSite() string {
+	var callers [64]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
+	for panicking := false; ; {
+		frame, more := frames.Next()
+		name := frame.Function[strings.LastIndexByte(frame.Function, '/')+1:]
+		short := strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])
+		relays := strings.HasPrefix(name, "runtime.") || short == "halt" ||
+			strings.HasPrefix(short, "panic") || strings.HasPrefix(short, "fatal")
+		if panicking && !relays || !more {
+			return name
+		}
+		panicking = panicking || name == "runtime.gopanic"
+	}
+}

@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Log is a file on a node's disk that holds records of any type, so that a node need not encode them.
+// A record must not be changed once it is written. A Log[byte] is an ordinary file, whose tail can tear
+// at any byte.
+type Log[T any] struct {
+	disk    *disk
+	records []T
+	undo    []undo[T] // of the writes that may not be durable, oldest first
+}
+
+// An undo takes back one write: an append of the records from length on, or a replacement of old.
+type undo[T any] struct {
+	write    uint64
+	length   int
+	old      []T
+	replaced bool
+}
+
+// OpenLog returns the log of that name on the node's disk. It is empty at first, and outlives crashes.
+func OpenLog[T any](e *Env, name string) *Log[T] {
+	for _, l := range e.disk.logs {
+		if l.name == name {
+			log, ok := l.log.(*Log[T])
+			if !ok {
+				panic(fmt.Sprintf("log %q was opened before with another record type", name))
+			}
+			return log
+		}
+	}
+	log := &Log[T]{disk: &e.disk}
+	e.disk.logs = append(e.disk.logs, namedLog{name, log})
+	return log
+}
+
+// Records returns the log's contents, synced or not. The slice is valid until the next write or crash.
+func (l *Log[T]) Records() []T { return slices.Clip(l.records) }
+
+// Append adds records in one write, of which a crash before the next sync may keep all, none or a prefix.
+func (l *Log[T]) Append(records ...T) {
+	l.note(undo[T]{length: len(l.records)})
+	if l.records == nil {
+		l.records = make([]T, 0, 16)
+	}
+	l.records = append(l.records, records...)
+}
+
+// Replace swaps the log's contents for records in one atomic write, as renaming a file over it would.
+func (l *Log[T]) Replace(records ...T) {
+	l.note(undo[T]{old: l.records, replaced: true})
+	l.records = append(make([]T, 0, max(len(records), len(l.records))), records...)
+}
+
+func (l *Log[T]) note(u undo[T]) {
+	if n := len(l.undo); n > 0 && l.undo[n/2].write <= l.disk.durable {
+		l.undo = l.undo[:copy(l.undo, l.undo[n/2+1:])]
+	}
+	l.disk.writes++
+	u.write = l.disk.writes
+	l.undo = append(l.undo, u)
+}
+
+// rollBack takes back the writes after the first keep. With tear, a part of the earliest of them may stay.
+func (l *Log[T]) rollBack(keep uint64, tear *Rand) {
+	for n := len(l.undo) - 1; n >= 0 && l.undo[n].write > keep; n-- {
+		switch u := l.undo[n]; {
+		case u.replaced:
+			l.records = u.old
+		case tear != nil && u.write == keep+1:
+			l.records = l.records[:u.length+tear.IntN(len(l.records)-u.length)]
+		default:
+			l.records = l.records[:u.length]
+		}
+		l.undo = l.undo[:n]
+	}
+}
+
+func (l *Log[T]) corrupt(r *Rand) {
+	l.undo = nil
+	if bytes, ok := any(l.records).([]byte); ok && len(bytes) > 0 {
+		bytes[r.IntN(len(bytes))] ^= 1 << r.IntN(8)
+		return
+	}
+	l.records = l.records[:max(len(l.records)-1-r.IntN(4), 0)]
+}

@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+)
+
+// Messages is what the simulator may know of a protocol's messages. Every field is optional.
+type Messages struct {
+	// Type returns a constant name such as "AppendEntries". The default is the name of the Go type.
+	Type func(message any) string
+	// Describe returns a message's contents in a few words. The default prints its fields.
+	Describe func(message any) string
+	// Clone copies a message. It is needed if receivers change what they receive.
+	Clone func(message any) any
+	// Recode encodes a message for the wire and decodes it again. Some seeds send every message through it.
+	Recode func(message any) (any, error)
+}
+
+// A Plain message names its own type, prints itself and is never changed, so [Messages] is not asked about it.
+// The requests and replies of the built-in client are plain.
+type Plain interface{ PlainType() string }
+
+// TypeOf returns the name of a message's type.
+func (m *Messages) TypeOf(message any) string {
+	if named, ok := message.(Plain); ok {
+		return named.PlainType()
+	}
+	if m.Type != nil {
+		return m.Type(message)
+	}
+	if message == nil {
+		return "nil"
+	}
+	name := reflect.TypeOf(message).String()
+	return name[strings.LastIndexByte(name, '.')+1:]
+}
+
+// Text returns a message's contents in words.
+func (m *Messages) Text(message any) string {
+	if _, own := message.(Plain); m.Describe != nil && !own {
+		return m.Describe(message)
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%+v", message), "&")
+}
+
+// Copy returns a message that can be delivered beside the original.
+func (m *Messages) Copy(message any) any {
+	if _, own := message.(Plain); m.Clone == nil || own {
+		return message
+	}
+	return m.Clone(message)
+}
+
+// Recoded returns a message as it is after a trip through its wire encoding, if it has one.
+func (m *Messages) Recoded(message any) (any, error) {
+	if _, own := message.(Plain); m.Recode == nil || own {
+		return message, nil
+	}
+	return m.Recode(message)
+}
+
+// Messages returns what the world knows of its messages.
+func (s *Sim) Messages() *Messages { return &s.config.Messages }
+
+// A Fate is what the network did to one copy of a message.
+type Fate uint8
+
+// The fates. Several can apply at once; zero is ordinary delivery.
+const (
+	Dropped    Fate = 1 << iota // by a fault on this message, or by chance
+	Cut                         // by a partition, or because nobody lives there
+	Duplicated                  // this is the extra copy
+	Delayed
+	Altered // a Byzantine sender changed or invented it
+)
+
+// A Packet is one copy of a message on its way from one instance to another.
+type Packet struct {
+	From, To *Env
+	Body     any
+	Type     Name
+	Fate     Fate
+	Nth      int    // among the messages of its type on its link, from 1
+	Note     string // for the trace: how it was altered
+}
+
+// Transmit makes a packet arrive after a while, unless its fate is to be dropped or cut.
+func (s *Sim) Transmit(p *Packet, after time.Duration) {
+	var sent int32
+	if s.Tracing() {
+		sent = s.traceSend(p, after)
+	}
+	if p.Fate&(Dropped|Cut) == 0 {
+		*s.schedule(s.now + after) = input{body: p.Body, typ: p.Type, to: p.To.index, from: p.From.index, cause: sent}
+	}
+}

@@ -1,0 +1,184 @@
+package sim
+
+import (
+	"sync"
+	"time"
+)
+
+// Config is what a simulation starts from. Only Seed is needed.
+type Config struct {
+	Seed     uint64
+	Sync     Range // how long a sync takes
+	Messages Messages
+
+	// Observe receives every observation, at the moment when it takes effect. It must not keep the pointer.
+	Observe func(*Env, *Observation)
+	// Settled is called when a node has handled an input and has no queued effects.
+	Settled func(*Env)
+
+	// Trace receives every event. With States, it also receives each change in a node's [Describer] state.
+	Trace  func(*Event)
+	States bool
+	// BreakAt makes [Breakpoint] be called just before that step.
+	BreakAt int
+}
+
+// A Network decides the fate of each message, and calls [Sim.Transmit] for every copy that it carries.
+type Network interface {
+	Route(from *Env, to ID, typ Name, body any)
+}
+
+// A Sim is one simulated world. It is not safe for concurrent use.
+type Sim struct {
+	config  Config
+	network Network
+	envs    []*Env
+	queue   queue
+	names   names
+
+	now         time.Duration
+	order       uint64
+	steps       int
+	delivered   int
+	fingerprint uint64
+	stopped     bool
+	failure     *Failure
+	running     *Env // whose handler is on the stack
+
+	traced int32 // events so far
+	cause  int32 // of what happens next
+}
+
+// Ranks of control events lie below the order of every input.
+const firstOrder = 1 << 32
+
+var spareSims = sync.Pool{New: func() any { return new(Sim) }}
+
+// New returns an empty world at time zero. Give it a network and nodes, run it, and close it.
+func New(config Config) *Sim {
+	s := spareSims.Get().(*Sim)
+	s.config, s.order = config, firstOrder
+	s.names.entries = append(s.names.entries, nameEntry{})
+	return s
+}
+
+// Close stops every node and recycles the world's memory. Neither it nor its nodes may be used afterwards.
+func (s *Sim) Close() {
+	for _, e := range s.envs {
+		e.dying = true
+		e.release()
+	}
+	clear(s.queue.inputs)
+	*s = Sim{
+		queue: queue{s.queue.heap[:0], s.queue.inputs[:0], s.queue.free[:0]},
+		names: names{entries: s.names.entries[:0]},
+	}
+	spareSims.Put(s)
+}
+
+// SetNetwork gives the world its network.
+func (s *Sim) SetNetwork(n Network) { s.network = n }
+
+// Add makes an instance of a node or client, which is down until [Env.Restart]. Start is called then, and
+// after every crash. A second instance under the same id makes the two twins.
+func (s *Sim) Add(id ID, start func(*Env) Node) *Env {
+	e := &Env{sim: s, id: id, index: int16(len(s.envs)), start: start, blocked: true}
+	e.timers = e.firstTimers[:0]
+	e.key = uint64(id)
+	for _, other := range s.envs {
+		if other.id == id {
+			other.twin, e.twin = 'a', 'b'
+			e.key += 1 << 32
+		}
+	}
+	e.disk.rand = NewRand(s.config.Seed, e.key, 'd')
+	s.envs = append(s.envs, e)
+	return e
+}
+
+// Envs returns every instance, in the order in which they were added.
+func (s *Sim) Envs() []*Env { return s.envs }
+
+// Seed returns the seed of the run.
+func (s *Sim) Seed() uint64 { return s.config.Seed }
+
+// Now returns true time, which no node can see.
+func (s *Sim) Now() time.Duration { return s.now }
+
+// Steps returns how many events have been executed.
+func (s *Sim) Steps() int { return s.steps }
+
+// Delivered returns how many messages have been handled.
+func (s *Sim) Delivered() int { return s.delivered }
+
+// Fingerprint returns a hash of every input and observation so far.
+func (s *Sim) Fingerprint() uint64 { return scramble(s.fingerprint) }
+
+// At schedules a control event, such as a fault. At equal times these run before any node's input and in the
+// order of their ranks, so it makes no difference when they were scheduled.
+func (s *Sim) At(at time.Duration, rank uint32, action func()) {
+	*s.queue.push(max(at, s.now), uint64(rank)) = input{kind: controlInput, body: action}
+}
+
+func (s *Sim) schedule(at time.Duration) *input {
+	s.order++
+	return s.queue.push(at, s.order)
+}
+
+// Stop makes Run return after the present event.
+func (s *Sim) Stop() { s.stopped = true }
+
+// Run executes events up to and including the time until, and leaves the clock there. It returns earlier
+// after Stop, after a node's failure, or when Steps reaches maxSteps, and reports whether it got to the end.
+func (s *Sim) Run(until time.Duration, maxSteps int) bool {
+	s.stopped = s.failure != nil
+	for !s.runGuarded(until, maxSteps) {
+	}
+	if s.stopped || s.due(until) {
+		return false
+	}
+	if until != Forever {
+		s.now = max(s.now, until)
+	}
+	return true
+}
+
+func (s *Sim) due(until time.Duration) bool {
+	return len(s.queue.heap) > 0 && s.queue.heap[0].at <= uint64(until)
+}
+
+// runGuarded reports false if a node's panic cut it short.
+func (s *Sim) runGuarded(until time.Duration, maxSteps int) (finished bool) {
+	defer func() {
+		if !finished {
+			s.panicked(recover())
+		}
+	}()
+	for !s.stopped && s.steps < maxSteps && s.due(until) {
+		s.now = time.Duration(s.queue.heap[0].at)
+		in := s.queue.pop()
+		if in.kind == controlInput {
+			s.step()
+			s.cause = 0
+			in.body.(func())()
+		} else {
+			s.envs[in.to].arrive(in)
+		}
+	}
+	return true
+}
+
+func (s *Sim) step() {
+	if s.steps++; s.steps == s.config.BreakAt {
+		Breakpoint(s)
+	}
+}
+
+// Breakpoint does nothing. It is called just before the step that Config.BreakAt names: tell a debugger to stop here.
+//
+//go:noinline
+func Breakpoint(*Sim) {}
+
+func (s *Sim) fold(value uint64) {
+	s.fingerprint = (s.fingerprint<<29 | s.fingerprint>>35 ^ value) * golden
+}

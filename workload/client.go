@@ -1,0 +1,76 @@
+package workload
+
+import (
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A Client is the client side of a protocol. It runs at a client's address and never crashes.
+type Client interface {
+	sim.Node
+	// Submit begins an operation. The client keeps trying until it can call the request's Complete.
+	Submit(*Request)
+}
+
+// retrier is the built-in client. It sends its one request to one node, follows a redirect or two, and
+// otherwise goes round the nodes in order, so that it reaches a live one in a bounded time.
+type retrier struct {
+	driver   *driver
+	request  *Request
+	asked    sim.ID // whose answer it waits for; zero while it backs off
+	cursor   sim.ID // where it is in its round
+	hops     int    // redirects followed in a row
+	timeouts int
+}
+
+const maxHops = 2
+
+func (c *retrier) Submit(r *Request) {
+	c.request, c.cursor, c.hops, c.timeouts = r, r.Op.To, 0, 0
+	c.ask(c.cursor)
+}
+
+func (c *retrier) ask(node sim.ID) {
+	c.asked = node
+	c.driver.env.Send(node, c.request)
+	c.driver.env.SetTimer(0, c.driver.config.Timeout)
+}
+
+func (c *retrier) Receive(from sim.ID, message any) {
+	r, ok := message.(*reply)
+	switch {
+	case !ok || c.request == nil || r.seq != c.request.Seq:
+	case !r.redirect:
+		c.driver.server = from
+		c.finish().Complete(r.result)
+	case from != c.asked:
+	case r.leader != 0 && r.leader != from && c.hops < maxHops:
+		c.hops++
+		c.ask(r.leader)
+	default:
+		c.asked = 0
+		c.driver.env.SetTimer(0, c.driver.config.Timeout/4)
+	}
+}
+
+func (c *retrier) Timer(int) {
+	d := c.driver
+	c.cursor, c.hops = c.cursor%sim.ID(d.cluster.Nodes)+1, 0
+	if c.asked != 0 {
+		c.timeouts++
+		tired := !d.calm && c.timeouts == d.config.Attempts
+		if tired || d.cluster.SendOnce && !c.request.ReadOnly {
+			d.server = c.cursor
+			d.abandon(c.finish().Seq)
+			return
+		}
+		d.sim.Reach("client retried")
+	}
+	c.ask(c.cursor)
+}
+
+func (c *retrier) finish() *Request {
+	r := c.request
+	c.request = nil
+	c.driver.env.StopTimer(0)
+	return r
+}

@@ -1,0 +1,119 @@
+package workload
+
+import (
+	"encoding/binary"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A Replica is the service on one node, for a protocol that only orders bytes. It recognises retries,
+// answers the clients that asked this node, and reports what it applies. Make a new one at each start.
+//
+// When a request arrives, call Expect and propose its Entry; pass every decided entry to Commit, in order.
+type Replica struct {
+	env      *sim.Env
+	machine  Machine
+	sessions []session // by client
+}
+
+type session struct {
+	applied  uint64 // the client's latest request to have taken effect
+	result   []byte
+	expected uint64 // the request that this node owes an answer; not replicated
+}
+
+// NewReplica returns a replica of a fresh machine.
+func NewReplica(env *sim.Env, machine Machine) *Replica { return &Replica{env: env, machine: machine} }
+
+// Machine returns the replica's state machine.
+func (r *Replica) Machine() Machine { return r.machine }
+
+func (r *Replica) session(client sim.ID) *session {
+	if missing := client.Client() - len(r.sessions); missing > 0 {
+		r.sessions = append(r.sessions, make([]session, missing)...)
+	}
+	return &r.sessions[client.Client()-1]
+}
+
+// Expect makes the replica answer a request once it is applied. It reports false if the request has been
+// applied already and need not be proposed; then it has answered at once.
+func (r *Replica) Expect(request *Request) (propose bool) {
+	s := r.session(request.Client)
+	if request.Seq == s.applied {
+		Answer(r.env, request.Client, s.applied, s.result)
+	}
+	s.expected = max(s.expected, request.Seq)
+	return request.Seq > s.applied
+}
+
+// Read answers a read-only request from the present state. It is for the protocol to know that this is safe.
+func (r *Replica) Read(request *Request) {
+	Answer(r.env, request.Client, request.Seq, r.machine.Query(request.Command))
+}
+
+// Commit reports an entry as committed at an index, with its hash as the digest, and applies it.
+func (r *Replica) Commit(index uint64, entry []byte) {
+	r.env.Committed(index, sim.Hash(entry))
+	r.Apply(index, entry)
+}
+
+// Apply executes the request in an entry, unless that or a later one of its client has been executed.
+// An entry that holds no request, such as an empty one, changes nothing.
+func (r *Replica) Apply(index uint64, entry []byte) {
+	client, seq, command, ok := ParseEntry(entry)
+	if !ok || !client.IsClient() || client.Client() > sim.MaxClients {
+		return
+	}
+	s := r.session(client)
+	if seq <= s.applied {
+		r.env.Mark("retry recognised", uint64(client), seq)
+		return
+	}
+	s.applied, s.result = seq, r.machine.Apply(command)
+	r.env.Applied(index, client, seq)
+	r.env.State(index, r.machine.Digest())
+	if s.expected == seq {
+		Answer(r.env, client, seq, s.result)
+	}
+}
+
+// Snapshot returns the machine's state and the sessions.
+func (r *Replica) Snapshot() []byte {
+	snapshot := appendField(nil, r.machine.Snapshot())
+	for k, s := range r.sessions {
+		if s.applied > 0 {
+			snapshot = binary.BigEndian.AppendUint32(snapshot, uint32(entryHeader+len(s.result)))
+			snapshot = append(appendEntryHeader(snapshot, sim.ClientID(k+1), s.applied), s.result...)
+		}
+	}
+	return snapshot
+}
+
+// Restore replaces the state by a snapshot that covers everything up to an index, and reports that.
+func (r *Replica) Restore(index uint64, snapshot []byte) error {
+	state, rest, ok := cutField(snapshot)
+	if !ok {
+		return errSnapshot
+	}
+	if err := r.machine.Restore(state); err != nil {
+		return err
+	}
+	for k := range r.sessions {
+		r.sessions[k].applied, r.sessions[k].result = 0, nil
+	}
+	for len(rest) > 0 {
+		if len(rest) < 4 || int(binary.BigEndian.Uint32(rest)) > len(rest)-4 {
+			return errSnapshot
+		}
+		end := 4 + int(binary.BigEndian.Uint32(rest))
+		client, seq, result, ok := ParseEntry(rest[4:end:end])
+		if !ok || !client.IsClient() {
+			return errSnapshot
+		}
+		s := r.session(client)
+		s.applied, s.result, rest = seq, result, rest[end:]
+	}
+	r.env.Restored(index)
+	r.env.State(index, r.machine.Digest())
+	return nil
+}
