@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/child"
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/scenario"
+)
+
+// commands is every command, in the order of the help.
+var commands = []func(*app) *cobra.Command{
+	fuzzCommand,
+	runCommand,
+	replayCommand,
+	shrinkCommand,
+	listCommand,
+	mergeCommand,
+	zooCommand,
+}
+
+// An app is what every command has.
+type app struct {
+	name           string // of the program, for the commands that it prints
+	targets        []*scenario.Target
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	json           bool
+	sweeper        *explore.Local // in a child
+}
+
+// An exitStatus is the error by which a command that has said all it has to say ends the program.
+// Any other error is bad usage or input.
+type exitStatus int
+
+const (
+	exitViolation    exitStatus = 1
+	exitUsage        exitStatus = 2
+	exitInconclusive exitStatus = 3
+	exitInterrupted  exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// statusOf returns the error that ends the program as a verdict demands.
+func statusOf(v scenario.Verdict) error {
+	switch v {
+	case scenario.Fail:
+		return exitViolation
+	case scenario.Unknown:
+		return exitInconclusive
+	}
+	return nil
+}
+
+// Main runs the command line for some targets, and ends the process. Call it first thing in main:
+// the program starts itself again to run nodes.
+func Main(targets ...*scenario.Target) {
+	a := &app{name: programName(), targets: targets, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	if child.Is() {
+		child.Serve(a.serve)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second interruption kills.
+	err := a.root().ExecuteContext(ctx)
+	var status exitStatus
+	switch {
+	case err == nil || errors.As(err, &status):
+	case ctx.Err() != nil:
+		status = exitInterrupted
+	default:
+		status = exitUsage
+		fmt.Fprintf(a.stderr, "%s: %s\n", filepath.Base(os.Args[0]), text.Printable(err.Error()))
+	}
+	os.Exit(int(status))
+}
+
+// programName returns what to type to start this program again.
+func programName() string {
+	if name := os.Getenv(nameVariable); name != "" {
+		return name
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && strings.Contains(filepath.ToSlash(os.Args[0]), "/go-build") {
+		return "go run " + text.ShellWord(info.Path)
+	}
+	return text.ShellWord(os.Args[0])
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   filepath.Base(os.Args[0]),
+		Short: "Test consensus protocols in a deterministic simulator",
+		Long: "Test consensus protocols in a deterministic simulator.\n\n" +
+			"Exit status: 0 pass, 1 violation, 2 bad usage or input, 3 inconclusive, 130 interrupted.",
+		Version: version(), SilenceErrors: true, SilenceUsage: true, Args: cobra.ArbitraryArgs,
+		RunE: func(root *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return root.Help()
+			}
+			var names []string
+			for _, c := range root.Commands() {
+				names = append(names, c.Name())
+			}
+			return text.Unknown("command", args[0], names)
+		},
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON object")
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}
+
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "unknown"
+	}
+	return info.Main.Version + ", built with " + info.GoVersion
+}
+
+// target returns the target of that name, if it can run in this build.
+func (a *app) target(name string) (*scenario.Target, error) {
+	t, err := scenario.Find(name, a.targets...)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.Unavailable
+}
+
+// completeTarget completes a target's name in the shell.
+func (a *app) completeTarget(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	for _, t := range a.targets {
+		names = append(names, t.Name)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// one demands exactly one argument.
+func one(what string) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one %s, and got %d; see %s --help", c.Name(), what, len(args), c.CommandPath())
+		}
+		return nil
+	}
+}
+
+// printJSON prints a command's result for --json.
+func printJSON[T any](w io.Writer, result T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}
+
+// command returns a command of this program as a person would type it.
+func (a *app) command(args ...string) string {
+	line := a.name
+	for _, arg := range args {
+		line += " " + text.ShellWord(arg)
+	}
+	return line
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/scenario"
+)
+
+const (
+	defaultCampaign = 10 * time.Second
+	maxWorkers      = 1024
+)
+
+// saving is what becomes of a campaign's failures.
+type saving struct {
+	out      string
+	noShrink bool
+}
+
+func (s *saving) addFlags(c *cobra.Command) {
+	c.Flags().StringVar(&s.out, "out", "failures", "save failures in this `DIR`")
+	c.Flags().BoolVar(&s.noShrink, "no-shrink", false, "save failures as they were drawn")
+}
+
+type fuzzFlags struct {
+	saving
+	pins         explore.Pins
+	campaign     explore.Campaign
+	seeds, shard string
+	workers      int
+}
+
+func fuzzCommand(a *app) *cobra.Command {
+	var f fuzzFlags
+	c := &cobra.Command{
+		Use:   "fuzz TARGET",
+		Short: "Run many seeds, and shrink and save what fails",
+		Long: "Run many seeds, and shrink and save what fails. A flag pins its value, and each seed draws the rest.\n" +
+			"With neither --for nor --seeds, it runs for 10 seconds from a random seed.",
+		Example: "  simrun fuzz raft\n  simrun fuzz raft --set reads=local\n  simrun fuzz pbft --nodes 4 --byzantine 2\n" +
+			"  simrun fuzz etcd --seeds 1..1000000 --shard 0/8 --out campaign",
+		Args: one("target"), ValidArgsFunction: a.completeTarget,
+		RunE: func(c *cobra.Command, args []string) error { return a.fuzz(c.Context(), args[0], &f) },
+	}
+	flags := c.Flags()
+	flags.DurationVar(&f.campaign.For, "for", 0, "stop after this much `TIME`")
+	flags.DurationVar(&f.campaign.CPU, "cpu", 0, "stop after this much of the workers' CPU `TIME`")
+	flags.StringVar(&f.seeds, "seeds", "", "run the seeds `A..B`, both included")
+	flags.IntVar(&f.workers, "workers", runtime.GOMAXPROCS(0), "run `N` processes")
+	flags.BoolVar(&f.campaign.KeepGoing, "keep-going", false, "go on after a failure, and group the failures")
+	flags.StringVar(&f.shard, "shard", "", "run part `I/N` of the seeds, from 0, resumably; implies --keep-going")
+	f.addFlags(c)
+	addSearchFlags(c, &f.pins)
+	return c
+}
+
+func (f *fuzzFlags) resolve() (err error) {
+	c := &f.campaign
+	switch {
+	case f.workers < 1 || f.workers > maxWorkers:
+		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
+	case c.For < 0 || c.CPU < 0:
+		return errors.New("--for and --cpu cannot be negative")
+	case f.seeds != "":
+		c.First, c.Last, err = parseSeeds(f.seeds)
+		return err
+	case f.shard != "":
+		return errors.New("--shard needs --seeds, so that all shards divide the same seeds")
+	case c.For == 0 && c.CPU == 0:
+		c.For = defaultCampaign
+	}
+	c.First, c.Last = explore.RandomStart(), scenario.MaxSeed
+	return nil
+}
+
+func parseSeeds(value string) (first, last uint64, err error) {
+	low, high, isRange := strings.Cut(value, "..")
+	if !isRange {
+		high = low
+	}
+	first, lowErr := strconv.ParseUint(low, 10, 64)
+	last, highErr := strconv.ParseUint(high, 10, 64)
+	if lowErr != nil || highErr != nil || first > last || last > scenario.MaxSeed {
+		return 0, 0, fmt.Errorf("--seeds %q is not a rising range such as 1..1000, within 0..%d", value, uint64(scenario.MaxSeed))
+	}
+	return first, last, nil
+}
+
+func (a *app) fuzz(ctx context.Context, name string, f *fuzzFlags) error {
+	g, err := a.generator(name, f.pins)
+	if err = cmp.Or(err, f.resolve(), f.checkOut()); err != nil {
+		return err
+	}
+	campaign, tally := &f.campaign, new(explore.Tally)
+	var part *shard
+	if f.shard != "" {
+		if part, err = openShard(f, g); err != nil {
+			return err
+		}
+		tally = &part.Tally
+	}
+	for range f.workers {
+		w := a.newWorker(g.Target, g.Pins)
+		defer w.Close()
+		campaign.Workers = append(campaign.Workers, w)
+	}
+	bar := a.startProgress(g.Target.Name, campaign)
+	campaign.Progress = func(t *explore.Tally) error {
+		bar.show(t)
+		return part.saveIfDue()
+	}
+	err = campaign.Run(ctx, tally)
+	bar.clear()
+	if err = cmp.Or(part.save(), err); err != nil && !errors.Is(err, ctx.Err()) {
+		return err
+	}
+	summary := newSummary(g, campaign.First, tally)
+	if part != nil && !part.finished() {
+		summary.inconclusive(fmt.Sprintf("shard %s is unfinished; run the same command again to go on", f.shard))
+	} else if part != nil && tally.Runs == 0 {
+		summary.Verdict, summary.Reason = scenario.Pass, "" // There are more shards than seeds.
+	}
+	return a.finish(ctx, g, tally, summary, f.saving)
+}

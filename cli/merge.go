@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quorumsim/quorumsim/explore"
+)
+
+func mergeCommand(a *app) *cobra.Command {
+	var how saving
+	c := &cobra.Command{
+		Use:   "merge DIR...",
+		Short: "Add up a campaign's shards",
+		Long: "Add up a campaign's shards, and give the result that one machine would have given.\n" +
+			"Missing or unfinished shards exit 3; shards from another build or other flags exit 2.",
+		Example: "  simrun merge campaign\n  simrun merge shard-0 shard-1 --out failures",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    func(c *cobra.Command, dirs []string) error { return a.merge(c.Context(), dirs, how) },
+	}
+	how.addFlags(c)
+	return c
+}
+
+func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
+	shards, first, err := readShards(dirs)
+	if err = cmp.Or(err, how.checkOut()); err != nil {
+		return err
+	}
+	g, err := a.generator(first.Target, first.Pins)
+	if err != nil {
+		return err
+	}
+	tally := new(explore.Tally)
+	var gaps []string
+	for i := range first.Count {
+		switch s := shards[i]; {
+		case s == nil:
+			gaps = append(gaps, fmt.Sprintf("shard %d/%d is missing", i, first.Count))
+			continue
+		case !s.finished():
+			_, count := s.span()
+			gaps = append(gaps, fmt.Sprintf("shard %d/%d is unfinished (%d of %d seeds)", i, s.Count, s.Tally.Runs, count))
+		}
+		tally.Add(&shards[i].Tally)
+	}
+	if err := a.checkBuild(first, tally); err != nil {
+		return err
+	}
+	s := newSummary(g, first.Seeds[0], tally)
+	if gaps != nil {
+		s.inconclusive(strings.Join(gaps, "; "))
+	}
+	return a.finish(ctx, g, tally, s, how)
+}
+
+// readShards returns the shards in some folders by index, and any one of them. Of two copies it keeps the further.
+func readShards(dirs []string) (shards map[uint64]*shard, first *shard, err error) {
+	shards = map[uint64]*shard{}
+	for _, dir := range dirs {
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, entry := range entries {
+			if isShard, _ := filepath.Match(shardPattern, entry.Name()); !isShard {
+				continue
+			}
+			s, err := readShard(filepath.Join(dir, entry.Name()))
+			if err != nil {
+				return nil, nil, err
+			}
+			first = cmp.Or(first, s)
+			if err := s.belongsWith(first); err != nil {
+				return nil, nil, err
+			}
+			if old := shards[s.Index]; old == nil || old.Tally.Runs < s.Tally.Runs {
+				shards[s.Index] = s
+			}
+		}
+	}
+	if first == nil {
+		return nil, nil, fmt.Errorf("there is no shard (%s) in %s", shardPattern, strings.Join(dirs, ", "))
+	}
+	return shards, first, nil
+}
+
+// checkBuild refuses to make failures again from their seeds if this is not the build that found them,
+// for it may draw other scenarios. Counting runs needs no such thing.
+func (a *app) checkBuild(s *shard, tally *explore.Tally) error {
+	build, err := buildID()
+	if err == nil && build != s.Build && len(tally.Groups) > 0 {
+		err = fmt.Errorf("%s was made by another build of the program, and only that build can merge its failures; "+
+			"their scenarios are beside it, and replay in any", s.path)
+	}
+	return err
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/text"
+)
+
+// progress shows how far a campaign is, as a bar, on a terminal only.
+type progress struct {
+	bar *progressbar.ProgressBar
+
+	campaign *explore.Campaign
+	began    time.Time
+}
+
+const barSteps = 1000
+
+func isTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (a *app) startProgress(name string, c *explore.Campaign) *progress {
+	fmt.Fprintf(a.stderr, "fuzzing %s from seed %d on %s\n", text.Printable(name), c.First, text.Count(len(c.Workers), "worker"))
+	bar := progressbar.NewOptions(barSteps,
+		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetVisibility(isTerminal(a.stderr)),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
+	return &progress{bar, c, time.Now()}
+}
+
+func (p *progress) show(t *explore.Tally) {
+	c := p.campaign
+	done := float64(t.Runs) / float64(c.Last-c.First+1)
+	if c.For > 0 {
+		done = max(done, float64(time.Since(p.began))/float64(c.For))
+	}
+	if c.CPU > 0 {
+		done = max(done, float64(t.CPU)/float64(c.CPU))
+	}
+	var failed int64
+	for _, g := range t.Groups {
+		failed += g.Count
+	}
+	p.bar.Describe(fmt.Sprintf("%s, %s failed", text.Count(t.Runs, "run"), text.Number(failed)))
+	_ = p.bar.Set(min(int(done*barSteps), barSteps-1)) // A bar that cannot be drawn is no reason to stop.
+}
+
+func (p *progress) clear() { _ = p.bar.Finish() }

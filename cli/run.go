@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/scenario"
+)
+
+func runCommand(a *app) *cobra.Command {
+	var (
+		pins explore.Pins
+		how  inspection
+		seed uint64
+		save string
+	)
+	c := &cobra.Command{
+		Use:     "run TARGET --seed N",
+		Short:   "Make the run that a campaign with the same flags makes for one seed",
+		Example: "  simrun run raft --seed 4711 --trace\n  simrun run pbft --seed 7 --nodes 7 --save seven.yaml",
+		Args:    one("target"), ValidArgsFunction: a.completeTarget,
+		RunE: func(c *cobra.Command, args []string) error {
+			g, err := a.generator(args[0], pins)
+			if err != nil {
+				return err
+			}
+			if !c.Flags().Changed("seed") {
+				seed = explore.RandomStart()
+			}
+			s, err := g.Scenario(seed)
+			if err != nil {
+				return err
+			}
+			o, err := a.inspect(c.Context(), g.Target, s, how)
+			if err != nil {
+				return err
+			}
+			again := append([]string{"run", g.Target.Name, "--seed", fmt.Sprint(seed)}, g.Pins.Flags()...)
+			if save != "" {
+				s.Recorded, o.File, again = scenario.Recorded{Check: o.Check, Fingerprint: o.Fingerprint}, save, []string{"replay", save}
+				if err := scenario.Save(save, g.Target, s); err != nil {
+					return err
+				}
+			}
+			return a.conclude(o, again...)
+		},
+	}
+	c.Flags().Uint64Var(&seed, "seed", 0, "the seed `N`; a random one if it is not given")
+	c.Flags().StringVar(&save, "save", "", "write the run's scenario to a `FILE`")
+	addSearchFlags(c, &pins)
+	how.addFlags(c)
+	return c
+}
+
+func replayCommand(a *app) *cobra.Command {
+	var how inspection
+	c := &cobra.Command{
+		Use:     "replay FILE",
+		Short:   "Run a scenario file",
+		Example: "  simrun replay failures/raft-linearizability-3.yaml --html run.html",
+		Args:    one("scenario file"),
+		RunE: func(c *cobra.Command, args []string) error {
+			t, s, err := scenario.Load(args[0], a.targets...)
+			if err != nil {
+				return err
+			}
+			o, err := a.inspect(c.Context(), t, s, how)
+			if err != nil {
+				return err
+			}
+			if was := s.Recorded.Fingerprint; was != "" && was != o.Fingerprint {
+				fmt.Fprintf(a.stderr, "note: this is not the run that was recorded (fingerprint %q, now %q): the code or the file has changed\n", was, o.Fingerprint)
+			}
+			return a.conclude(o, "replay", args[0])
+		},
+	}
+	how.addFlags(c)
+	return c
+}
+
+func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, how inspection) (*outcome, error) {
+	w := a.newWorker(t, explore.Pins{})
+	defer w.Close()
+	return w.inspect(ctx, s, how)
+}
+
+// conclude reports one run, with the arguments that make it again, and returns its exit status.
+func (a *app) conclude(o *outcome, again ...string) error {
+	if a.json {
+		if err := printJSON(a.stdout, o); err != nil {
+			return err
+		}
+	} else if a.tell(o); o.Verdict == scenario.Fail {
+		a.tellReplay(again...)
+	}
+	return statusOf(o.Verdict)
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/scenario"
+)
+
+func shrinkCommand(a *app) *cobra.Command {
+	var save string
+	c := &cobra.Command{
+		Use:     "shrink FILE",
+		Short:   "Minimise a failing scenario",
+		Long:    "Minimise a failing scenario. The result is written beside it as NAME-shrunk.yaml, and the file itself is left alone.",
+		Example: "  simrun shrink failures/raft-agreement-12.yaml",
+		Args:    one("scenario file"),
+		RunE: func(c *cobra.Command, args []string) error {
+			t, s, err := scenario.Load(args[0], a.targets...)
+			if err != nil {
+				return err
+			}
+			w := a.newWorker(t, explore.Pins{})
+			defer w.Close()
+			shrunk, err := w.Shrink(c.Context(), s)
+			if death := (*explore.Death)(nil); errors.As(err, &death) {
+				err = fmt.Errorf("it cannot be shrunk, because %w", err)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			o, err := w.inspect(c.Context(), shrunk.Scenario, inspection{})
+			if err != nil {
+				return err
+			}
+			if o.File = save; save != "" {
+				err = scenario.Save(save, t, shrunk.Scenario)
+			} else {
+				stem := strings.TrimSuffix(args[0], filepath.Ext(args[0])) + "-shrunk"
+				o.File, err = explore.SaveBeside(stem, scenario.Marshal(t, shrunk.Scenario))
+			}
+			if err != nil {
+				return err
+			}
+			o.Story = append(o.Story, shrunk.String())
+			return a.conclude(o, "replay", o.File)
+		},
+	}
+	c.Flags().StringVar(&save, "save", "", "write the result to this `FILE`")
+	return c
+}

@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/scenario"
+)
+
+// A summary is what fuzz and merge report.
+type summary struct {
+	Verdict   scenario.Verdict   `json:"verdict"`
+	Reason    string             `json:"reason,omitempty"`
+	Target    string             `json:"target"`
+	FirstSeed uint64             `json:"first_seed"`
+	Runs      int64              `json:"runs"`
+	Unknown   int64              `json:"unknown"`
+	Events    int64              `json:"events"`
+	Messages  int64              `json:"messages"`
+	Simulated float64            `json:"simulated_seconds"`
+	CPU       float64            `json:"cpu_seconds"`
+	Reached   map[string]float64 `json:"reached"`
+	Failures  []failureSummary   `json:"failures"`
+}
+
+type failureSummary struct {
+	Check   string   `json:"check"`
+	Message string   `json:"message"`
+	Count   int64    `json:"count"`
+	Seeds   []uint64 `json:"seeds"`
+	File    string   `json:"file"`
+
+	outcome *outcome
+}
+
+const reportedSeeds = 100
+
+func newSummary(g *explore.Generator, first uint64, t *explore.Tally) *summary {
+	s := &summary{
+		Target: g.Target.Name, FirstSeed: first, Runs: t.Runs, Unknown: t.Unknown.Count, Events: t.Events, Messages: t.Messages,
+		Simulated: float64(t.Simulated) / 1e6, CPU: t.CPU.Seconds(), Reached: map[string]float64{}, Failures: []failureSummary{},
+	}
+	s.Verdict, s.Reason = t.Verdict()
+	for _, name := range t.Names(g.Target) {
+		s.Reached[name] = t.Share(name)
+	}
+	return s
+}
+
+// inconclusive keeps a summary of an incomplete campaign from saying that it passed.
+func (s *summary) inconclusive(reason string) {
+	if s.Reason = reason; s.Verdict == scenario.Pass {
+		s.Verdict = scenario.Unknown
+	}
+}
+
+// checkOut finds out before a long campaign, and not after it, that its failures cannot be saved.
+func (s *saving) checkOut() error {
+	if info, err := os.Stat(s.out); s.out == "" || err == nil && !info.IsDir() || err != nil && !os.IsNotExist(err) {
+		return fmt.Errorf("--out %q is not a folder", s.out)
+	}
+	return nil
+}
+
+// finish shrinks and saves a campaign's failures, and reports it. After an interruption it only saves them.
+func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.Tally, s *summary, how saving) error {
+	w := a.newWorker(g.Target, g.Pins)
+	defer w.Close()
+	var shrinker explore.Worker
+	if !how.noShrink && len(tally.Groups) > 0 && ctx.Err() == nil {
+		shrinker = w
+		fmt.Fprintf(a.stderr, "seed %d fails; shrinking\n", tally.Groups[0].Seeds[0])
+	}
+	failures, err := explore.Distill(ctx, g, shrinker, tally)
+	if err != nil {
+		return err
+	}
+	var unsaved error
+	for _, f := range failures {
+		o := bareOutcome(f.Scenario, f.Check, f.Message)
+		if explore.Replayable(f.Check) {
+			if told, err := w.inspect(ctx, f.Scenario, inspection{}); err == nil && told.Check == f.Check {
+				o = told
+			}
+		}
+		if o.Seed = f.Seed; f.Shrunk != nil {
+			o.Story = append(o.Story, f.Shrunk.String())
+		}
+		file, err := f.Save(g.Target, how.out)
+		unsaved = cmp.Or(unsaved, err)
+		s.Failures = append(s.Failures, failureSummary{f.Check, o.Message, f.Count, f.Seeds[:min(len(f.Seeds), reportedSeeds)], file, o})
+	}
+	if a.json {
+		err = printJSON(a.stdout, s)
+	} else {
+		a.tellSummary(g, tally, s)
+	}
+	if ctx.Err() != nil {
+		return cmp.Or[error](err, unsaved, exitInterrupted)
+	}
+	return cmp.Or(err, unsaved, statusOf(s.Verdict))
+}
+
+func (a *app) tellSummary(g *explore.Generator, tally *explore.Tally, s *summary) {
+	for _, f := range s.Failures {
+		a.tell(f.outcome)
+		if f.Count > 1 {
+			fmt.Fprintf(a.stdout, "%s fail this way: %s\n", text.Count(f.Count, "seed"), firstSeeds(f.Seeds))
+		}
+		a.tellReplay("replay", f.File)
+		fmt.Fprintln(a.stdout)
+	}
+	perSecond := func(n int64) string { return text.Number(int64(float64(n) / max(s.CPU, 1e-6))) }
+	fmt.Fprintf(a.stdout, "%s %s: %s from seed %d, %s simulated seconds in %.2f CPU seconds\n",
+		a.verdictWord(s.Verdict), text.Printable(s.Target), text.Count(s.Runs, "run"), s.FirstSeed, text.Number(int64(s.Simulated)), s.CPU)
+	if s.Reason != "" {
+		fmt.Fprintln(a.stdout, text.Printable(s.Reason))
+	} else if s.Unknown > 0 {
+		fmt.Fprintf(a.stdout, "%s got no verdict: %s\n", text.Count(s.Unknown, "run"), firstSeeds(tally.Unknown.Seeds))
+	}
+	if s.Verdict == scenario.Fail && s.Runs == int64(s.Failures[0].Seeds[0]-s.FirstSeed+1) {
+		return // It stopped at its first failure, and that is the news.
+	}
+	fmt.Fprintf(a.stdout, "speed: %s runs, %s messages and %s events per CPU second\n", perSecond(s.Runs), perSecond(s.Messages), perSecond(s.Events))
+	fmt.Fprint(a.stdout, tally.Coverage(g.Target))
+}
+
+func firstSeeds(seeds []uint64) string {
+	const shown = 5
+	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(seeds[:min(len(seeds), shown)]), "[]"), " ", ", ")
+	if len(seeds) > shown {
+		list += ", …"
+	}
+	return list
+}
+
+// verdictWord returns PASS, FAIL or UNKNOWN, in colour on a terminal unless NO_COLOR is set.
+func (a *app) verdictWord(v scenario.Verdict) string {
+	word := strings.ToUpper(string(v))
+	if !isTerminal(a.stdout) || os.Getenv("NO_COLOR") != "" {
+		return word
+	}
+	colour := map[scenario.Verdict]string{scenario.Pass: "32", scenario.Fail: "31", scenario.Unknown: "33"}[v]
+	return "\x1b[1;" + colour + "m" + word + "\x1b[0m"
+}

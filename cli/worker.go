@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/child"
+	"github.com/quorumsim/quorumsim/internal/cputime"
+	"github.com/quorumsim/quorumsim/scenario"
+)
+
+// A job is what a child is asked to do: one of Sweep, Shrink and Inspect.
+type job struct {
+	Target string
+	Pins   explore.Pins
+	Sweep  *explore.Batch
+
+	Scenario []byte // as its file, for the other two
+	Shrink   bool
+	Inspect  *inspection
+}
+
+// An answer is what came of a job.
+type answer struct {
+	Tally *explore.Tally
+	CPU   time.Duration // of the child so far
+
+	Shrunk   *explore.Shrunk
+	Scenario []byte
+	Refusal  int // the place of Shrink's error in refusals, from 1
+
+	Outcome *outcome
+}
+
+// refusals are the errors of shrinking that callers tell apart.
+var refusals = []error{explore.ErrPasses, explore.ErrUnsteady}
+
+// serve does a job, in the child.
+func (a *app) serve(host child.Host, j *job) (*answer, error) {
+	ctx := context.Background()
+	if j.Sweep != nil {
+		if a.sweeper == nil { // A child serves one campaign.
+			g, err := a.generator(j.Target, j.Pins)
+			if err != nil {
+				return nil, err
+			}
+			a.sweeper = &explore.Local{Generator: g, Before: host.Hold}
+		}
+		tally, err := a.sweeper.Sweep(ctx, *j.Sweep)
+		return &answer{Tally: tally, CPU: cputime.Used()}, err
+	}
+	t, s, err := scenario.Parse("scenario", j.Scenario, a.targets...)
+	if err != nil {
+		return nil, err
+	}
+	host.Hold(s.Seed)
+	if !j.Shrink {
+		outcome, err := j.Inspect.run(host.Stdout, t, s)
+		return &answer{Outcome: outcome}, err
+	}
+	shrunk, err := explore.Shrink(ctx, t, s)
+	for i, refusal := range refusals {
+		if errors.Is(err, refusal) {
+			return &answer{Refusal: i + 1}, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &answer{Shrunk: shrunk, Scenario: scenario.Marshal(t, shrunk.Scenario)}, nil
+}
+
+// A worker is an [explore.Worker] in a child process.
+type worker struct {
+	child.Process[job, answer]
+	target  *scenario.Target
+	pins    explore.Pins
+	charged time.Duration // CPU time that tallies already hold
+}
+
+func (a *app) newWorker(t *scenario.Target, pins explore.Pins) *worker {
+	w := &worker{target: t, pins: pins}
+	w.Stdout = a.stdout
+	return w
+}
+
+func (w *worker) do(ctx context.Context, j *job) (*answer, error) {
+	got, err := w.Call(ctx, j)
+	if died := (*child.Died)(nil); errors.As(err, &died) {
+		return nil, autopsy(died)
+	}
+	return got, err
+}
+
+func (w *worker) Sweep(ctx context.Context, b explore.Batch) (*explore.Tally, error) {
+	got, err := w.do(ctx, &job{Target: w.target.Name, Pins: w.pins, Sweep: &b})
+	if err != nil {
+		return nil, err
+	}
+	got.Tally.CPU = w.CPU + got.CPU - w.charged
+	w.charged += got.Tally.CPU
+	return got.Tally, nil
+}
+
+func (w *worker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shrunk, error) {
+	got, err := w.do(ctx, &job{Scenario: scenario.Marshal(w.target, s), Shrink: true})
+	switch {
+	case err != nil:
+		return nil, err
+	case got.Refusal != 0:
+		return nil, refusals[got.Refusal-1]
+	}
+	_, got.Shrunk.Scenario, err = scenario.Parse("shrunk scenario", got.Scenario, w.target)
+	return got.Shrunk, err
+}
+
+// inspect runs a scenario once. If that kills the child, the death is the outcome.
+func (w *worker) inspect(ctx context.Context, s *scenario.Scenario, how inspection) (*outcome, error) {
+	got, err := w.do(ctx, &job{Scenario: scenario.Marshal(w.target, s), Inspect: &how})
+	if death := (*explore.Death)(nil); errors.As(err, &death) {
+		return bareOutcome(s, death.Violation.Check, death.Violation.Message), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return got.Outcome, nil
+}

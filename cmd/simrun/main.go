@@ -1,0 +1,11 @@
+// Command simrun tests the built-in consensus implementations in a deterministic simulator.
+package main
+
+import (
+	"github.com/quorumsim/quorumsim/cli"
+	"github.com/quorumsim/quorumsim/targets/pbft"
+)
+
+func main() {
+	cli.Main(pbft.Target)
+}

@@ -1,0 +1,185 @@
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// A Generator makes the scenario that a seed names. It is safe for concurrent use.
+type Generator struct {
+	Target *scenario.Target
+	Pins   Pins
+
+	kinds    []allowance
+	triggers []string
+}
+
+// NewGenerator reports an error if the pins do not fit the target.
+func NewGenerator(t *scenario.Target, pins Pins) (*Generator, error) {
+	pins, err := pins.Resolve(t)
+	if err != nil {
+		return nil, err
+	}
+	g := &Generator{Target: t, Pins: pins, triggers: triggersOf(t)}
+	if g.kinds, err = pins.kinds(t); err != nil {
+		return nil, err
+	}
+	s, err := g.Scenario(0)
+	if err != nil {
+		return nil, err
+	}
+	if g.onlyByzantineKinds() && s.Byzantine == "" {
+		return nil, errors.New("only a Byzantine node can do those faults; ask for one with --byzantine 1")
+	}
+	return g, t.Validate(s)
+}
+
+func (g *Generator) onlyByzantineKinds() bool {
+	return len(g.kinds) > 0 && !slices.ContainsFunc(g.kinds, func(k allowance) bool { return !k.Byzantine })
+}
+
+// A draft is a scenario while it is being drawn.
+type draft struct {
+	faults.Draw
+	g       *Generator
+	s       *scenario.Scenario
+	system  scenario.System
+	uniform bool
+
+	vocabulary faults.Vocabulary
+	rand       sim.Rand
+}
+
+// Scenario returns the scenario that a seed names.
+func (g *Generator) Scenario(seed uint64) (*scenario.Scenario, error) {
+	d := &draft{g: g, s: scenario.New(g.Target), uniform: g.Pins.Strategy == Uniform, rand: sim.NewRand(seed, 'g')}
+	d.s.Seed, d.Rand = seed, &d.rand
+	if err := d.cluster(); err != nil {
+		return nil, err
+	}
+	d.Timeout, d.ClockBound = d.system.Timeout, d.system.ClockBound
+	d.byzantine()
+	d.timing()
+	d.workload()
+	d.plan()
+	return d.s, nil
+}
+
+// draws is how often a seed tries to find options that the target takes together.
+const draws = 200
+
+func (d *draft) cluster() (err error) {
+	t, pins, s := d.g.Target, &d.g.Pins, d.s
+	if s.Workload.Service = cmp.Or(pins.Service, s.Workload.Service); pins.Service == "" && !d.uniform && len(t.Services) > 1 {
+		s.Workload.Service = sim.Pick(d.Rand, t.Services...).Name
+	}
+	s.Options = make(map[string]string, len(t.Options))
+	least := 0
+	if pins.Byzantine != nil {
+		least = *pins.Byzantine
+	}
+	for try := range draws {
+		vary := !d.uniform || try > 0
+		if vary {
+			s.Nodes = sim.Pick(d.Rand, t.Nodes.OrDefault().Draw...)
+		}
+		s.Nodes = cmp.Or(pins.Nodes, max(s.Nodes, min(least+2, t.Nodes.OrDefault().Max), least))
+		for i := range t.Options {
+			o := &t.Options[i]
+			if pinned, ok := pins.Options[o.Name]; ok {
+				s.Options[o.Name] = pinned
+			} else if vary && len(o.Draw) > 0 {
+				s.Options[o.Name] = sim.Pick(d.Rand, o.Draw...)
+			}
+		}
+		if d.system, err = t.Prepare(s); err == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+// byzantine picks the faulty nodes. The first nodes are likelier, for protocols that rotate their leader begin there.
+func (d *draft) byzantine() {
+	count := d.system.Byzantine
+	switch {
+	case d.g.Pins.Byzantine != nil:
+		count = *d.g.Pins.Byzantine
+	case !slices.ContainsFunc(d.g.kinds, func(k allowance) bool { return k.Byzantine }):
+		count = 0
+	case d.uniform || count == 0:
+	case d.Rand.OneIn(3) && !d.g.onlyByzantineKinds():
+		count = 0
+	case d.Rand.OneIn(3):
+		count = 1 + d.Rand.IntN(count)
+	}
+	var faulty sim.NodeSet
+	for faulty.Len() < count {
+		among := sim.FirstNodes(d.s.Nodes)
+		if !d.uniform {
+			among &= sim.FirstNodes(faulty.Len() + sim.Pick(d.Rand, 1, 2, d.s.Nodes))
+		}
+		faulty |= sim.SetOf((among &^ faulty).Pick(d.Rand))
+	}
+	if faulty != 0 {
+		d.s.Byzantine = faults.Name(slices.Collect(faulty.All())...)
+	}
+}
+
+// share returns a part of the time scale, in whole microseconds.
+func (d *draft) share(of sim.Ratio) time.Duration {
+	return max(of.Of(d.Timeout).Truncate(time.Microsecond), time.Microsecond)
+}
+
+const percent = sim.Percent
+
+// timing draws the healthy network and disk, and how long the faults go on. A round trip stays well within
+// a time-out, as liveness needs; slower messages are faults.
+func (d *draft) timing() {
+	s, r := d.s, d.Rand
+	d.InOrder = d.system.InOrder
+	if d.uniform {
+		s.Network.Latency, s.Disk.Sync = sim.Range{Min: d.share(percent), Max: d.share(5 * percent)}, sim.Range{Max: d.share(percent)}
+		s.Calm = cmp.Or(d.g.Pins.Duration, 20*d.Timeout)
+		return
+	}
+	slowest := d.share(sim.Pick[sim.Ratio](r, 1, 3, 3, 8, 8, 16) * percent)
+	s.Network.Latency = sim.Range{Min: (slowest / sim.Pick[time.Duration](r, 2, 10, 10, 50)).Truncate(time.Microsecond), Max: slowest}
+	s.Network.Distribution = sim.Pick(r, "", "", "", network.Distributions[1], network.Distributions[2])
+	s.Network.InOrder = !d.InOrder && r.OneIn(8)
+	s.Network.Encode = d.g.Target.Messages.Recode != nil && r.OneIn(32)
+	if r.OneIn(8) {
+		from := sim.ID(1 + r.IntN(s.Nodes))
+		s.Network.Links = []network.Link{{From: from, Latency: sim.Range{Min: d.share(8 * percent), Max: d.share(16 * percent)}}}
+	}
+	if r.OneIn(3) {
+		s.Disk.Sync.Max = d.share(sim.Pick[sim.Ratio](r, 1, 2, 6) * percent)
+		s.Disk.Sync.Min = (s.Disk.Sync.Max / 4).Truncate(time.Microsecond)
+	}
+	s.Calm = cmp.Or(d.g.Pins.Duration, d.Timeout*sim.Pick[time.Duration](r, 6, 8, 12, 16, 24))
+}
+
+func (d *draft) workload() {
+	w, r := &d.s.Workload, d.Rand
+	if d.uniform {
+		w.Clients, w.Keys, w.Think, w.Roam, w.Attempts = 3, 2, sim.Range{Max: d.Timeout}, 50*percent, 3
+	} else {
+		w.Clients, w.Keys = sim.Pick(r, 1, 2, 2, 3, 3, 4), sim.Pick(r, 1, 1, 1, 2)
+		w.Reads, w.Roam = sim.Pick[sim.Ratio](r, 0, 20, 50, 50, 70)*percent, sim.Pick[sim.Ratio](r, 0, 20, 100)*percent
+		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 100, 300) * percent)}
+		w.Timeout, w.Attempts = d.share(sim.Pick[sim.Ratio](r, 50, 100, 200)*percent), sim.Pick(r, 0, 1, 2)
+		if d.system.Outstanding > 1 && r.OneIn(3) {
+			w.Outstanding = 2 + r.IntN(min(d.system.Outstanding, 4)-1)
+		}
+	}
+	w.Clients = cmp.Or(d.g.Pins.Clients, w.Clients)
+	w.Operations = min(w.Clients*(2+int(2*d.s.Calm/w.Think.Max)), workload.MaxOperations)
+}

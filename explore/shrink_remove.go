@@ -1,0 +1,158 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// The passes that take things out.
+
+// dropIdleFaults removes the faults that would begin only after the run has failed.
+func (k *shrinker) dropIdleFaults() {
+	late := func(f faults.Fault) bool { return f.At > k.result.Simulated }
+	if slices.ContainsFunc(k.best.Faults, late) {
+		k.tryUnder(1, func(s *scenario.Scenario) { s.Faults = slices.DeleteFunc(s.Faults, late) })
+	}
+}
+
+func (k *shrinker) dropFaults() {
+	k.dropRuns(func() int { return len(k.best.Faults) },
+		func(s *scenario.Scenario, from, to int) { s.Faults = slices.Delete(s.Faults, from, to) })
+}
+
+func (k *shrinker) dropOperations() {
+	k.dropRuns(func() int { return len(k.best.Workload.List) },
+		func(s *scenario.Scenario, from, to int) { s.Workload.List = slices.Delete(s.Workload.List, from, to) })
+}
+
+// set tries giving one field of the scenario a plainer value.
+func set[T comparable](k *shrinker, field func(*scenario.Scenario) *T, plain T) bool {
+	return *field(k.best) != plain && k.try(func(s *scenario.Scenario) { *field(s) = plain })
+}
+
+func (k *shrinker) dropChances() {
+	set(k, func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Duplicate }, 0)
+	set(k, func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Delay }, 0)
+	set(k, func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Loss }, 0)
+}
+
+func (k *shrinker) resetOptions() {
+	for _, o := range k.target.Options {
+		if value, ok := k.best.Options[o.Name]; ok {
+			if value == o.Default {
+				delete(k.best.Options, o.Name)
+			} else {
+				k.try(func(s *scenario.Scenario) { delete(s.Options, o.Name) })
+			}
+		}
+	}
+}
+
+// thinWorkload makes a workload that is still drawn draw less.
+func (k *shrinker) thinWorkload() {
+	if k.best.Workload.List != nil {
+		return
+	}
+	set(k, func(s *scenario.Scenario) *int { return &s.Workload.Keys }, 1)
+	set(k, func(s *scenario.Scenario) *int { return &s.Workload.Outstanding }, 0)
+	if last := k.best.Workload.Clients; last > 1 {
+		k.try(func(s *scenario.Scenario) { remove(s, sim.ClientID(last)) })
+	}
+	if think := k.best.Workload.Think; think.Max > 0 && think.Max < k.result.Calm/2 {
+		k.try(func(s *scenario.Scenario) { s.Workload.Think.Max *= 2 })
+	}
+}
+
+func (k *shrinker) dropClients() {
+	for client := k.best.Workload.Clients; client > 0 && k.best.Workload.Clients > 1; client-- {
+		k.try(func(s *scenario.Scenario) { remove(s, sim.ClientID(client)) })
+	}
+}
+
+func (k *shrinker) dropNodes() {
+	for id := sim.ID(k.best.Nodes + k.best.Spares); id > 0; id-- {
+		if k.best.Byzantine.Named().Has(id) {
+			k.try(func(s *scenario.Scenario) { s.Byzantine = rename(s.Byzantine, id, 0, 0) })
+		}
+		if k.best.Nodes > k.target.Nodes.OrDefault().Min || int(id) > k.best.Nodes {
+			k.tryUnder((k.tries+1)/2, func(s *scenario.Scenario) { remove(s, id) })
+		}
+	}
+}
+
+// remove takes a node or client out, with whatever is only about it, and gives the last one its name.
+func remove(s *scenario.Scenario, gone sim.ID) {
+	var last sim.ID
+	switch {
+	case gone.IsClient():
+		last = sim.ClientID(s.Workload.Clients)
+		s.Workload.Clients--
+	case int(gone) > s.Nodes:
+		last = sim.ID(s.Nodes + s.Spares)
+		s.Spares--
+	default:
+		last = sim.ID(s.Nodes)
+		s.Nodes--
+		defer renumber(s, 0, sim.ID(s.Nodes+s.Spares+1), last) // The last spare closes the gap.
+	}
+	renumber(s, gone, last, gone)
+}
+
+// renumber removes every mention of one address, and changes another from old to now.
+func renumber(s *scenario.Scenario, gone, old, now sim.ID) {
+	change := func(id *sim.ID) (lost bool) {
+		if lost = *id == gone && gone != 0; lost {
+			*id = 0
+		} else if *id == old {
+			*id = now
+		}
+		return lost
+	}
+	s.Byzantine = rename(s.Byzantine, gone, old, now)
+	s.Faults = keep(s.Faults, func(f *faults.Fault) bool {
+		aims := f.Aims()
+		for _, who := range append(aims[:], &f.On) {
+			if *who != "" {
+				if *who = rename(*who, gone, old, now); *who == "" {
+					return false
+				}
+			}
+		}
+		return true
+	})
+	s.Network.Links = keep(s.Network.Links, func(l *network.Link) bool { return !change(&l.From) && !change(&l.To) })
+	s.Workload.List = keep(s.Workload.List, func(op *workload.Op) bool {
+		change(&op.To)
+		return !change(&op.Client)
+	})
+}
+
+// keep returns the items for which edit, which may change them, reports true.
+func keep[T any](items []T, edit func(*T) bool) []T {
+	kept := items[:0]
+	for i := range items {
+		if edit(&items[i]) {
+			kept = append(kept, items[i])
+		}
+	}
+	return kept
+}
+
+func rename(who faults.Who, gone, old, now sim.ID) (renamed faults.Who) {
+	for term := range who.Terms() {
+		switch id, twin := term.Split(); {
+		case id == 0:
+		case id == gone:
+			continue
+		case id == old:
+			term = faults.Name(now) + faults.Who(twin)
+		}
+		renamed = renamed.And(term)
+	}
+	return renamed
+}

@@ -1,0 +1,69 @@
+package explore
+
+import (
+	"context"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/scenario"
+)
+
+// A Batch is consecutive seeds.
+type Batch struct {
+	First, Count uint64
+	KeepGoing    bool // otherwise it ends at its first failure
+}
+
+// A Worker runs one thing at a time for a campaign. If a node kills it, it returns a [*Death], and can be used again.
+type Worker interface {
+	Sweep(context.Context, Batch) (*Tally, error)
+	Shrink(context.Context, *scenario.Scenario) (*Shrunk, error)
+}
+
+// A Death is a run that took its process with it.
+type Death struct {
+	Seed      uint64
+	Violation checkers.Violation
+}
+
+func (d *Death) Error() string { return d.Violation.Message }
+
+// Local is the worker that runs in this process.
+type Local struct {
+	Generator *Generator
+	// Before, if set, is told each seed before it runs, so that the seed can be left behind if the process dies.
+	Before func(seed uint64)
+}
+
+// Sweep runs a batch. It ends early, with the context's error, if that is done.
+func (w *Local) Sweep(ctx context.Context, b Batch) (*Tally, error) {
+	tally := new(Tally)
+	for seed := b.First; seed < b.First+b.Count && (b.KeepGoing || len(tally.Groups) == 0); seed++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if w.Before != nil {
+			w.Before(seed)
+		}
+		s, err := w.Generator.Scenario(seed)
+		if err != nil {
+			return nil, err
+		}
+		r, err := scenario.Run(w.Generator.Target, s, scenario.Probes{})
+		if err != nil {
+			return nil, err
+		}
+		if r.Verdict == scenario.Fail || seed%auditOneIn == 0 {
+			r = Audit(w.Generator.Target, s, r)
+		}
+		tally.addRun(seed, r)
+	}
+	return tally, nil
+}
+
+// Shrink calls [Shrink].
+func (w *Local) Shrink(ctx context.Context, s *scenario.Scenario) (*Shrunk, error) {
+	if w.Before != nil {
+		w.Before(s.Seed)
+	}
+	return Shrink(ctx, w.Generator.Target, s)
+}

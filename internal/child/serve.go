@@ -1,0 +1,87 @@
+package child
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/quorumsim/quorumsim/internal/seedfile"
+	"github.com/quorumsim/quorumsim/internal/watchdog"
+)
+
+const (
+	seedFileVariable = "QUORUMSIM_CHILD"
+	frameMark        = "\x00quorumsim "
+	maxStack         = 128 << 20
+)
+
+// A frame is a child's answer, or its last words.
+type frame[Response any] struct {
+	Response *Response
+	Error    string
+	Alarm    *watchdog.Alarm
+}
+
+// Is reports whether this process was started as a child.
+func Is() bool { return os.Getenv(seedFileVariable) != "" }
+
+// Host is what a child's handler can use.
+type Host struct {
+	Stdout io.Writer         // the parent's; what nodes print goes elsewhere
+	Hold   func(seed uint64) // notes the seed that is about to run
+}
+
+// Serve answers the parent's requests until it has no more, or is gone, and then ends the process.
+func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)) {
+	stderr := os.Stderr
+	send := func(f frame[Response]) {
+		data, _ := json.Marshal(f) // Responses are plain data.
+		fmt.Fprintf(stderr, "\n%s%s\n", frameMark, data)
+	}
+	seeds, err := seedfile.Open(os.Getenv(seedFileVariable))
+	if err != nil {
+		send(frame[Response]{Error: err.Error()})
+		os.Exit(1)
+	}
+	host := Host{os.Stdout, seeds.Write}
+	os.Stdout = stderr
+	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The parent decides what an interruption means.
+	debug.SetMaxStack(maxStack)
+	tuneCollector()
+	go func() {
+		alarm := watchdog.Wait(watchdog.Default)
+		stacks := make([]byte, 16<<10)
+		fmt.Fprintf(stderr, "\n%s", stacks[:runtime.Stack(stacks, true)])
+		send(frame[Response]{Alarm: &alarm})
+		os.Exit(1)
+	}()
+	requests := make(chan *Request)
+	go func() {
+		for input := json.NewDecoder(os.Stdin); ; {
+			request := new(Request)
+			if input.Decode(request) != nil {
+				seeds.Remove()
+				os.Exit(0)
+			}
+			requests <- request
+		}
+	}()
+	for request := range requests {
+		if response, err := handle(host, request); err != nil {
+			send(frame[Response]{Error: err.Error()})
+		} else {
+			send(frame[Response]{Response: response})
+		}
+	}
+}
+
+var ballast []byte
+
+// tuneCollector makes collections rare. A run leaves next to nothing behind, so by default there would be one
+// every few runs. The ballast is never touched, and so takes no real memory.
+func tuneCollector() { ballast = make([]byte, 12<<20) }

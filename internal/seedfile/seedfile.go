@@ -1,0 +1,42 @@
+// Package seedfile keeps the seed that a process is running in a file, where it outlives the process.
+package seedfile
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+)
+
+// A File holds one seed, as text.
+type File struct {
+	file *os.File
+	line [20]byte
+}
+
+// Open makes the file, or opens it as it is.
+func Open(path string) (*File, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o644)
+	return &File{file: file}, err
+}
+
+// Write replaces the seed. If that fails the run goes on: the seed is only needed if the process dies.
+func (f *File) Write(seed uint64) {
+	line := strconv.AppendUint(f.line[:0], seed, 10)
+	for len(line) < len(f.line)-1 {
+		line = append(line, ' ')
+	}
+	_, _ = f.file.WriteAt(append(line, '\n'), 0)
+}
+
+// Remove closes and deletes the file.
+func (f *File) Remove() {
+	_ = f.file.Close()
+	_ = os.Remove(f.file.Name())
+}
+
+// Read returns the seed in a file, if there is one.
+func Read(path string) (seed uint64, ok bool) {
+	data, _ := os.ReadFile(path)
+	seed, err := strconv.ParseUint(string(bytes.TrimSpace(data)), 10, 64)
+	return seed, err == nil
+}

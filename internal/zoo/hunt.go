@@ -1,0 +1,133 @@
+package zoo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Hunt says how bugs are looked for: by the default campaign, from several independent first seeds.
+type Hunt struct {
+	Starts   int
+	Seed     uint64        // the first start's first seed
+	CPU      time.Duration // that each start may take, unless there is a budget of Runs
+	Runs     uint64
+	Strategy string
+	NoShrink bool
+}
+
+// Starts lie this many seeds apart.
+const spacing = 100_000_000
+
+// A Catch is what came of hunting one bug.
+type Catch struct {
+	Name   string `json:"name"`
+	Found  bool   `json:"found"` // from every start
+	Finds  int    `json:"finds"`
+	Starts int    `json:"starts"`
+	Check  string `json:"check"`
+	// A start that misses counts with all the time that it was given.
+	MedianCPU  float64 `json:"median_cpu_seconds"`
+	WorstCPU   float64 `json:"worst_cpu_seconds"`
+	MedianRuns float64 `json:"median_runs"`
+
+	// The rest is about the first find, shrunk.
+	Faults     int      `json:"shrunk_faults"`
+	Operations int      `json:"shrunk_operations"`
+	ShrinkCPU  float64  `json:"shrink_cpu_seconds"`
+	Message    string   `json:"message"`
+	Story      []string `json:"story"`
+	Scenario   string   `json:"scenario"`
+}
+
+// report holds the fields of the program's JSON that a hunt reads.
+type report struct {
+	Verdict, Check, Message, File string
+	Runs, Faults, Operations      int
+	CPU                           float64 `json:"cpu_seconds"`
+	Story                         []string
+	Failures                      []struct{ Check, File string }
+
+	used time.Duration // by the program and its children
+}
+
+func ask(ctx context.Context, program string, args ...string) (*report, error) {
+	var stderr strings.Builder
+	command := exec.CommandContext(ctx, program, append(args, "--json")...)
+	command.Stderr = &stderr
+	output, err := command.Output()
+	r := new(report)
+	if json.Unmarshal(output, r) != nil {
+		return nil, fmt.Errorf("%s: %s: %w", strings.Join(args, " "), strings.TrimSpace(stderr.String()), err)
+	}
+	r.used = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	return r, nil
+}
+
+// Run hunts a bug. A find counts only if the sound program passes the same scenario.
+func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Catch, error) {
+	planted, err := b.Build(ctx, bug)
+	if err != nil {
+		return nil, err
+	}
+	catch := &Catch{Name: bug.Name, Starts: h.Starts}
+	var times, runs []float64
+	var firstFind string
+	for start := range uint64(h.Starts) {
+		r, err := ask(ctx, planted, h.campaign(bug, start, filepath.Join(b.scratch, bug.Name))...)
+		if err != nil {
+			return nil, err
+		}
+		times, runs = append(times, r.CPU), append(runs, float64(r.Runs))
+		if len(r.Failures) == 0 {
+			continue
+		}
+		find := r.Failures[0]
+		if control, err := ask(ctx, sound, "replay", find.File); err != nil {
+			return nil, err
+		} else if control.Verdict != "pass" {
+			return nil, fmt.Errorf("hunting %s found a failure that is there without it: %s: %s", bug.Name, control.Check, control.Message)
+		}
+		if catch.Finds++; firstFind == "" {
+			firstFind, catch.Check = find.File, find.Check
+		}
+	}
+	catch.Found, catch.MedianCPU, catch.WorstCPU, catch.MedianRuns = catch.Finds == h.Starts, Median(times), slices.Max(times), Median(runs)
+	if firstFind == "" || h.NoShrink {
+		return catch, nil
+	}
+	return catch, catch.shrink(ctx, planted, firstFind)
+}
+
+func (h *Hunt) campaign(bug *Bug, start uint64, out string) []string {
+	first, budget, cpu := h.Seed+start*spacing, uint64(spacing), h.CPU
+	if h.Runs > 0 {
+		budget, cpu = h.Runs, 0
+	}
+	return []string{
+		"fuzz", bug.Target, "--seeds", fmt.Sprintf("%d..%d", first, first+budget-1), "--cpu", cpu.String(),
+		"--strategy", h.Strategy, "--workers", "1", "--no-shrink", "--out", out,
+	}
+}
+
+func (c *Catch) shrink(ctx context.Context, planted, file string) error {
+	r, err := ask(ctx, planted, "shrink", file)
+	if err != nil {
+		return err
+	}
+	scenario, err := os.ReadFile(r.File)
+	c.Faults, c.Operations, c.ShrinkCPU, c.Message, c.Story, c.Scenario = r.Faults, r.Operations, r.used.Seconds(), r.Message, r.Story, string(scenario)
+	return err
+}
+
+// Median returns the middle of some numbers, which it sorts.
+func Median(numbers []float64) float64 {
+	slices.Sort(numbers)
+	return (numbers[len(numbers)/2] + numbers[(len(numbers)-1)/2]) / 2
+}
