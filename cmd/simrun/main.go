@@ -4,8 +4,9 @@ package main
 import (
 	"github.com/quorumsim/quorumsim/cli"
 	"github.com/quorumsim/quorumsim/targets/pbft"
+	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
 func main() {
-	cli.Main(pbft.Target)
+	cli.Main(raft.Target, pbft.Target)
 }

@@ -154,6 +154,23 @@ func TestFailedSyncStopsTheNode(t *testing.T) {
 	require.Equal(t, Never, s.Deadline())
 }
 
+func TestNothingIsWrittenAfterAFailedSync(t *testing.T) {
+	s := newCluster(t, 1, Options{}).servers[1]
+	s.syncErr = errors.New("disk full")
+	require.ErrorIs(t, s.Tick(electionMax), ErrStopped)
+	require.Len(t, s.writes, 1, "the vote, and no entry that could outlive it")
+}
+
+func TestStatus(t *testing.T) {
+	c, leader := ledCluster(t, 2, Options{})
+	require.Equal(t, Status{
+		ID: 1, Role: Leader, Term: 1, Vote: 1, Leader: 1, Votes: SetOf(1, 2), LastContact: Never,
+		Config: c.options.Initial, Commit: 1, Entries: []Entry{{Term: 1}}, LastIndex: 1, LastTerm: 1,
+	}, leader.Status())
+	c.heartbeat(1)
+	require.Equal(t, c.now, c.servers[2].Status().LastContact)
+}
+
 func TestNewRefusesBadOptions(t *testing.T) {
 	for want, spoil := range map[string]func(*Options){
 		"ID 64":              func(o *Options) { o.ID = 64 },

@@ -25,9 +25,15 @@ type StateMachine interface {
 	Restore(snapshot []byte) error
 }
 
-// silence is the host of a node that has stopped.
+// silence is the host and storage of a node that has stopped.
 type silence struct{}
 
 func (silence) Send(*Message) {}
 func (silence) Reply(Reply)   {}
 func (silence) Event(Event)   {}
+
+func (silence) Load() (State, error)            { return State{}, ErrStopped }
+func (silence) SaveVote(uint64, ID)             {}
+func (silence) SaveEntries(uint64, []Entry)     {}
+func (silence) SaveSnapshot(*Snapshot, []Entry) {}
+func (silence) Sync() error                     { return nil }

@@ -21,10 +21,13 @@ type Entry struct {
 	Command     []byte
 }
 
+// Config returns the configuration in an entry of kind [EntryConfig].
+func (e *Entry) Config() Config { return decodeConfig(e.Command) }
+
 func (e *Entry) isRequest() bool { return e.Kind == EntryWrite || e.Kind == EntryRead }
 
 func (e *Entry) valid() bool {
-	return e.Kind < EntryConfig || e.Kind == EntryConfig && decodeConfig(e.Command).validate() == nil
+	return e.Kind < EntryConfig || e.Kind == EntryConfig && e.Config().validate() == nil
 }
 
 // minLogGrowth spares a short log the smallest reallocations.

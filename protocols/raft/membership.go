@@ -110,7 +110,7 @@ func (n *Node) configAt(index uint64) int {
 func (n *Node) adoptConfigsAfter(index uint64) {
 	for index++; index <= n.log.last(); index++ {
 		if e := n.log.at(index); e.Kind == EntryConfig {
-			n.setConfigs(append(n.configs, configEntry{decodeConfig(e.Command), index}))
+			n.setConfigs(append(n.configs, configEntry{e.Config(), index}))
 		}
 	}
 }

@@ -222,10 +222,10 @@ func (n *Node) finish() error {
 	return n.err
 }
 
-// stop ends the node. The rest of the current input runs, but nobody hears of it.
+// stop ends the node. The rest of the current input runs, but neither host nor disk hears of it.
 func (n *Node) stop(cause error) {
 	n.err = fmt.Errorf("%w: %w", ErrStopped, cause)
-	n.host = silence{}
+	n.host, n.opts.Storage = silence{}, silence{}
 }
 
 // message starts a message in the current term. It is valid until the next one is started.

@@ -95,6 +95,20 @@ func (o *Options) validate() error {
 		return fmt.Errorf("raft: ID %d is not between 1 and %d", o.ID, MaxID)
 	case o.Host == nil || o.Storage == nil || o.StateMachine == nil || o.Rand == nil:
 		return errors.New("raft: Host, Storage, StateMachine and Rand are required")
+	}
+	return o.validateShared()
+}
+
+// Check reports what [New] would find wrong with the options that a cluster's servers share:
+// all but ID, Host, Storage, StateMachine and Rand.
+func (o *Options) Check() error {
+	filled := *o
+	filled.setDefaults()
+	return filled.validateShared()
+}
+
+func (o *Options) validateShared() error {
+	switch {
 	case o.ElectionMin < 0 || o.ElectionMax < o.ElectionMin:
 		return fmt.Errorf("raft: election timeout %v..%v is not a range of positive durations", o.ElectionMin, o.ElectionMax)
 	case o.Heartbeat <= 0 || o.Heartbeat >= o.ElectionMin:

@@ -102,7 +102,7 @@ func (n *Node) saveSnapshot() {
 
 // sync makes all writes durable, or stops the node.
 func (n *Node) sync() {
-	if !n.unsynced || n.err != nil {
+	if !n.unsynced {
 		return
 	}
 	n.unsynced = false
