@@ -27,6 +27,7 @@ var commands = []func(*app) *cobra.Command{
 	runCommand,
 	replayCommand,
 	shrinkCommand,
+	checkCommand,
 	listCommand,
 	mergeCommand,
 	zooCommand,

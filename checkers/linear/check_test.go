@@ -54,7 +54,7 @@ func TestViolationsInWords(t *testing.T) {
 		},
 		{
 			inTurn(add("1;"), add("2;"), get("2;1;")), []int{0, 1, 2},
-			`append x "1;" returned before append x "2;" was called, yet the values put it afterwards`,
+			`append x "1;" returned before append x "2;" was called, yet the values seen show the opposite order`,
 		},
 		{
 			inTurn(cas("2;", "1;", "2;"), lost(cas("1;", "2;", ""))), []int{0, 1},

@@ -206,13 +206,20 @@ func (r *reducer[S]) relax(core []int) []span {
 func withSources(m Model, history []Op, part, core []int) []int {
 	slices.Sort(core)
 	witness := slices.Compact(core)
+	cored, end := len(witness), int64(math.MinInt64)
+	for _, i := range witness {
+		if history[i].Return != Pending {
+			end = max(end, history[i].Return)
+		}
+	}
 	for n := 0; n < len(witness); n++ {
 		reader := &history[witness[n]]
 		for _, step := range accesses(history, witness[n]) {
 			value, more := step.needs(reader.Return == Pending)
 			for more && value != m.Initial && len(witness) < short {
 				source, rest := lastSource(history, part, witness[n], step.Key, value)
-				if source != none && !slices.Contains(witness, source) {
+				// A write that came too late explains something only about the core itself.
+				if source != none && !slices.Contains(witness, source) && (n < cored || history[source].Call <= end) {
 					witness = append(witness, source)
 				}
 				value, more = rest, rest != ""

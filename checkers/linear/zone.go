@@ -271,7 +271,7 @@ func (t *zoneTest) follow(prev, v, by int32) *conflict {
 
 // walkChains checks the order within each chain and collects the chains' zones.
 func (t *zoneTest) walkChains() *conflict {
-	const backwards = "%s returned before %s was called, yet the values put it afterwards"
+	const backwards = "%s returned before %s was called, yet the values seen show the opposite order"
 	t.forward, t.backward = t.forward[:0], t.backward[:0]
 	for root := range t.versions {
 		if v := &t.versions[root]; v.prev != none || v.ret == Pending && v.seenBy == none {
