@@ -83,7 +83,7 @@ func (n *notary) contentDigest(m *Message) Digest {
 	if len(m.Attached) == 0 {
 		return Digest{}
 	}
-	n.scratch = n.scratch[:0]
+	n.scratch = slices.Grow(n.scratch[:0], len(m.Attached)*headerSize)
 	for _, inner := range m.Attached {
 		n.scratch = inner.appendTo(n.scratch)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 const (
@@ -31,11 +32,22 @@ func appendBytes(b, field []byte) []byte {
 }
 
 // Encode appends the message's wire encoding to b.
-func (m *Message) Encode(b []byte) []byte {
+func (m *Message) Encode(b []byte) []byte { return m.encode(slices.Grow(b, m.sizeHint())) }
+
+// sizeHint is the length of the encoding if all its lengths are below 128, and a little less otherwise.
+func (m *Message) sizeHint() int {
+	size := minMessageSize + len(m.Signature) + len(m.Payload)
+	for _, inner := range m.Attached {
+		size += inner.sizeHint()
+	}
+	return size
+}
+
+func (m *Message) encode(b []byte) []byte {
 	b = appendBytes(appendBytes(m.appendTo(b), m.Signature), m.Payload)
 	b = binary.AppendUvarint(b, uint64(len(m.Attached)))
 	for _, inner := range m.Attached {
-		b = inner.Encode(b)
+		b = inner.encode(b)
 	}
 	return b
 }

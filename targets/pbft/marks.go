@@ -35,7 +35,7 @@ var marks = [...]struct {
 	pbft.CaughtUp:         {"commit proof used", "learns from a peer that sequence {index} committed as {digest}", aboutSlot},
 	pbft.TransferredState: {"state transfer", "takes a peer's state at sequence {index}", aboutSlot},
 	pbft.Recovered:        {"recovered", "recovers from its disk in view {epoch}", aboutView},
-	pbft.Retransmitted:    {"retransmitted", "repeats a message that a peer may lack", aboutView},
+	pbft.Retransmitted:    {"retransmitted", "begins to repeat what its peers may lack", aboutView},
 	pbft.Rejected:         {"rejected", "rejects an invalid message", aboutView},
 	pbft.Forwarded:        {"forwarded", "forwards request {node}#{n} to the primary", aboutRequest},
 	pbft.RepeatedReply:    {"cached reply", "answers request {node}#{n} from its reply cache", aboutRequest},

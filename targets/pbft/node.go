@@ -25,6 +25,8 @@ type node struct {
 	log     *sim.Log[*pbft.Message]
 	machine workload.Machine
 	replica *pbft.Replica // nil if it failed to start
+
+	repeated bool // it has retransmitted since it started
 }
 
 func (k *cluster) startNode(env *sim.Env) *node {
@@ -86,6 +88,12 @@ func (n *node) Event(e pbft.Event) {
 		fallthrough
 	case pbft.Delivered:
 		n.env.State(seq, n.machine.Digest())
+	case pbft.Retransmitted:
+		// It happens all the time, and would drown a story.
+		if !n.repeated {
+			n.repeated = true
+			mark(n.env, &e)
+		}
 	default:
 		mark(n.env, &e)
 	}
