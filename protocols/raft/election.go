@@ -35,14 +35,14 @@ func (n *Node) becomeFollower(term uint64) {
 }
 
 // follow notes a message from the leader of the current term.
-func (n *Node) follow(leader ID) {
-	if n.leader != leader {
+func (n *Node) follow(m *Message) {
+	if n.leader != m.From {
 		n.becomeFollower(n.term)
-		n.leader = leader
-		n.emit(Followed, leader, 0)
+		n.leader = m.From
+		n.emit(Followed, m.From, 0)
 		n.releaseHeld()
 	}
-	n.lastContact, n.loyalUntil = n.now, n.now+n.opts.ElectionMin
+	n.lastContact, n.loyalUntil, n.leadersVoters = n.now, n.now+n.opts.ElectionMin, m.Voters
 	n.resetElectionTimer()
 }
 
@@ -50,12 +50,17 @@ func (n *Node) hearsLeader() bool { return n.role == Leader || n.now < n.loyalUn
 
 // ignoresCandidate reports whether a vote request must not even raise the term, because a
 // leader is alive (thesis §4.2.3). Leases rest on this. A removed server is always treated so:
-// it gets no heartbeats, and would depose every leader.
+// it gets no heartbeats, and would depose every leader. Only the leader's configuration says who
+// is removed, for a follower that is catching up may not have reached the removal yet.
 func (n *Node) ignoresCandidate(m *Message) bool {
 	if m.Transfer || !n.hearsLeader() {
 		return false
 	}
-	return n.opts.CheckQuorum || n.opts.Reads == ReadByLease || !n.config.electorate().Has(m.From)
+	voters := n.leadersVoters
+	if n.role == Leader {
+		voters = n.config.electorate()
+	}
+	return n.opts.CheckQuorum || n.opts.Reads == ReadByLease || !voters.Has(m.From)
 }
 
 func (n *Node) handleElectionTimeout() {

@@ -27,7 +27,7 @@ func TestSection5_2_OneVotePerTermEvenAfterACrash(t *testing.T) {
 	c.restart(1)
 	require.False(t, request(3))
 	require.True(t, request(2), "a repeated request is granted again")
-	c.ask(Message{Kind: AppendEntries, From: 2, To: 1, Term: 1})
+	c.ask(Message{Kind: AppendEntries, From: 2, To: 1, Term: 1, Voters: SetOf(1, 2, 3)})
 	require.False(t, request(3), "following keeps the vote")
 }
 

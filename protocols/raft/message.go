@@ -57,6 +57,8 @@ type Message struct {
 	Index, LogTerm uint64
 	// Commit is the leader's commit index.
 	Commit uint64
+	// Voters are those of the leader's configuration, outgoing ones included.
+	Voters Set
 	// Hint, in a rejecting AppendReply, is the last index that may match. LogTerm is its term.
 	Hint uint64
 	// Round and Sent are the leader's read round and clock. A follower echoes them.

@@ -37,12 +37,15 @@ type Node struct {
 	unsynced bool
 
 	// Elections.
-	role         Role
-	leader       ID
-	votes        Set           // granted to this node's latest candidacy
-	timeoutAt    time.Duration // when to stand or, for a leader, to check its quorum
-	loyalUntil   time.Duration // until when the leader last heard counts as alive
-	lastContact  time.Duration
+	role          Role
+	leader        ID
+	votes         Set           // granted to this node's latest candidacy
+	timeoutAt     time.Duration // when to stand or, for a leader, to check its quorum
+	loyalUntil    time.Duration // until when the leader last heard counts as alive
+	leadersVoters Set           // as that leader last told them
+	lastContact   time.Duration
+
+	// Membership.
 	configs      []configEntry // the snapshot's or initial one, then those in the log
 	config       Config        // the last of them
 	firstConfigs [2]configEntry

@@ -74,13 +74,13 @@ func (n *Node) sendAppend(to ID, limit int) {
 
 func (n *Node) leaderMessage(kind MessageKind, to ID) *Message {
 	m := n.message(kind, to)
-	m.Commit, m.Round, m.Sent = n.commit, n.round, n.now
+	m.Commit, m.Voters, m.Round, m.Sent = n.commit, n.config.electorate(), n.round, n.now
 	return m
 }
 
 // handleAppend is the follower's side of AppendEntries (§5.3).
 func (n *Node) handleAppend(m *Message) {
-	n.follow(m.From)
+	n.follow(m)
 	prev, entries := m.Index, m.Entries
 	verified := prev + uint64(len(entries))
 	if prev < n.commit {

@@ -52,7 +52,7 @@ func (n *Node) sendSnapshot(to ID) {
 }
 
 func (n *Node) handleSnapshot(m *Message) {
-	n.follow(m.From)
+	n.follow(m)
 	s := m.Snapshot
 	if s.Index <= n.commit || n.log.has(s.Index, s.Term) {
 		// The log holds all that the snapshot does, and what follows may have been acknowledged.

@@ -39,7 +39,7 @@ func (m *Message) AppendBinary(b []byte) ([]byte, error) {
 		flags |= flagSnapshot
 	}
 	b = append(b, wireVersion, byte(m.Kind), byte(m.From), byte(m.To), byte(m.Origin), flags)
-	b = appendNumbers(b, m.Term, m.Index, m.LogTerm, m.Commit, m.Hint, m.Round, uint64(m.Sent), uint64(len(m.Entries)))
+	b = appendNumbers(b, m.Term, m.Index, m.LogTerm, m.Commit, uint64(m.Voters), m.Hint, m.Round, uint64(m.Sent), uint64(len(m.Entries)))
 	for i := range m.Entries {
 		e := &m.Entries[i]
 		b = appendNumbers(append(b, byte(e.Kind)), e.Term, e.Client, e.Seq)
@@ -78,7 +78,8 @@ func (m *Message) UnmarshalBinary(data []byte) error {
 	flags := d.byte()
 	out.Reject, out.Transfer = flags&flagReject != 0, flags&flagTransfer != 0
 	out.Term, out.Index, out.LogTerm = d.number(), d.number(), d.number()
-	out.Commit, out.Hint, out.Round, out.Sent = d.number(), d.number(), d.number(), time.Duration(d.number())
+	out.Commit, out.Voters = d.number(), Set(d.number())
+	out.Hint, out.Round, out.Sent = d.number(), d.number(), time.Duration(d.number())
 	if count := d.length(minEntrySize); count > 0 {
 		out.Entries = make([]Entry, count)
 		for i := range out.Entries {

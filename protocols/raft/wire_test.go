@@ -11,7 +11,7 @@ func sampleMessages() []Message {
 	return []Message{
 		{Kind: RequestVote, From: 2, To: 1, Term: 1 << 63, Index: 3, LogTerm: 4, Transfer: true},
 		{Kind: AppendReply, From: 2, To: 1, Term: 1, Index: 1, Hint: 2, Reject: true, Round: 9, Sent: -5},
-		{Kind: AppendEntries, From: 2, To: 1, Term: 2, Index: 1, LogTerm: 1, Commit: 3, Entries: []Entry{
+		{Kind: AppendEntries, From: 2, To: 1, Term: 2, Index: 1, LogTerm: 1, Commit: 3, Voters: 6, Entries: []Entry{
 			{Kind: EntryWrite, Term: 2, Client: 5, Seq: 6, Command: []byte("x")},
 			{Kind: EntryConfig, Term: 2, Command: config.appendTo(nil)},
 		}},
