@@ -10,11 +10,12 @@ import (
 
 	"github.com/quorumsim/quorumsim/cli"
 	"github.com/quorumsim/quorumsim/targets/pbft"
+	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"simrun": func() { cli.Main(pbft.Target) },
+		"simrun": func() { cli.Main(raft.Target, pbft.Target) },
 	})
 }
 

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -82,7 +83,7 @@ func (p Pins) Resolve(t *scenario.Target) (Pins, error) {
 		return p, text.Unknown("strategy", p.Strategy, []string{Mixed, Uniform})
 	}
 	switch {
-	case p.Byzantine != nil && (*p.Byzantine < 0 || p.Nodes > 0 && *p.Byzantine > p.Nodes):
+	case p.Byzantine != nil && (*p.Byzantine < 0 || *p.Byzantine > cmp.Or(p.Nodes, t.Nodes.OrDefault().Max)):
 		return p, fmt.Errorf("there cannot be %d Byzantine nodes in this cluster", *p.Byzantine)
 	case p.Clients < 0 || p.Clients > sim.MaxClients:
 		return p, fmt.Errorf("a workload has 1 to %d clients, not %d", sim.MaxClients, p.Clients)

@@ -24,8 +24,8 @@ type calm struct {
 
 // At equal times the calm phase begins after faults and before operations, and is judged after both.
 const (
-	calmRank  = 1 << 24
-	judgeRank = 1 << 30
+	calmRank  = 1 << 18
+	judgeRank = sim.MaxRank
 )
 
 // unjudgedWait is how many time-outs a run goes on for when its clients have no claim to be served.

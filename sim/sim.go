@@ -38,6 +38,7 @@ type Sim struct {
 
 	now         time.Duration
 	order       uint64
+	controls    uint64
 	steps       int
 	delivered   int
 	fingerprint uint64
@@ -49,8 +50,13 @@ type Sim struct {
 	cause  int32 // of what happens next
 }
 
-// Ranks of control events lie below the order of every input.
-const firstOrder = 1 << 32
+// A control event's order is its rank and then a running number. All lie below the order of every input.
+const (
+	rankBits   = 20
+	firstOrder = 1 << (2 * rankBits)
+	// MaxRank is the highest rank of a control event.
+	MaxRank = 1<<rankBits - 1
+)
 
 var spareSims = sync.Pool{New: func() any { return new(Sim) }}
 
@@ -117,7 +123,8 @@ func (s *Sim) Fingerprint() uint64 { return scramble(s.fingerprint) }
 // At schedules a control event, such as a fault. At equal times these run before any node's input and in the
 // order of their ranks, so it makes no difference when they were scheduled.
 func (s *Sim) At(at time.Duration, rank uint32, action func()) {
-	*s.queue.push(max(at, s.now), uint64(rank)) = input{kind: controlInput, body: action}
+	s.controls++
+	*s.queue.push(max(at, s.now), uint64(rank)<<rankBits|s.controls&MaxRank) = input{kind: controlInput, body: action}
 }
 
 func (s *Sim) schedule(at time.Duration) *input {

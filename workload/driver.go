@@ -11,6 +11,9 @@ import (
 
 const closingReads = 3
 
+// A drawn operation begins at least a moment after what prompts it. Listed with the same time, it would come before.
+const moment = time.Microsecond
+
 // A driver feeds one client its operations and records them. Listing the operations that it drew, with their
 // times and nodes, makes it do exactly the same again.
 type driver struct {
@@ -52,9 +55,9 @@ func (d *driver) plan() {
 	case len(d.list) > 0:
 		d.wakeAt(max(d.list[0].At, now))
 	case d.quota > 0:
-		d.wakeAt(now + d.rand.Between(d.config.Think.Min, d.config.Think.Max))
+		d.wakeAt(now + moment + d.rand.Between(d.config.Think.Min, d.config.Think.Max))
 	case d.closing > 0 && d.open == 0:
-		d.wakeAt(now)
+		d.wakeAt(now + moment)
 	}
 }
 

@@ -34,7 +34,7 @@ type Workload struct {
 }
 
 // Clients' events come after those of faults at the same time.
-const firstRank = 1 << 28
+const firstRank = 1 << 19
 
 // New adds the clients to a simulation. They start when their instances are restarted.
 func New(s *sim.Sim, config *Config, cluster Cluster) *Workload {
@@ -69,7 +69,7 @@ func (w *Workload) Prompt(to sim.ID, read bool) {
 	for k := range w.drivers {
 		if d := &w.drivers[k]; d.quota > 0 && d.due != sim.Forever && d.prompt == 0 {
 			d.prompt, d.promptRead = to, read
-			d.wakeAt(w.sim.Now())
+			d.wakeAt(w.sim.Now() + moment)
 			return
 		}
 	}

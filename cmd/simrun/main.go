@@ -3,10 +3,13 @@ package main
 
 import (
 	"github.com/quorumsim/quorumsim/cli"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/targets/dbft"
+	"github.com/quorumsim/quorumsim/targets/hashicorp"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
-func main() {
-	cli.Main(raft.Target, pbft.Target)
-}
+var targets = []*scenario.Target{raft.Target, pbft.Target, hashicorp.Target, dbft.Target}
+
+func main() { cli.Main(targets...) }

@@ -1,0 +1,171 @@
+package explore_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/targets/pbft"
+	"github.com/quorumsim/quorumsim/targets/raft"
+)
+
+var staleReads = explore.Pins{Options: map[string]string{"reads": "local"}}
+
+func generator(t *testing.T, target *scenario.Target, pins explore.Pins) *explore.Generator {
+	g, err := explore.NewGenerator(target, pins)
+	require.NoError(t, err)
+	return g
+}
+
+func run(t *testing.T, target *scenario.Target, s *scenario.Scenario, probes scenario.Probes) *scenario.Result {
+	r, err := scenario.Run(target, s, probes)
+	require.NoError(t, err)
+	return r
+}
+
+func eachScenario(t *testing.T, seeds uint64, f func(*scenario.Target, *scenario.Scenario)) {
+	for _, target := range []*scenario.Target{raft.Target, pbft.Target} {
+		g := generator(t, target, explore.Pins{})
+		for seed := range seeds {
+			s, err := g.Scenario(seed)
+			require.NoError(t, err)
+			f(target, s)
+		}
+	}
+}
+
+func TestADrawnScenarioSurvivesItsFile(t *testing.T) {
+	eachScenario(t, 100, func(target *scenario.Target, s *scenario.Scenario) {
+		file := scenario.Marshal(target, s)
+		_, read, err := scenario.Parse("drawn", file, target)
+		require.NoError(t, err, "%s", file)
+		require.Equal(t, run(t, target, s, scenario.Probes{}).Fingerprint, run(t, target, read, scenario.Probes{}).Fingerprint, "%s", file)
+	})
+}
+
+// Shrinking rests on this: writing down what chance did, and looking on, change nothing.
+func TestListingOperationsAndChancesGivesTheSameRun(t *testing.T) {
+	eachScenario(t, 60, func(target *scenario.Target, s *scenario.Scenario) {
+		drawn := run(t, target, s, scenario.Probes{Trace: func(*sim.Event) {}})
+		for _, call := range drawn.History {
+			s.Workload.List = append(s.Workload.List, call.Op)
+		}
+		var listed []faults.Fault
+		for _, incident := range drawn.Incidents {
+			if incident.Tag == network.ByChance {
+				listed = append(listed, faults.Fault{}.ForIncident(incident))
+			}
+		}
+		s.Faults = slices.Concat(listed, s.Faults)
+		s.Network.Loss, s.Network.Duplicate, s.Network.Delay = 0, 0, 0
+		require.Equal(t, drawn.Fingerprint, run(t, target, s, scenario.Probes{}).Fingerprint, "%s seed %d", s.Target, s.Seed)
+	})
+}
+
+func TestPinsHold(t *testing.T) {
+	two := 2
+	g := generator(t, pbft.Target, explore.Pins{Nodes: 7, Byzantine: &two, Faults: []string{"Crash", "twin"}})
+	for seed := range uint64(200) {
+		s, err := g.Scenario(seed)
+		require.NoError(t, err)
+		require.Equal(t, []int{7, 2}, []int{s.Nodes, s.Byzantine.Named().Len()})
+		require.Zero(t, s.Network.Loss+s.Network.Duplicate+s.Network.Delay)
+		for _, f := range s.Faults {
+			require.Contains(t, []string{"crash", "twin"}, f.Do)
+		}
+	}
+}
+
+func campaign(t *testing.T, c explore.Campaign, workers ...explore.Worker) *explore.Tally {
+	c.Workers = workers
+	tally := new(explore.Tally)
+	require.NoError(t, c.Run(t.Context(), tally))
+	return tally
+}
+
+func TestATallyDoesNotDependOnTheWorkers(t *testing.T) {
+	w := &explore.Local{Generator: generator(t, raft.Target, staleReads)}
+	for _, keepGoing := range []bool{false, true} {
+		c := explore.Campaign{First: 10, Last: 200, KeepGoing: keepGoing}
+		one := campaign(t, c, w)
+		require.Equal(t, checkers.Linearizability, one.Groups[0].Check)
+		require.Equal(t, one, campaign(t, c, w, w, w))
+	}
+}
+
+// mortal is a worker that dies on every seventh seed.
+type mortal struct{ explore.Worker }
+
+func (m mortal) Sweep(ctx context.Context, b explore.Batch) (*explore.Tally, error) {
+	if seed := (b.First + 6) / 7 * 7; seed < b.First+b.Count {
+		return nil, &explore.Death{Seed: seed, Violation: checkers.Violation{Check: checkers.Exit}}
+	}
+	return m.Worker.Sweep(ctx, b)
+}
+
+func TestACampaignGoesOnAroundDeaths(t *testing.T) {
+	w := mortal{&explore.Local{Generator: generator(t, raft.Target, explore.Pins{})}}
+	tally := campaign(t, explore.Campaign{First: 1, Last: 30, KeepGoing: true}, w, w)
+	require.EqualValues(t, 30, tally.Runs)
+	require.Equal(t, []uint64{7, 14, 21, 28}, tally.Groups[0].Seeds)
+	require.EqualValues(t, 7, campaign(t, explore.Campaign{First: 1, Last: 30}, w, w).Runs)
+}
+
+func TestAnEmptyCampaignIsNoPass(t *testing.T) {
+	served := map[string]int64{scenario.ReachedOperation: 1}
+	for tally, want := range map[*explore.Tally]scenario.Verdict{
+		{Runs: 100}: scenario.Unknown,
+		{Runs: 100, Reached: served, Unknown: explore.Group{Count: 1, Seeds: []uint64{1}}}:    scenario.Pass,
+		{Runs: 100, Reached: served, Unknown: explore.Group{Count: 2, Seeds: []uint64{1, 2}}}: scenario.Unknown,
+	} {
+		got, _ := tally.Verdict()
+		require.Equal(t, want, got)
+	}
+}
+
+func TestShrinkingIsSmallCompleteAndRepeatable(t *testing.T) {
+	g := generator(t, raft.Target, staleReads)
+	tally := campaign(t, explore.Campaign{First: 1, Last: 1000}, &explore.Local{Generator: g})
+	s, err := g.Scenario(tally.Groups[0].Seeds[0])
+	require.NoError(t, err)
+	shrunk, err := explore.Shrink(t.Context(), raft.Target, s)
+	require.NoError(t, err)
+	small := shrunk.Scenario
+	require.Equal(t, small.Recorded, run(t, raft.Target, small, scenario.Probes{}).Record())
+	require.Equal(t, checkers.Linearizability, small.Recorded.Check)
+	require.Equal(t, map[string]string{"reads": "local"}, small.Options)
+	require.LessOrEqual(t, len(small.Faults), 1)
+	require.Len(t, small.Workload.List, 2)
+	require.Zero(t, small.Network.Loss+small.Network.Duplicate+small.Network.Delay)
+
+	again, err := explore.Shrink(t.Context(), raft.Target, s)
+	require.NoError(t, err)
+	require.Equal(t, shrunk, again)
+
+	_, err = explore.Shrink(t.Context(), raft.Target, scenario.New(raft.Target))
+	require.ErrorIs(t, err, explore.ErrPasses)
+}
+
+func ExampleCampaign() {
+	g, err := explore.NewGenerator(raft.Target, explore.Pins{Nodes: 3})
+	if err != nil {
+		panic(err)
+	}
+	campaign := explore.Campaign{First: 1, Last: 100, Workers: []explore.Worker{&explore.Local{Generator: g}}}
+	var tally explore.Tally
+	if err := campaign.Run(context.Background(), &tally); err != nil {
+		panic(err)
+	}
+	verdict, _ := tally.Verdict()
+	fmt.Println(tally.Runs, verdict)
+	// Output: 100 pass
+}

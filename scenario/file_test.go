@@ -1,0 +1,82 @@
+package scenario_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/targets/raft"
+)
+
+const clean = `format: 1
+target: raft
+seed: 4711
+nodes: 3
+options: {reads: local}
+network: {latency: 1ms..10ms, loss: 1%}
+workload: {service: kv, clients: 2, operations: 6}
+faults:
+  - {when: leads, nth: 1, after: 2ms, do: isolate, node: that, for: 2s}
+  - {at: 1.2s, do: crash, node: leader, for: 100ms}
+  - {do: drop, from: n1, to: n3, message: AppendEntries, nth: 4}
+  - {do: partition, side: [n1, c2]}
+`
+
+func TestAFileAsPeopleSaveIt(t *testing.T) {
+	_, want, err := scenario.Parse("clean", []byte(clean), raft.Target)
+	require.NoError(t, err)
+	for name, file := range map[string]string{
+		"saved again":     string(scenario.Marshal(raft.Target, want)),
+		"Windows":         "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"blank lines":     "---\n# a comment\n" + strings.ReplaceAll(clean, "\n", "  \n\n") + "---\n",
+		"upper case":      strings.ToUpper(clean),
+		"a list in words": strings.Replace(clean, "[n1, c2]", `"n1, c2"`, 1),
+	} {
+		_, got, err := scenario.Parse(name, []byte(file), raft.Target)
+		require.NoError(t, err)
+		require.Equal(t, want, got, name)
+	}
+}
+
+func TestAMistakeIsNamedWithItsLine(t *testing.T) {
+	for _, c := range []struct{ old, now, want string }{
+		{"nodes:", "nods:", `f:4: unknown key "nods"; did you mean "nodes"?`},
+		{"target:", "targt:", `f:2: unknown key "targt"; did you mean "target"?`},
+		{"target: raft", "target: rafr", `f:2: unknown target "rafr"; did you mean "raft"?`},
+		{"format: 1", "format: 2", "f:1: the file has format 2"},
+		{"nodes: 3", "nodes: 0", "f:4: raft runs with 1 to"},
+		{"nodes: 3", "nodes: [3]", "f:4: nodes takes a single value"},
+		{"nodes: 3", "nodes: 3\nNodes: 5", `f:5: "nodes" is given twice`},
+		{"seed: 4711", "seed: 9007199254740992", "f:3: seed 9007199254740992 is above the highest"},
+		{"reads: local", "raeds: local", `f:5: unknown raft option "raeds"; did you mean "reads"?`},
+		{"reads: local", "reads: locl", `f:5: option reads: unknown value "locl"; did you mean "local"?`},
+		{"1%", "0.01", `f:6: loss: "0.01" is not a percentage`},
+		{"at: 1.2s", "at: 1.2", `f:10: at: "1.2" is not a duration`},
+		{"do: crash", "do: crsh", `f:10: unknown fault "crsh"; did you mean "crash"?`},
+		{"to: n3", "to: n4", "f:11: there is no n4"},
+		{"operations: 6", "operations: [{do: pot}]", `f:7: unknown operation "pot"`},
+		{"c2]}\n", "c2]}\n---\ntarget: raft\n", "f:13: a file holds one scenario"},
+		{"c2]}\n", "c2", "f:11: did not find expected"},
+		{clean, "", "f: the scenario names no target"},
+		{clean, "hello", "f:1: a scenario takes keys with values"},
+	} {
+		_, _, err := scenario.Parse("f", []byte(strings.Replace(clean, c.old, c.now, 1)), raft.Target)
+		require.ErrorContains(t, err, c.want)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(clean))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, s, err := scenario.Parse("f", data, raft.Target)
+		if err != nil {
+			return
+		}
+		saved := scenario.Marshal(raft.Target, s)
+		_, again, err := scenario.Parse("f", saved, raft.Target)
+		require.NoError(t, err)
+		require.Equal(t, string(saved), string(scenario.Marshal(raft.Target, again)))
+	})
+}

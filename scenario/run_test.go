@@ -1,0 +1,150 @@
+package scenario_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/targets/raft"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+const ms = time.Millisecond
+
+// A server is a node that hands each message to a function.
+type server func(message any)
+
+func (s server) Receive(_ sim.ID, message any) { s(message) }
+func (server) Timer(int)                       {}
+
+func toy(catchUp bool, start func(env *sim.Env, replica *workload.Replica) server) *scenario.Target {
+	return &scenario.Target{Name: "toy", Setup: func(c *scenario.Config) (scenario.System, error) {
+		return scenario.System{Timeout: 100 * ms, CatchUp: catchUp, Start: func(env *sim.Env) sim.Node {
+			return start(env, workload.NewReplica(env, c.Service.New()))
+		}}, nil
+	}}
+}
+
+// alone serves every request from the node's own memory, or sends the client to n1 if redirect is set.
+func alone(redirect bool) func(*sim.Env, *workload.Replica) server {
+	return func(env *sim.Env, replica *workload.Replica) server {
+		var index uint64
+		return func(message any) {
+			switch request := message.(*workload.Request); {
+			case !redirect:
+				workload.Answer(env, request.Client, request.Seq, replica.Machine().Apply(request.Command))
+			case env.ID() != 1:
+				workload.Redirect(env, request.Client, request.Seq, 1)
+			case replica.Expect(request):
+				index++
+				replica.Commit(index, request.Entry)
+			}
+		}
+	}
+}
+
+func deaf(*sim.Env, *workload.Replica) server { return func(any) {} }
+
+func run(t *testing.T, target *scenario.Target, edit func(*scenario.Scenario)) *scenario.Result {
+	s := scenario.New(target)
+	if edit != nil {
+		edit(s)
+	}
+	r, err := scenario.Run(target, s, scenario.Probes{})
+	require.NoError(t, err)
+	return r
+}
+
+func TestEachCheckRejectsSomething(t *testing.T) {
+	watched := toy(false, alone(true))
+	watched.Invariants = []scenario.Invariant{{Name: "own", Check: func([]sim.Node) error { return errors.New("broken") }}}
+	for check, target := range map[string]*scenario.Target{
+		"":                       toy(false, alone(true)),
+		"own":                    watched,
+		checkers.CatchUp:         toy(true, alone(true)),
+		checkers.Linearizability: toy(false, alone(false)),
+		checkers.Liveness:        toy(false, deaf),
+		checkers.Panic:           toy(false, func(*sim.Env, *workload.Replica) server { return func(any) { panic("no") } }),
+		checkers.Storm: toy(false, func(env *sim.Env, _ *workload.Replica) server {
+			return func(any) { env.Send(1, 0); env.Send(2, 0) }
+		}),
+	} {
+		require.Equal(t, check, run(t, target, nil).Check())
+	}
+}
+
+func TestLivenessIsJudgedOnlyInsideTheFaultModel(t *testing.T) {
+	dead := func(who faults.Who) func(*scenario.Scenario) {
+		return func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "crash", Node: who, For: sim.Forever}} }
+	}
+	require.Equal(t, checkers.Liveness, run(t, toy(false, deaf), dead("n1")).Check())
+	for _, outside := range []func(*scenario.Scenario){
+		dead("n1,n2"),
+		func(s *scenario.Scenario) { s.Byzantine = "n1" },
+		func(s *scenario.Scenario) { s.Network.Latency.Max = time.Second },
+		func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "wipe", Node: "n1"}} },
+		func(s *scenario.Scenario) {
+			s.Faults = []faults.Fault{{Do: "cut", From: "n1", To: "n2", For: sim.Forever}}
+		},
+	} {
+		r := run(t, toy(false, deaf), outside)
+		require.Equal(t, scenario.Pass, r.Verdict)
+		require.NotContains(t, r.Reached, scenario.ReachedLivenessCheck)
+	}
+}
+
+func TestASpentBudgetIsUnknown(t *testing.T) {
+	r := run(t, raft.Target, func(s *scenario.Scenario) { s.Budget = 50 })
+	require.Equal(t, scenario.Unknown, r.Verdict)
+	require.Equal(t, 50, r.Events)
+}
+
+func TestADrivenRunReplays(t *testing.T) {
+	for seed := range uint64(30) {
+		s := scenario.New(raft.Target)
+		s.Seed, s.Network.Latency = seed, sim.Range{Min: ms, Max: ms} // Equal times are the hard case.
+		x, err := scenario.Drive(raft.Target, s, scenario.Probes{})
+		require.NoError(t, err)
+		for step, kind := range []string{"isolate", "crash", "pause"} {
+			x.Advance(x.Sim().Now() + 400*ms)
+			require.NoError(t, x.Submit(workload.Op{Client: sim.ClientID(1), Do: "append", Key: "x", Value: fmt.Sprint(step)}))
+			place, err := x.Inject(faults.Fault{Do: kind, Node: faults.Leader})
+			require.NoError(t, err)
+			x.Advance(x.Sim().Now() + 400*ms)
+			require.NoError(t, x.Heal(place))
+		}
+		driven := x.Finish()
+		require.Equal(t, scenario.Pass, driven.Verdict)
+
+		_, saved, err := scenario.Parse("saved", scenario.Marshal(raft.Target, x.Scenario()), raft.Target)
+		require.NoError(t, err)
+		replayed, err := scenario.Run(raft.Target, saved, scenario.Probes{})
+		require.NoError(t, err)
+		require.Equal(t, driven.Fingerprint, replayed.Fingerprint)
+	}
+}
+
+func ExampleRun() {
+	target, s, err := scenario.Parse("example.yaml", []byte(`
+target: raft
+workload:
+  operations:
+    - {at: 1s, do: put, key: x, value: kept}
+    - {at: 2s, do: get, key: x}
+faults:
+  - {at: 1.5s, do: crash, node: leader, for: forever}
+`), raft.Target)
+	if err != nil {
+		panic(err)
+	}
+	result, _ := scenario.Run(target, s, scenario.Probes{})
+	fmt.Println(result.Verdict, result.History[1].Result)
+	// Output: pass kept
+}
