@@ -1,5 +1,7 @@
 package checkers
 
+import "github.com/quorumsim/quorumsim/sim"
+
 // A claim is a node's word that a position, such as an index or an epoch, has a value.
 type claim struct {
 	value      uint64
@@ -8,6 +10,7 @@ type claim struct {
 
 // claims keeps the first claim for each position. Positions mostly count up from zero, so those lie in a slice.
 type claims struct {
+	arena  *sim.Arena[claim]
 	dense  []claim
 	sparse map[uint64]*claim
 }
@@ -41,7 +44,8 @@ func (c *claims) at(position uint64) *claim {
 		return c.sparse[position]
 	}
 	if position >= size {
-		c.dense = append(c.dense, make([]claim, position-size+32)...)
+		c.dense = c.arena.Grow(c.dense, int(position-size)+32)
+		c.dense = c.dense[:cap(c.dense)]
 	}
 	return &c.dense[position]
 }

@@ -16,8 +16,9 @@ type Invariants struct {
 }
 
 // NewInvariants returns a checker for a run that has not begun.
-func NewInvariants(words Words, nodes, clients int) *Invariants {
-	return &Invariants{words: words.OrDefault(), requests: newRequests(nodes, clients)}
+func NewInvariants(s *sim.Sim, words Words, nodes, clients int) *Invariants {
+	none := claims{arena: sim.ArenaOf[claim](s)}
+	return &Invariants{words.OrDefault(), none, none, none, newRequests(s, nodes, clients)}
 }
 
 // Observe judges what an honest node reports in a step of the kernel.

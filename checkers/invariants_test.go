@@ -40,7 +40,7 @@ func TestInvariants(t *testing.T) {
 		"a jump at a restore":       {[]report{{1, sim.Restores, 9, 0}, {1, sim.Applies, 10, 1}}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			v := checkers.NewInvariants(checkers.Words{}, 3, 1)
+			v := checkers.NewInvariants(sim.New(sim.Config{}), checkers.Words{}, 3, 1)
 			v.Invoked(sim.ClientID(1))
 			v.Invoked(sim.ClientID(1))
 			for step, r := range c.reports {

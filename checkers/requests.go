@@ -17,6 +17,7 @@ func (r request) String() string { return fmt.Sprintf("request %s#%d", r.client,
 // requests knows where each request took effect, and how far each node has applied.
 type requests struct {
 	sent  [][]sentRequest // by client and number
+	arena *sim.Arena[sentRequest]
 	count int
 	nodes []applier
 }
@@ -34,17 +35,14 @@ type applier struct {
 	restored bool
 }
 
-func newRequests(nodes, clients int) requests {
-	return requests{sent: make([][]sentRequest, clients), nodes: make([]applier, nodes+1)}
+func newRequests(s *sim.Sim, nodes, clients int) requests {
+	return requests{arena: sim.ArenaOf[sentRequest](s), sent: make([][]sentRequest, clients), nodes: make([]applier, nodes+1)}
 }
 
 // Invoked tells the checker that a client has begun its next operation.
 func (v *Invariants) Invoked(client sim.ID) {
 	sent := &v.requests.sent[client.Client()-1]
-	if *sent == nil {
-		*sent = make([]sentRequest, 0, 16)
-	}
-	*sent = append(*sent, sentRequest{place: v.requests.count})
+	*sent = append(v.requests.arena.Grow(*sent, 1), sentRequest{place: v.requests.count})
 	v.requests.count++
 }
 

@@ -117,7 +117,8 @@ func (p *Plan) fire(index int, that *sim.Env, peer sim.ID) {
 	if p.calm {
 		return
 	}
-	a := &Action{Plan: p, Fault: p.faults[index], index: index}
+	a := sim.ArenaOf[Action](p.Sim).New()
+	a.Plan, a.Fault, a.index = p, p.faults[index], index
 	a.kind = p.Kind(a.Fault.Do)
 	a.Rand = sim.NewRand(p.Sim.Seed(), uint64(p.Sim.Now()), 'f')
 	aim := aim{plan: p, that: that, peer: peer, rand: a.Rand}

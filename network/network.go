@@ -25,6 +25,7 @@ type Network struct {
 	counts   [][]uint32 // messages so far, by type and link
 
 	rules     []*Rule
+	chance    Rule // stands for chance while it acts
 	packet    sim.Packet
 	settles   time.Duration
 	incidents []Incident
@@ -40,7 +41,8 @@ type link struct {
 
 // New connects all instances of a simulation, whose nodes must have been added before its clients.
 func New(s *sim.Sim, config Config) *Network {
-	n := &Network{sim: s, config: config, shape: max(slices.Index(Distributions, config.Distribution), uniform)}
+	n := sim.ArenaOf[Network](s).New()
+	n.sim, n.config, n.shape = s, config, max(slices.Index(Distributions, config.Distribution), uniform)
 	n.chancy = config.Duplicate > 0 || config.Delay > 0
 	envs := s.Envs()
 	for _, e := range envs {
@@ -55,7 +57,7 @@ func New(s *sim.Sim, config Config) *Network {
 		n.replicas++
 	}
 	n.clients = envs[n.replicas:]
-	n.links = make([]link, n.replicas*(len(envs)+len(n.clients)))
+	n.links = sim.ArenaOf[link](s).Make(n.replicas * (len(envs) + len(n.clients)))
 	seed := sim.NewRand(s.Seed(), 'n')
 	base := seed.Uint64()
 	for _, node := range envs[:n.replicas] {
@@ -150,9 +152,10 @@ func (n *Network) carry(from, to *sim.Env, typ sim.Name, body any) {
 
 func (n *Network) countType(typ sim.Name) {
 	if missing := int(typ) + 1 - len(n.counts); missing > 0 {
-		n.counts = append(n.counts, make([][]uint32, missing+16)...)
+		n.counts = sim.ArenaOf[[]uint32](n.sim).Grow(n.counts, missing+32)
+		n.counts = n.counts[:cap(n.counts)]
 	}
-	n.counts[typ] = make([]uint32, len(n.links))
+	n.counts[typ] = sim.ArenaOf[uint32](n.sim).Make(len(n.links))
 }
 
 func (n *Network) transmit(p *sim.Packet, l *link, takes time.Duration) {

@@ -132,14 +132,18 @@ func (n *Network) rollDice(p *sim.Packet, l *link, key uint64, v *verdict) {
 		return sim.Ratio(field&(1<<21-1)*uint64(sim.Always)>>21) < chance
 	}
 	bits ^= bits >> 32
+	strike := func(action Action, by time.Duration) {
+		n.chance.Action, n.chance.Tag, n.chance.By = action, ByChance, by
+		n.act(p, &n.chance, key, v)
+	}
 	if hits(bits>>43, l.loss) {
-		n.act(p, &Rule{Action: Drop, Tag: ByChance}, key, v)
+		strike(Drop, 0)
 	}
 	if hits(bits>>22, n.config.Delay) {
-		n.act(p, &Rule{Action: Delay, Tag: ByChance, By: latency(uniform, n.config.DelayBy, sim.Mix(key, 'l'))}, key, v)
+		strike(Delay, latency(uniform, n.config.DelayBy, sim.Mix(key, 'l')))
 	}
 	if hits(bits>>1, n.config.Duplicate) {
-		n.act(p, &Rule{Action: Duplicate, Tag: ByChance, By: latency(exponential, n.config.DelayBy, sim.Mix(key, 'e'))}, key, v)
+		strike(Duplicate, latency(exponential, n.config.DelayBy, sim.Mix(key, 'e')))
 	}
 }
 

@@ -83,7 +83,6 @@ func start(t *Target, s *Scenario, probes Probes) (*Execution, error) {
 	}
 	x := &Execution{target: t, scenario: s, system: system, probes: probes, clients: s.Workload}
 	x.clients.Timeout = cmp.Or(x.clients.Timeout, system.Timeout)
-	x.invariants = checkers.NewInvariants(t.Words, vocabulary.Nodes, vocabulary.Clients)
 	x.progress = checkers.NewProgress(vocabulary.Nodes, s.Nodes)
 	x.build(vocabulary)
 	return x, nil
@@ -99,6 +98,7 @@ func (x *Execution) build(vocabulary faults.Vocabulary) {
 		config.Settled, x.inspected = x.inspect, make([]sim.Node, vocabulary.Nodes+1)
 	}
 	x.sim = sim.New(config)
+	x.invariants = checkers.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)
 	for _, nodes := range [...]sim.NodeSet{sim.FirstNodes(vocabulary.Nodes), faults.Twins(s.Faults, vocabulary.Byzantine)} {
 		for id := range nodes.All() {
 			x.sim.Add(id, x.system.Start)

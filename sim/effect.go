@@ -20,7 +20,7 @@ type effect struct {
 }
 
 func (e *Env) enqueue(kind effectKind, o Observation) {
-	e.effects.push(&effect{o, kind, e.sim.cause, e.disk.writes})
+	*e.effects.push(e) = effect{o, kind, e.sim.cause, e.disk.writes}
 }
 
 // effect runs f now, or in its turn if effects are queued.

@@ -114,7 +114,7 @@ func (e *Env) arrive(in *input) {
 		e.madeDurable(e.effects.front().writes)
 		e.resume()
 	case e.blocked:
-		e.inbox.push(in)
+		*e.inbox.push(e) = *in
 	default:
 		e.handle(in)
 	}
@@ -198,14 +198,16 @@ func (f *fifo[T]) pop() *T {
 	return &f.items[f.head-1]
 }
 
-func (f *fifo[T]) push(item *T) {
+// push adds an item, which the caller fills in.
+func (f *fifo[T]) push(e *Env) *T {
 	switch {
-	case f.items == nil:
-		f.items = make([]T, 0, 8)
 	case f.head > len(f.items)/2:
 		f.items, f.head = f.items[:copy(f.items, f.items[f.head:])], 0
 	case len(f.items) >= maxPending:
 		panic(errFlood)
+	case len(f.items) == cap(f.items):
+		f.items = ArenaOf[T](e).Grow(f.items, 1)
 	}
-	f.items = append(f.items, *item)
+	f.items = f.items[:len(f.items)+1]
+	return &f.items[len(f.items)-1]
 }

@@ -9,9 +9,11 @@ import (
 // A record must not be changed once it is written. A Log[byte] is an ordinary file, whose tail can tear
 // at any byte.
 type Log[T any] struct {
-	disk    *disk
-	records []T
-	undo    []undo[T] // of the writes that may not be durable, oldest first
+	disk      *disk
+	arena     *Arena[T]
+	records   []T
+	undo      []undo[T] // of the writes that may not be durable, oldest first
+	firstUndo [4]undo[T]
 }
 
 // An undo takes back one write: an append of the records from length on, or a replacement of old.
@@ -33,7 +35,8 @@ func OpenLog[T any](e *Env, name string) *Log[T] {
 			return log
 		}
 	}
-	log := &Log[T]{disk: &e.disk}
+	log := &Log[T]{disk: &e.disk, arena: ArenaOf[T](e)}
+	log.undo = log.firstUndo[:0]
 	e.disk.logs = append(e.disk.logs, namedLog{name, log})
 	return log
 }
@@ -44,16 +47,13 @@ func (l *Log[T]) Records() []T { return slices.Clip(l.records) }
 // Append adds records in one write, of which a crash before the next sync may keep all, none or a prefix.
 func (l *Log[T]) Append(records ...T) {
 	l.note(undo[T]{length: len(l.records)})
-	if l.records == nil {
-		l.records = make([]T, 0, 16)
-	}
-	l.records = append(l.records, records...)
+	l.records = append(l.arena.Grow(l.records, len(records)), records...)
 }
 
 // Replace swaps the log's contents for records in one atomic write, as renaming a file over it would.
 func (l *Log[T]) Replace(records ...T) {
 	l.note(undo[T]{old: l.records, replaced: true})
-	l.records = append(make([]T, 0, max(len(records), len(l.records))), records...)
+	l.records = append(l.arena.Grow(nil, max(len(records), len(l.records))), records...)
 }
 
 func (l *Log[T]) note(u undo[T]) {

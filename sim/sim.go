@@ -35,6 +35,7 @@ type Sim struct {
 	envs    []*Env
 	queue   queue
 	names   names
+	arenas  []interface{ recycle() }
 
 	now         time.Duration
 	order       uint64
@@ -75,7 +76,11 @@ func (s *Sim) Close() {
 		e.release()
 	}
 	clear(s.queue.inputs)
+	for _, a := range s.arenas {
+		a.recycle()
+	}
 	*s = Sim{
+		arenas: s.arenas, envs: s.envs[:0],
 		queue: queue{s.queue.heap[:0], s.queue.inputs[:0], s.queue.free[:0]},
 		names: names{entries: s.names.entries[:0]},
 	}
@@ -88,7 +93,8 @@ func (s *Sim) SetNetwork(n Network) { s.network = n }
 // Add makes an instance of a node or client, which is down until [Env.Restart]. Start is called then, and
 // after every crash. A second instance under the same id makes the two twins.
 func (s *Sim) Add(id ID, start func(*Env) Node) *Env {
-	e := &Env{sim: s, id: id, index: int16(len(s.envs)), start: start, blocked: true}
+	e := ArenaOf[Env](s).New()
+	e.sim, e.id, e.index, e.start, e.blocked = s, id, int16(len(s.envs)), start, true
 	e.timers = e.firstTimers[:0]
 	e.key = uint64(id)
 	for _, other := range s.envs {

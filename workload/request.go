@@ -74,7 +74,9 @@ func (r *reply) String() string {
 
 // Answer sends the built-in client the result of its request.
 func Answer(env *sim.Env, client sim.ID, seq uint64, result []byte) {
-	env.Send(client, &reply{seq: seq, result: result})
+	r := sim.ArenaOf[reply](env).New()
+	r.seq, r.result = seq, result
+	env.Send(client, r)
 }
 
 // Redirect tells the built-in client to send its request to another node: to leader, unless that is zero.
