@@ -1,24 +1,32 @@
 package cli
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/checkers/jepsen"
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/atomicfile"
 	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
 )
 
 // An inspection says what to make of one run, besides its verdict. It travels to the child that makes the run.
 type inspection struct {
-	Trace bool
-}
+	HTML, History string // files to write
+	BreakAt       int
 
-func (how *inspection) addFlags(c *cobra.Command) {
-	c.Flags().BoolVar(&how.Trace, "trace", false, "print every event")
+	// Trace asks for a trace, and for nothing else. Dies says that the run will kill the child, and any buffer with it.
+	Trace *report.TraceOptions
+	Dies  bool
 }
 
 // An outcome is what run, replay and shrink report.
@@ -36,17 +44,62 @@ type outcome struct {
 	Reached     []string         `json:"reached"`
 	Story       []string         `json:"story,omitempty"` // the lines after the headline
 	File        string           `json:"file,omitempty"`
+
+	Trace []json.RawMessage `json:"trace,omitempty"`
+}
+
+// inspect makes one run, and all that the flags ask for.
+func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, flags *inspectFlags) (*outcome, error) {
+	trace, err := flags.traceOptions(s)
+	if err = cmp.Or(err, flags.check(t, s)); err != nil {
+		return nil, err
+	}
+	how := inspection{HTML: flags.html, History: flags.history, BreakAt: flags.breakAt}
+	var o *outcome
+	if how.BreakAt > 0 {
+		o, err = how.run(a.stdout, t, s)
+	} else {
+		o, err = a.inspectInChild(ctx, a.stdout, t, s, how)
+	}
+	if err != nil {
+		return nil, err
+	}
+	died := o.Fingerprint == ""
+	if died && how.HTML+how.History != "" {
+		fmt.Fprintln(a.stderr, "note: the run ended its process, so it left no page or history; --trace shows it up to there")
+	}
+	if trace == nil {
+		return o, nil
+	}
+	out, lines := a.stdout, new(bytes.Buffer)
+	if a.json {
+		out, trace.JSON = lines, true
+	}
+	_, err = a.inspectInChild(ctx, out, t, s, inspection{Trace: trace, Dies: died})
+	for line := range bytes.Lines(lines.Bytes()) {
+		o.Trace = append(o.Trace, line)
+	}
+	return o, err
+}
+
+func (a *app) inspectInChild(ctx context.Context, stdout io.Writer, t *scenario.Target, s *scenario.Scenario, how inspection) (*outcome, error) {
+	w := a.newWorker(t, explore.Pins{})
+	defer w.Close()
+	w.Stdout = stdout
+	return w.inspect(ctx, s, how)
 }
 
 // run makes the run in this process.
 func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Scenario) (*outcome, error) {
-	var probes scenario.Probes
-	if how.Trace {
-		probes.Trace = func(e *sim.Event) { fmt.Fprintln(stdout, text.Printable(fmt.Sprintf("%+v", *e))) }
+	if how.Trace != nil {
+		return new(outcome), how.trace(stdout, t, s)
 	}
-	r, err := scenario.Run(t, s, probes)
+	r, err := scenario.Run(t, s, scenario.Probes{BreakAt: how.BreakAt})
 	if err != nil {
 		return nil, err
+	}
+	if how.BreakAt > r.Events {
+		return nil, fmt.Errorf("--break %d: the run has only %s", how.BreakAt, text.Count(r.Events, "step"))
 	}
 	if r.Verdict == scenario.Fail {
 		r = explore.Audit(t, s, r)
@@ -59,7 +112,39 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 	if r.Violation != nil {
 		o.Message = r.Violation.Message
 	}
-	return o, nil
+	if r.Violation != nil && o.Check != checkers.Determinism {
+		if o.Story, err = report.Story(t, s); err != nil {
+			return nil, err
+		}
+	}
+	return o, how.writeFiles(t, s, r)
+}
+
+func (how *inspection) trace(stdout io.Writer, t *scenario.Target, s *scenario.Scenario) error {
+	if how.Dies {
+		return report.Trace(stdout, t, s, *how.Trace)
+	}
+	buffered := bufio.NewWriterSize(stdout, 64<<10)
+	return cmp.Or(report.Trace(buffered, t, s, *how.Trace), buffered.Flush())
+}
+
+func (how *inspection) writeFiles(t *scenario.Target, s *scenario.Scenario, r *scenario.Result) error {
+	return writeFile(how.History, func(w io.Writer) error {
+		format, _ := jepsen.FormatOf(how.History) // The flag has been checked.
+		return jepsen.Write(w, workload.KVHistory(r.History), format)
+	})
+}
+
+// writeFile replaces a file, if one is named, once all of it has been made.
+func writeFile(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var contents bytes.Buffer
+	if err := write(&contents); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, contents.Bytes())
 }
 
 // bareOutcome is the outcome of a failure that cannot be looked into by running it again.

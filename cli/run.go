@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,7 @@ import (
 func runCommand(a *app) *cobra.Command {
 	var (
 		pins explore.Pins
-		how  inspection
+		how  inspectFlags
 		seed uint64
 		save string
 	)
@@ -34,7 +33,7 @@ func runCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := a.inspect(c.Context(), g.Target, s, how)
+			o, err := a.inspect(c.Context(), g.Target, s, &how)
 			if err != nil {
 				return err
 			}
@@ -51,12 +50,12 @@ func runCommand(a *app) *cobra.Command {
 	c.Flags().Uint64Var(&seed, "seed", 0, "the seed `N`; a random one if it is not given")
 	c.Flags().StringVar(&save, "save", "", "write the run's scenario to a `FILE`")
 	addSearchFlags(c, &pins)
-	how.addFlags(c)
+	how.add(c)
 	return c
 }
 
 func replayCommand(a *app) *cobra.Command {
-	var how inspection
+	var how inspectFlags
 	c := &cobra.Command{
 		Use:     "replay FILE",
 		Short:   "Run a scenario file",
@@ -67,7 +66,7 @@ func replayCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := a.inspect(c.Context(), t, s, how)
+			o, err := a.inspect(c.Context(), t, s, &how)
 			if err != nil {
 				return err
 			}
@@ -77,14 +76,8 @@ func replayCommand(a *app) *cobra.Command {
 			return a.conclude(o, "replay", args[0])
 		},
 	}
-	how.addFlags(c)
+	how.add(c)
 	return c
-}
-
-func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, how inspection) (*outcome, error) {
-	w := a.newWorker(t, explore.Pins{})
-	defer w.Close()
-	return w.inspect(ctx, s, how)
 }
 
 // conclude reports one run, with the arguments that make it again, and returns its exit status.

@@ -100,3 +100,13 @@ func Spelling(name string, valid []string) string {
 	}
 	return name
 }
+
+var rawInJSON = regexp.MustCompile(`[\x7f-\x9f]`)
+
+// PrintableJSON escapes the control characters that encoding/json leaves in strings.
+func PrintableJSON(data []byte) []byte {
+	if !slices.Contains(data, 0x7f) && !slices.Contains(data, 0xc2) { // The others begin with 0xc2 in UTF-8.
+		return data
+	}
+	return rawInJSON.ReplaceAllFunc(data, func(r []byte) []byte { return fmt.Appendf(nil, `\u%04x`, r[len(r)-1]) })
+}

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A focus is what a violation is about, and so what makes an event worth telling.
+type focus struct {
+	*Recording
+	violation *checkers.Violation
+	culprits  []*sim.Event // that break the promise, in order
+	events    []sim.Event  // up to the last culprit, or all
+	nodes     sim.NodeSet
+	epochs    map[uint64]bool
+	indexes   map[uint64]bool
+	requests  map[request]bool
+	chain     map[int]int // by ID, the events that led straight to a culprit, and over how many messages
+}
+
+type request struct {
+	client sim.ID
+	seq    uint64
+}
+
+// culpritKinds gives the observation by which each check is broken.
+var culpritKinds = map[string]sim.Kind{
+	checkers.ElectionSafety: sim.Leads, checkers.Agreement: sim.Commits, checkers.StateAgreement: sim.HasState,
+	checkers.AtMostOnce: sim.Applies, checkers.Validity: sim.Applies, checkers.ApplyOrder: sim.Applies,
+}
+
+func newFocus(r *Recording) *focus {
+	v := r.Result.Violation
+	f := &focus{
+		Recording: r, violation: v, events: r.Events, nodes: v.Nodes,
+		epochs: map[uint64]bool{}, indexes: map[uint64]bool{}, requests: map[request]bool{}, chain: map[int]int{},
+	}
+	if v.Epoch != nil {
+		f.epochs[*v.Epoch] = true
+	}
+	if v.Index != nil {
+		f.indexes[*v.Index] = true
+	}
+	for _, place := range v.Operations {
+		call := r.Result.History[place]
+		f.requests[request{call.Client, call.Seq}] = true
+	}
+	f.findCulprits()
+	if len(f.culprits) > 0 && !f.isStall() {
+		f.events = r.Events[:len(r.before(f.culprits[len(f.culprits)-1]))+1]
+	}
+	for _, e := range f.culprits {
+		f.follow(e)
+	}
+	f.findSubjects()
+	return f
+}
+
+// isStall reports whether the violation is that something does not happen.
+func (f *focus) isStall() bool {
+	return slices.Contains([]string{checkers.Liveness, checkers.CatchUp, checkers.Storm}, f.violation.Check)
+}
+
+func (f *focus) findCulprits() {
+	v := f.violation
+	kind, byObservation := culpritKinds[v.Check]
+	for i := range f.Events {
+		e, guilty := &f.Events[i], false
+		switch {
+		case byObservation:
+			guilty = observes(e, kind) && slices.Contains(v.Steps, e.Step) && v.Nodes.Has(identity(e.Node)) && f.breaks(e)
+		case e.Kind == sim.InvokeEvent || e.Kind == sim.ReturnEvent:
+			guilty = slices.Contains(v.Operations, e.Nth) && f.Result.History[e.Nth].Returned() == (e.Kind == sim.ReturnEvent)
+		}
+		if guilty {
+			f.culprits = append(f.culprits, e)
+		}
+	}
+	if len(f.culprits) == 0 && len(v.Steps) > 0 && !f.isStall() { // A panic, or a target's own invariant.
+		if e := latest(f.Events, func(e *sim.Event) bool {
+			return (isInput(e) || observes(e, sim.Restarts)) && v.Nodes.Has(identity(e.Node))
+		}); e != nil {
+			f.culprits = append(f.culprits, e)
+		}
+	}
+}
+
+// breaks tells the observation that broke a promise from others of its kind in the same step.
+func (f *focus) breaks(e *sim.Event) bool {
+	o := &e.Observation
+	switch {
+	case o.Kind == sim.Leads:
+		return f.epochs[o.Args[0]]
+	case o.Kind == sim.Applies && len(f.requests) > 0:
+		return f.requests[request{o.Peer, o.Args[1]}]
+	}
+	return f.indexes[o.Args[0]]
+}
+
+// chainLength bounds how many messages back an event is still held to have led to another.
+const chainLength = 6
+
+// follow adds the events that led straight to one to the chain.
+func (f *focus) follow(e *sim.Event) {
+	for hops := 0; e != nil && hops <= chainLength; e = f.cause(e) {
+		if known, ok := f.chain[e.ID]; !ok || hops < known {
+			f.chain[e.ID] = hops
+		}
+		if e.Kind == sim.SentEvent {
+			hops++
+		}
+	}
+}
+
+// answerer returns the event in which a node sent the reply that completed an operation, or nil.
+func (f *focus) answerer(e *sim.Event) *sim.Event {
+	if received := f.cause(e); e.Kind == sim.ReturnEvent && received != nil && received.Kind == sim.ReceivedEvent {
+		return f.cause(received)
+	}
+	return nil
+}
+
+// findSubjects widens the focus to the indexes of its requests, the requests at its indexes,
+// and the epochs in which the culprits acted.
+func (f *focus) findSubjects() {
+	for i := range f.events {
+		if e := &f.events[i]; observes(e, sim.Applies) {
+			if o := &e.Observation; f.requests[request{o.Peer, o.Args[1]}] {
+				f.indexes[o.Args[0]] = true
+			} else if v := f.violation; v.Index != nil && *v.Index == o.Args[0] {
+				f.requests[request{o.Peer, o.Args[1]}] = true
+			}
+		}
+	}
+	for _, e := range f.culprits {
+		if reply := f.answerer(e); reply != nil {
+			e = reply
+		}
+		f.nodes |= sim.SetOf(identity(e.Node))
+		if entered := latest(f.before(e), func(p *sim.Event) bool { return p.Node == e.Node && observes(p, sim.Enters, sim.Leads) }); entered != nil {
+			f.epochs[entered.Observation.Args[0]] = true
+		}
+	}
+}
+
+func (f *focus) isCulprit(e *sim.Event) bool { return slices.Contains(f.culprits, e) }

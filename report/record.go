@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+const (
+	// Window is the most steps of a run that a recording holds whole.
+	Window = 100_000
+	// windowEvents bounds the window too, for nodes that send or log a lot in each step.
+	windowEvents = 6 * Window
+)
+
+// A Recording is a run with its events.
+type Recording struct {
+	*Wording
+	Target   *scenario.Target
+	Scenario *scenario.Scenario
+	Result   *scenario.Result
+	// Events are in order. A run that is longer than [Window] has all those from FirstStep to LastStep, which lie
+	// around its failure; of the earlier ones it has faults, leaders, operations and what the violation names.
+	Events              []sim.Event
+	FirstStep, LastStep int
+}
+
+// Record runs a scenario and keeps its events.
+func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
+	first, err := scenario.Run(t, s, scenario.Probes{})
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{Wording: NewWording(t), Target: t, Scenario: s, Result: first, LastStep: first.Events}
+	if first.Events > Window {
+		if r.LastStep, err = r.endOfWindow(); err != nil {
+			return nil, err
+		}
+		r.FirstStep = r.LastStep - Window + 1
+	}
+	whole := 0 // events in the window
+	r.Result, err = scenario.Run(t, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
+		if e.Step > r.LastStep || e.Step < r.FirstStep && !r.isLandmark(e) {
+			return
+		}
+		if r.Events = append(r.Events, *e); e.Step >= r.FirstStep {
+			whole++
+		}
+		if whole > windowEvents {
+			whole = r.narrow()
+		}
+	}})
+	return r, err
+}
+
+// endOfWindow returns the last step worth keeping of a long run. A run stops at a violation,
+// except that its history is judged afterwards.
+func (r *Recording) endOfWindow() (int, error) {
+	v := r.Result.Violation
+	if v == nil {
+		return Window, nil
+	}
+	var end time.Duration
+	for _, place := range v.Operations {
+		end = max(end, r.Result.History[place].End)
+	}
+	if end == 0 || len(v.Steps) > 0 {
+		return r.Result.Events, nil
+	}
+	x, err := scenario.Start(r.Target, r.Scenario, scenario.Probes{})
+	if err != nil {
+		return 0, err
+	}
+	x.Advance(end)
+	return min(max(x.Abandon().Events+Window/100, Window), r.Result.Events), nil
+}
+
+// narrow gives up the older part of the window, and returns how many events are left in it.
+func (r *Recording) narrow() (whole int) {
+	const kept = windowEvents * 3 / 4
+	oldest := r.Events[len(r.Events)-kept]
+	r.FirstStep = oldest.Step + 1
+	r.Events = slices.DeleteFunc(r.Events, func(e sim.Event) bool { return e.ID < oldest.ID && !r.isLandmark(&e) })
+	return kept
+}
+
+func (r *Recording) isLandmark(e *sim.Event) bool {
+	v := r.Result.Violation
+	switch e.Kind {
+	case sim.FaultEvent, sim.HealEvent, sim.CalmEvent:
+		return true
+	case sim.InvokeEvent, sim.ReturnEvent, sim.AbandonEvent:
+		return v != nil && slices.Contains(v.Operations, e.Nth)
+	case sim.ObservedEvent:
+		switch e.Observation.Kind {
+		case sim.Enters, sim.Leads, sim.StopsLeading, sim.Crashes, sim.Restarts:
+			return true
+		}
+		return v != nil && slices.Contains(v.Steps, e.Step)
+	}
+	return false
+}
+
+// Place returns where in Events the event with an ID is, if it is there.
+func (r *Recording) Place(id int) (int, bool) {
+	if len(r.Events) > 0 {
+		if guess := len(r.Events) - 1 - (r.Events[len(r.Events)-1].ID - id); guess >= 0 && guess < len(r.Events) && r.Events[guess].ID == id {
+			return guess, true
+		}
+	}
+	return slices.BinarySearchFunc(r.Events, id, func(e sim.Event, id int) int { return cmp.Compare(e.ID, id) })
+}
+
+// cause returns the event that led to one, or nil.
+func (r *Recording) cause(e *sim.Event) *sim.Event {
+	if place, ok := r.Place(e.Cause); ok {
+		return &r.Events[place]
+	}
+	return nil
+}
+
+// after returns the events that follow one.
+func (r *Recording) after(e *sim.Event) []sim.Event {
+	place, _ := r.Place(e.ID)
+	return r.Events[place+1:]
+}
+
+// before returns the events that precede one.
+func (r *Recording) before(e *sim.Event) []sim.Event {
+	place, _ := r.Place(e.ID)
+	return r.Events[:place]
+}
+
+func isInput(e *sim.Event) bool {
+	return e.Kind == sim.ReceivedEvent || e.Kind == sim.TimerEvent || e.Kind == sim.CallEvent
+}
+
+func observes(e *sim.Event, kinds ...sim.Kind) bool {
+	return e.Kind == sim.ObservedEvent && slices.Contains(kinds, e.Observation.Kind)
+}
+
+// stateAt returns a node's state at the end of the handler in which it made an event, or failing that, before it.
+func (r *Recording) stateAt(e *sim.Event) []sim.Field {
+	later := r.after(e)
+	for i := range later {
+		if next := &later[i]; next.Node == e.Node {
+			if next.Kind == sim.StateEvent {
+				return next.State
+			}
+			if isInput(next) || observes(next, sim.Crashes) {
+				break
+			}
+		}
+	}
+	if last := latest(r.before(e), func(p *sim.Event) bool { return p.Kind == sim.StateEvent && p.Node == e.Node }); last != nil {
+		return last.State
+	}
+	return nil
+}
+
+// latest returns the last of some events that matches, or nil.
+func latest(events []sim.Event, matches func(*sim.Event) bool) *sim.Event {
+	for i := len(events) - 1; i >= 0; i-- {
+		if matches(&events[i]) {
+			return &events[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// TraceOptions choose the events of a trace and their form. The zero value is every event, as aligned text.
+type TraceOptions struct {
+	JSON bool // one object on each line
+	// Nodes keeps what these nodes and clients do, and the faults that involve them or everyone.
+	Nodes []sim.ID
+	// From and Until keep the events between two times, both included. A zero Until is the end.
+	From, Until time.Duration
+}
+
+func (o *TraceOptions) keeps(e *sim.Event) bool {
+	if e.At < o.From || o.Until != 0 && e.At > o.Until {
+		return false
+	}
+	chosen := func(instance string) bool { return slices.Contains(o.Nodes, identity(instance)) }
+	return len(o.Nodes) == 0 || e.Node == "" && len(e.Involved) == 0 || chosen(e.Node) || slices.ContainsFunc(e.Involved, chosen)
+}
+
+// identity returns the address of an instance such as "n2a", or zero for no instance.
+func identity(instance string) (id sim.ID) {
+	if instance == "" || id.UnmarshalText([]byte(strings.TrimRight(instance, "ab"))) != nil {
+		return 0
+	}
+	return id
+}
+
+var kindNames = [...]string{
+	sim.SentEvent: "send", sim.ReceivedEvent: "receive", sim.MissedEvent: "miss", sim.TimerEvent: "timer",
+	sim.CallEvent: "call", sim.ObservedEvent: "observe", sim.LogEvent: "log", sim.StateEvent: "state",
+	sim.FaultEvent: "fault", sim.HealEvent: "heal", sim.InvokeEvent: "invoke", sim.ReturnEvent: "return",
+	sim.AbandonEvent: "abandon", sim.CalmEvent: "calm",
+}
+
+// A traceLine is an event as JSON.
+type traceLine struct {
+	ID       int               `json:"id"`
+	Cause    int               `json:"cause,omitempty"`
+	Step     int               `json:"step"`
+	At       time.Duration     `json:"at_ns"`
+	Kind     string            `json:"kind"`
+	Node     string            `json:"node,omitempty"`
+	Peer     string            `json:"peer,omitempty"`
+	Involved []string          `json:"involved,omitempty"`
+	Type     string            `json:"type,omitempty"`
+	Nth      int               `json:"nth,omitempty"`
+	Fate     []string          `json:"fate,omitempty"`
+	Text     string            `json:"text"`
+	State    map[string]string `json:"state,omitempty"`
+}
+
+func (w *Wording) traceLine(e *sim.Event) *traceLine {
+	line := &traceLine{e.ID, e.Cause, e.Step, e.At, kindNames[e.Kind], e.Node, e.Peer, e.Involved, e.Type, e.Nth, fates(e.Fate), w.Event(e), nil}
+	if e.Kind == sim.ObservedEvent && e.Observation.Kind != sim.Marks {
+		line.Type = e.Observation.Kind.String()
+	}
+	if e.Kind == sim.StateEvent {
+		line.State = make(map[string]string, len(e.State))
+		for _, f := range e.State {
+			line.State[f.Name] = f.Value
+		}
+	}
+	return line
+}
+
+// Trace runs a scenario and writes its events as they happen, with one Write for each.
+// In text, the columns are step, time, node, kind and what happened.
+func Trace(out io.Writer, t *scenario.Target, s *scenario.Scenario, options TraceOptions) error {
+	var (
+		words  = NewWording(t)
+		line   []byte
+		failed error
+	)
+	_, err := scenario.Run(t, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
+		if failed != nil || !options.keeps(e) {
+			return
+		}
+		if options.JSON {
+			line, _ = json.Marshal(words.traceLine(e)) // It is plain data.
+			line = append(text.PrintableJSON(line), '\n')
+		} else {
+			line = fmt.Appendf(line[:0], "%7d %4d.%06ds  %-4s %-8s %s\n",
+				e.Step, e.At/time.Second, e.At%time.Second/time.Microsecond, e.Node, kindNames[e.Kind], text.Printable(words.Event(e)))
+		}
+		_, failed = out.Write(line)
+	}})
+	if err != nil {
+		return err
+	}
+	return failed
+}
