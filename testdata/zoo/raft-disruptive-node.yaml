@@ -1,5 +1,5 @@
 target: raft
-wrong: a node that cannot hear the leader keeps forcing elections, because others that hear it do not hold back
+wrong: a node that cannot hear the leader, such as a removed one, keeps forcing elections on those that do
 report: Cloudflare's November 2020 outage
 file: protocols/raft/election.go
 find: 'return n.role == Leader || n.now < n.loyalUntil'
