@@ -97,3 +97,14 @@ func TestARemovedServerDeposesNobody(t *testing.T) {
 	require.Equal(t, Candidate, c.servers[3].role)
 	require.Equal(t, Leader, leader.role)
 }
+
+func TestAFollowerThatIsBehindStillIgnoresARemovedServer(t *testing.T) {
+	c, leader := ledCluster(t, 4, threeVoters)
+	c.drop = func(m *Message) bool { return m.To == 4 && len(m.Entries) > 0 }
+	require.NoError(t, leader.Reconfigure(c.now, Change{Voters: SetOf(1, 2), Learners: SetOf(4)}))
+	c.heartbeat(1)
+	require.True(t, c.servers[4].config.Voters.Has(3))
+	c.deliver(Message{Kind: RequestVote, From: 3, To: 4, Term: 2})
+	c.heartbeat(1)
+	require.Equal(t, Leader, leader.role)
+}

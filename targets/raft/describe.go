@@ -1,6 +1,7 @@
 package raft
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -109,11 +110,16 @@ func (n *node) Describe() []sim.Field {
 	if n.server == nil {
 		return nil
 	}
-	s := n.server.Status()
+	s, heartbeat := n.server.Status(), "never"
+	if s.LastContact != raft.Never {
+		heartbeat = fmt.Sprintf("%.3fs", s.LastContact.Seconds())
+	}
 	return []sim.Field{
 		{Name: "role", Value: s.Role.String()},
 		{Name: "term", Value: strconv.FormatUint(s.Term, 10)},
 		{Name: "vote", Value: sim.ID(s.Vote).String()},
+		{Name: "votes granted", Value: cmp.Or(nodes(s.Votes).String(), "none")},
+		{Name: "last heartbeat", Value: heartbeat},
 		{Name: "commit", Value: strconv.FormatUint(s.Commit, 10)},
 		{Name: "log", Value: describeLog(&s)},
 		{Name: "voters", Value: describeConfig(s.Config)},

@@ -1,6 +1,7 @@
 package raft
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/quorumsim/quorumsim/checkers"
@@ -29,8 +30,9 @@ var Target = &scenario.Target{
 		"RequestVote", "RequestVote", "VoteReply", "VoteReply", "PreVote", "PreVoteReply",
 		"InstallSnapshot", "TimeoutNow", "StaleTerm", "Forward", "ForwardReply",
 	},
-	Marks:  declaredMarks(),
-	Faults: []*faults.Kind{faults.Reconfigure, faults.Transfer},
+	Marks:   declaredMarks(),
+	Faults:  []*faults.Kind{faults.Reconfigure, faults.Transfer},
+	Presets: []scenario.Preset{figure16},
 }
 
 var options = []scenario.Option{
@@ -129,10 +131,11 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		MaxPending:       c.Int("max-pending"),
 	}}
 	system := scenario.System{
-		Start:    k.start,
-		Timeout:  election.Min,
-		Deadline: 100 * (election.Max + k.options.BatchDelay),
-		CatchUp:  true,
+		Start:     k.start,
+		Timeout:   election.Min,
+		Heartbeat: cmp.Or(k.options.Heartbeat, election.Min/3),
+		Deadline:  100 * (election.Max + k.options.BatchDelay),
+		CatchUp:   true,
 		// Pre-vote keeps a node that is cut off from deposing the leader, and check-quorum makes
 		// a leader that is cut off let go of the followers that still hear it.
 		CutLinks: k.options.PreVote && k.options.CheckQuorum,
@@ -143,7 +146,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 	if k.options.Reads == raft.ReadByLease {
 		bound := c.Ratio("drift-bound")
 		if bound <= 0 || bound >= sim.Always {
-			return scenario.System{}, fmt.Errorf("drift-bound %s must lie between 0%% and 100%%", bound)
+			return scenario.System{}, fmt.Errorf("drift-bound %s must be above 0%% and below 100%%", bound)
 		}
 		// While a fast follower's promise runs out, a slow leader's clock gains only this share of it.
 		share := sim.Ratio(int64(sim.Always-bound) * int64(sim.Always) / int64(sim.Always+bound))
