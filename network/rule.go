@@ -187,6 +187,7 @@ func (n *Network) carryOut(p *sim.Packet, l *link, takes time.Duration, v *verdi
 	}
 	if v.holder != nil {
 		v.holder.held = append(v.holder.held, heldPacket{*p, l, takes})
+		n.sim.Hold(&v.holder.held[len(v.holder.held)-1].Packet)
 		return
 	}
 	n.transmit(p, l, takes+v.delay)

@@ -83,17 +83,25 @@ type Packet struct {
 	Body     any
 	Type     Name
 	Fate     Fate
+	sent     int32  // its event in the trace
 	Nth      int    // among the messages of its type on its link, from 1
 	Note     string // for the trace: how it was altered
 }
 
+// Hold tells the trace that a packet has been sent, though it will be transmitted only later, if at all.
+func (s *Sim) Hold(p *Packet) {
+	if s.Tracing() {
+		p.sent = s.traceSend(p, Forever)
+	}
+}
+
 // Transmit makes a packet arrive after a while, unless its fate is to be dropped or cut.
 func (s *Sim) Transmit(p *Packet, after time.Duration) {
-	var sent int32
-	if s.Tracing() {
+	sent := p.sent
+	if s.Tracing() && sent == 0 {
 		sent = s.traceSend(p, after)
 	}
 	if p.Fate&(Dropped|Cut) == 0 {
-		*s.schedule(s.now + after) = input{body: p.Body, typ: p.Type, to: p.To.index, from: p.From.index, cause: sent}
+		*s.schedule(s.now + after) = input{body: p.Body, typ: p.Type, to: p.To.index, from: p.From.index, arg: int32(s.steps), cause: sent}
 	}
 }

@@ -52,6 +52,7 @@ type Event struct {
 type Field struct{ Name, Value string }
 
 // A Describer is a node that can show its state to a person. Describe is called only for reports.
+// Two names have a meaning: the page labels lanes with the field "role", and stories quote the field "log".
 type Describer interface{ Describe() []Field }
 
 // Tracing reports whether anyone reads events, and so whether text is worth making.
