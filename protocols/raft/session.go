@@ -1,8 +1,8 @@
 package raft
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 )
 
 // sessions holds each client's latest reply, sorted by client. It is part of the replicated
@@ -10,7 +10,9 @@ import (
 type sessions []Reply
 
 func (s sessions) find(client uint64) (int, bool) {
-	return slices.BinarySearchFunc(s, client, func(r Reply, client uint64) int { return cmp.Compare(r.Client, client) })
+	// Unlike slices.BinarySearchFunc, this is inlined and copies no element.
+	i := sort.Search(len(s), func(i int) bool { return s[i].Client >= client })
+	return i, i < len(s) && s[i].Client == client
 }
 
 // covering returns the client's latest reply if that is to the request in e or a later one.

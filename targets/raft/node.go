@@ -11,18 +11,22 @@ import (
 
 // node hosts one server for one incarnation: it is its [raft.Host].
 type node struct {
-	env     *sim.Env
-	cluster *cluster
-	machine workload.Machine
-	storage storage
-	server  *raft.Node // nil while it starts
+	env      *sim.Env
+	cluster  *cluster
+	messages *sim.Arena[raft.Message]
+	machine  workload.Machine
+	storage  storage
+	server   *raft.Node // nil while it starts
 
 	config      raft.Config // in force
 	configIndex uint64
 }
 
 func (k *cluster) start(env *sim.Env) sim.Node {
-	n := &node{env: env, cluster: k, machine: k.service.New(), storage: openStorage(env, k.fsync)}
+	n := &node{
+		env: env, cluster: k, messages: sim.ArenaOf[raft.Message](env),
+		machine: k.service.New(), storage: openStorage(env, k.fsync),
+	}
 	options := k.options
 	options.ID, options.Rand = raft.ID(env.ID()), env.Rand()
 	options.Host, options.Storage, options.StateMachine = n, &n.storage, n.machine
@@ -87,17 +91,10 @@ func (n *node) finishAsked(err error) {
 	n.finish(err)
 }
 
-// messagesPerAllocation is how many messages in flight share one allocation.
-const messagesPerAllocation = 32
-
 // Send implements [raft.Host].
 func (n *node) Send(m *raft.Message) {
-	k := n.cluster
-	if len(k.messages) == 0 {
-		k.messages = make([]raft.Message, messagesPerAllocation)
-	}
-	sent := &k.messages[0]
-	*sent, k.messages = *m, k.messages[1:]
+	sent := n.messages.New()
+	*sent = *m
 	n.env.Send(sim.ID(m.To), sent)
 }
 

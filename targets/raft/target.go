@@ -102,8 +102,7 @@ type cluster struct {
 	service           *workload.Service
 	fsync, localReads bool
 
-	started  sim.NodeSet    // the nodes whose next start is a restart
-	messages []raft.Message // unused room for messages in flight
+	started sim.NodeSet // the nodes whose next start is a restart
 }
 
 func setup(c *scenario.Config) (scenario.System, error) {
