@@ -66,6 +66,7 @@ func (s *scanner) startsWithData() bool {
 
 func (s *scanner) scanMap() error {
 	s.advance(s.pos)
+	s.count = 0
 	if s.src[s.pos] != '{' {
 		v, err := s.value()
 		if err != nil {

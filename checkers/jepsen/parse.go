@@ -17,6 +17,7 @@ type parser struct {
 	pos   int
 	json  bool // a colon follows the key of a map
 	depth int
+	count int     // of the items in this entry
 	stack []value // the items of the collections that are open
 }
 
@@ -179,7 +180,7 @@ func (p *parser) items(kind valueKind) ([]value, error) {
 		if base == 0 && n == 0 && kind == mapping {
 			p.json = item.kind == str && p.more() && p.src[p.pos] == ':'
 		}
-		if len(p.stack) == maxItems {
+		if p.count++; p.count > maxItems {
 			return fmt.Errorf("an entry holds more than %d items, which is the limit", maxItems)
 		}
 		p.stack = append(p.stack, item)

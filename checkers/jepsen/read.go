@@ -19,7 +19,7 @@ import (
 const (
 	MaxSize  = 1 << 30 // bytes; some five million operations
 	MaxDepth = 100     // collections within each other
-	maxItems = 1 << 20 // in the collections of an entry that are open at once
+	maxItems = 1 << 20 // in all the collections of one entry
 )
 
 // History is a file's operations, ready for [linear.Check].

@@ -38,7 +38,7 @@ func (v value) name() string {
 	if v.kind != keyword && v.kind != str {
 		return ""
 	}
-	return strings.ToLower(strings.TrimPrefix(v.text, ":"))
+	return strings.ToLower(strings.TrimPrefix(strings.TrimSpace(v.text), ":"))
 }
 
 // canonical returns EDN that is the same for equal values, however they were spelled.

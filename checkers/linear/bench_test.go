@@ -140,3 +140,13 @@ func BenchmarkSmall(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkRepeated shows where the search ends: 10,000 valid operations on five values.
+func BenchmarkRepeated(b *testing.B) {
+	for _, clients := range []int{5, 10, 30} {
+		s := shape{operations: 10_000, clients: clients, keys: 1, kinds: registerKinds, values: strings.Fields("a b c d e"), timeouts: 10}
+		history := s.generate(seeded(1))
+		verdict := linear.Check(linear.KV, history, 0).Verdict
+		timed(b, fmt.Sprintf("%d clients %s", clients, verdict), 0, func(*testing.B) { linear.Check(linear.KV, history, 0) })
+	}
+}
