@@ -9,13 +9,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/quorumsim/quorumsim/cli"
+	"github.com/quorumsim/quorumsim/targets/etcd"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"simrun": func() { cli.Main(raft.Target, pbft.Target) },
+		"simrun": func() { cli.Main(raft.Target, pbft.Target, etcd.Target) },
 	})
 }
 

@@ -1,0 +1,107 @@
+package etcd
+
+import (
+	pb "go.etcd.io/raft/v3/raftpb"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+type members struct{ voters, outgoing, learners sim.NodeSet }
+
+func (m members) all() sim.NodeSet     { return m.voters | m.outgoing | m.learners }
+func (m members) votes(id sim.ID) bool { return (m.voters | m.outgoing).Has(id) }
+
+func setOf(ids []uint64) (set sim.NodeSet) {
+	for _, id := range ids {
+		set |= sim.SetOf(sim.ID(id))
+	}
+	return set
+}
+
+func isChange(e *pb.Entry) bool { return e.GetType() != pb.EntryNormal }
+
+func decodeChange(e *pb.Entry) *pb.ConfChangeV2 {
+	if e.GetType() == pb.EntryConfChange {
+		old := new(pb.ConfChange)
+		must(proto.Unmarshal(e.Data, old))
+		return old.AsV2()
+	}
+	change := new(pb.ConfChangeV2)
+	must(proto.Unmarshal(e.Data, change))
+	return change
+}
+
+// Reconfigure implements [faults.Reconfigurer]. Whether a change may begin now is left to the library.
+func (n *node) Reconfigure(c faults.Change) {
+	change := new(pb.ConfChangeV2)
+	add := func(kind pb.ConfChangeType, nodes sim.NodeSet) {
+		for id := range nodes.All() {
+			change.Changes = append(change.Changes, &pb.ConfChangeSingle{Type: &kind, NodeId: new(uint64(id))})
+		}
+	}
+	add(pb.ConfChangeAddNode, c.Add)
+	add(pb.ConfChangeAddLearnerNode, c.Learners)
+	add(pb.ConfChangeRemoveNode, c.Remove)
+	var proposal pb.ConfChangeI = change
+	switch {
+	case c.Joint && n.k.autoLeave:
+		change.Transition = pb.ConfChangeTransitionJointImplicit.Enum()
+	case c.Joint:
+		change.Transition = pb.ConfChangeTransitionJointExplicit.Enum()
+	case n.k.oldChanges:
+		proposal = &pb.ConfChange{Type: change.Changes[0].Type, NodeId: change.Changes[0].NodeId}
+	}
+	n.handle(func() { n.proposeChange(proposal) })
+}
+
+func (n *node) proposeChange(change pb.ConfChangeI) {
+	if n.raw.ProposeConfChange(change) != nil {
+		n.env.Mark(proposalDropped)
+	}
+}
+
+// applyChange puts a committed change in force, unless it would leave no voter: that is for the host to refuse.
+func (n *node) applyChange(e *pb.Entry) {
+	change, before := decodeChange(e), n.machine.members
+	voters := before.voters
+	for _, c := range change.Changes {
+		node := sim.SetOf(sim.ID(c.GetNodeId()))
+		if voters &^= node; c.GetType() == pb.ConfChangeAddNode {
+			voters |= node
+		}
+	}
+	if voters == 0 {
+		return
+	}
+	n.setMembers(n.raw.ApplyConfChange(change))
+	n.env.State(n.applied, n.machine.Digest())
+	n.joined = n.joined || n.machine.members.all()&^before.all() != 0
+	n.choreAt = n.env.Now() + n.env.Rand().Between(0, 4*n.k.timeout)
+	n.observeChange(before, n.machine.members)
+}
+
+func (n *node) setMembers(c *pb.ConfState) {
+	n.machine.confState, n.machine.members = c, members{setOf(c.Voters), setOf(c.VotersOutgoing), setOf(c.Learners)}
+	n.reportMembers()
+}
+
+func (n *node) reportMembers() {
+	m := n.machine.members
+	n.env.Members(m.voters, m.outgoing, m.learners)
+}
+
+// doChores does, now and then, what the library leaves to a leader's host after a change of membership.
+func (n *node) doChores() {
+	m := n.machine.members
+	if n.led == 0 || n.env.Now() < n.choreAt {
+		return
+	}
+	switch n.choreAt = n.env.Now() + 2*n.k.timeout; {
+	case m.outgoing != 0 && !n.k.autoLeave:
+		n.proposeChange(new(pb.ConfChangeV2))
+	case !m.votes(n.env.ID()) && !n.k.config.StepDownOnRemoval:
+		n.raw.TransferLeader(uint64(m.voters.Pick(n.env.Rand())))
+	}
+}

@@ -1,0 +1,168 @@
+package etcd
+
+import (
+	"slices"
+	"time"
+
+	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
+
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// node hosts one RawNode for one incarnation.
+type node struct {
+	env     *sim.Env
+	k       *cluster
+	id      uint64
+	raw     *raft.RawNode
+	ticker  ticker
+	storage storage
+
+	// As of the last Ready.
+	soft       raft.SoftState
+	hard       hardState
+	led        uint64 // the term that it leads, or 0
+	commitTerm uint64 // of the last committed entry
+
+	gathering bool // input, until the ready timer
+	unacked   bool // a Ready waits for Advance
+	appender  thread
+	applier   thread
+
+	machine  machine
+	replica  *workload.Replica
+	applied  uint64
+	restored uint64 // the index of the last snapshot that replaced the state
+	joined   bool   // someone has become a member since the last snapshot
+	reads    []read
+	choreAt  time.Duration
+}
+
+const (
+	tickTimer = iota
+	readyTimer
+	appendTimer
+	applyTimer
+)
+
+func (k *cluster) start(env *sim.Env) sim.Node {
+	n := &node{env: env, k: k, id: uint64(env.ID()), storage: openStorage(env, k.voters)}
+	n.appender, n.applier = thread{timer: appendTimer, delay: k.appendDelay}, thread{timer: applyTimer, delay: k.applyDelay}
+	n.machine = machine{Machine: k.service.New(), members: members{voters: k.voters}}
+	n.replica, n.hard = workload.NewReplica(env, &n.machine), n.storage.hard
+	if n.storage.snapshot != nil {
+		n.restore(n.storage.snapshot)
+	} else if k.started.Has(env.ID()) {
+		n.reportMembers()
+	}
+	k.started |= sim.SetOf(env.ID())
+
+	config := k.config
+	config.ID, config.Storage, config.Applied, config.Logger = n.id, &n.storage, n.applied, logger{env}
+	raw, err := raft.NewRawNode(&config)
+	must(err)
+	n.raw, n.ticker = raw, newTicker(env, k, raw)
+	n.settle()
+	return n
+}
+
+// must is for errors that only a bug can cause.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func (n *node) Receive(_ sim.ID, message any) {
+	n.wake()
+	switch m := message.(type) {
+	case *pb.Message:
+		if m.GetTo() == n.id { // A Byzantine node may replay a message to someone else.
+			n.step(m)
+		}
+	case *workload.Request:
+		n.submit(m)
+	}
+	n.settle()
+}
+
+func (n *node) step(m *pb.Message) {
+	switch m.GetType() {
+	case pb.MsgProp, pb.MsgReadIndex, pb.MsgTransferLeader:
+		// Step changes these, and the network may deliver the original again.
+		m = &pb.Message{Type: m.Type, To: m.To, From: m.From, Term: m.Term, Entries: slices.Clone(m.Entries)}
+	}
+	_ = n.raw.Step(m) // It refuses proposals that it drops and answers from strangers, which is as good as their loss.
+}
+
+func (n *node) Timer(id int) {
+	n.wake()
+	switch id {
+	case tickTimer:
+		n.doChores()
+	case readyTimer:
+		n.drain()
+		n.gathering = false
+	case appendTimer:
+		n.runAppender()
+	case applyTimer:
+		n.runApplier()
+	}
+	n.settle()
+}
+
+// handle runs f as a handler. Each one begins with wake and ends with settle.
+func (n *node) handle(f func()) {
+	n.wake()
+	f()
+	n.settle()
+}
+
+func (n *node) wake() { n.ticker.catchUp(n.env.Now()) }
+
+func (n *node) settle() {
+	switch {
+	case n.k.readyDelay == 0:
+		n.drain()
+	case !n.gathering && !n.unacked && n.raw.HasReady():
+		n.gathering = true
+		n.env.SetTimer(readyTimer, n.env.Rand().Between(0, n.k.readyDelay))
+	}
+	n.env.SetTimerAt(tickTimer, n.ticker.deadline(n.led != 0))
+}
+
+func (n *node) send(m *pb.Message) {
+	to := m.GetTo()
+	if to == n.id {
+		n.step(m)
+		return
+	}
+	n.env.Send(sim.ID(to), m)
+	switch m.GetType() {
+	case pb.MsgAppResp:
+		if m.GetReject() {
+			n.env.Mark(appendRejected, to, m.GetIndex())
+		}
+	case pb.MsgVoteResp:
+		if m.GetReject() {
+			n.env.Mark(voteRefused, to, m.GetTerm())
+		}
+	case pb.MsgTimeoutNow:
+		n.env.Mark(handsOver, to)
+	case pb.MsgSnap:
+		n.env.Mark(snapshotSent, to, m.Snapshot.GetMetadata().GetIndex())
+		n.reportSnapshotLater(to)
+	}
+}
+
+// reportSnapshotLater stands for a transport that knows only whether its own write went through:
+// a snapshot may be lost though it was sent, or arrive though its connection failed.
+func (n *node) reportSnapshotLater(to uint64) {
+	r := n.env.Rand()
+	status := sim.Pick(r, raft.SnapshotFinish, raft.SnapshotFinish, raft.SnapshotFailure)
+	n.env.After(r.Between(0, n.k.timeout/2), func() {
+		n.handle(func() { n.raw.ReportSnapshot(to, status) })
+	})
+}

@@ -1,0 +1,59 @@
+package etcd
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"go.etcd.io/raft/v3"
+
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// A read waits for its read index, and then for the state to reach that.
+type read struct {
+	request *workload.Request
+	index   uint64
+}
+
+const unconfirmed = math.MaxUint64
+
+func (n *node) submit(r *workload.Request) {
+	switch {
+	case n.soft.Lead == raft.None || n.soft.Lead != n.id && n.k.config.DisableProposalForwarding:
+		workload.Redirect(n.env, r.Client, r.Seq, sim.ID(n.soft.Lead))
+	case r.ReadOnly && !n.k.logReads:
+		n.reads = slices.DeleteFunc(n.reads, func(old read) bool { return old.request.Client == r.Client && old.request.Seq <= r.Seq })
+		n.reads = append(n.reads, read{r, unconfirmed})
+		// The entry names the request, so any index that comes back with it was taken after the client began.
+		n.raw.ReadIndex(r.Entry)
+	case n.replica.Expect(r) && n.raw.Propose(r.Entry) != nil:
+		n.env.Mark(proposalDropped)
+		workload.Redirect(n.env, r.Client, r.Seq, 0)
+	}
+}
+
+func (n *node) confirmReads(states []raft.ReadState) {
+	for _, s := range states {
+		for i := range n.reads {
+			if r := &n.reads[i]; bytes.Equal(r.request.Entry, s.RequestCtx) {
+				r.index = min(r.index, s.Index)
+			}
+		}
+	}
+	n.serveReads()
+}
+
+func (n *node) serveReads() {
+	waiting := n.reads[:0]
+	for _, r := range n.reads {
+		if r.index > n.applied {
+			waiting = append(waiting, r)
+			continue
+		}
+		n.env.Mark(readServed, r.index)
+		n.replica.Read(r.request)
+	}
+	n.reads = waiting
+}
