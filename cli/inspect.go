@@ -89,6 +89,9 @@ func (a *app) inspectInChild(ctx context.Context, stdout io.Writer, t *scenario.
 	return w.inspect(ctx, s, how)
 }
 
+// auditedEvents is the longest passing run that is made twice. A campaign may have failed it for differing.
+const auditedEvents = 100_000
+
 // run makes the run in this process.
 func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Scenario) (*outcome, error) {
 	if how.Trace != nil {
@@ -101,7 +104,7 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 	if how.BreakAt > r.Events {
 		return nil, fmt.Errorf("--break %d: the run has only %s", how.BreakAt, text.Count(r.Events, "step"))
 	}
-	if r.Verdict == scenario.Fail {
+	if r.Verdict == scenario.Fail || r.Events <= auditedEvents {
 		r = explore.Audit(t, s, r)
 	}
 	o := &outcome{

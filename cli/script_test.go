@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/quorumsim/quorumsim/cli"
+	"github.com/quorumsim/quorumsim/internal/unruly"
 	"github.com/quorumsim/quorumsim/targets/etcd"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
@@ -16,6 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
+		"unruly": func() { cli.Main(unruly.Targets...) },
 		"simrun": func() { cli.Main(raft.Target, pbft.Target, etcd.Target) },
 	})
 }

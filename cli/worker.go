@@ -3,23 +3,28 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/child"
 	"github.com/quorumsim/quorumsim/internal/cputime"
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
-// A job is what a child is asked to do: one of Sweep, Shrink and Inspect.
+// A job is what a child is asked to do: one of Sweep, Trials, Shrink, Inspect and Witness.
 type job struct {
 	Target string
 	Pins   explore.Pins
 	Sweep  *explore.Batch
+	Trials *trialBatch
 
-	Scenario []byte // as its file, for the other two
+	Scenario []byte // as its file, for the others
 	Shrink   bool
 	Inspect  *inspection
+	Witness  bool
 }
 
 // An answer is what came of a job.
@@ -32,6 +37,7 @@ type answer struct {
 	Refusal  int // the place of Shrink's error in refusals, from 1
 
 	Outcome *outcome
+	Trials  []latency.Trial
 }
 
 // refusals are the errors of shrinking that callers tell apart.
@@ -39,6 +45,9 @@ var refusals = []error{explore.ErrPasses, explore.ErrUnsteady}
 
 // serve does a job, in the child.
 func (a *app) serve(host child.Host, j *job) (*answer, error) {
+	if j.Trials != nil {
+		return a.serveTrials(host, j.Target, j.Trials)
+	}
 	ctx := context.Background()
 	if j.Sweep != nil {
 		if a.sweeper == nil { // A child serves one campaign.
@@ -56,6 +65,9 @@ func (a *app) serve(host child.Host, j *job) (*answer, error) {
 		return nil, err
 	}
 	host.Hold(s.Seed)
+	if j.Witness {
+		return new(answer), witness(t, s)
+	}
 	if !j.Shrink {
 		outcome, err := j.Inspect.run(host.Stdout, t, s)
 		return &answer{Outcome: outcome}, err
@@ -89,7 +101,7 @@ func (a *app) newWorker(t *scenario.Target, pins explore.Pins) *worker {
 func (w *worker) do(ctx context.Context, j *job) (*answer, error) {
 	got, err := w.Call(ctx, j)
 	if died := (*child.Died)(nil); errors.As(err, &died) {
-		return nil, autopsy(died)
+		return nil, w.autopsy(ctx, j, died)
 	}
 	return got, err
 }
@@ -120,7 +132,11 @@ func (w *worker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shr
 func (w *worker) inspect(ctx context.Context, s *scenario.Scenario, how inspection) (*outcome, error) {
 	got, err := w.do(ctx, &job{Scenario: scenario.Marshal(w.target, s), Inspect: &how})
 	if death := (*explore.Death)(nil); errors.As(err, &death) {
-		return bareOutcome(s, death.Violation.Check, death.Violation.Message), nil
+		o := bareOutcome(s, death.Violation.Check, death.Violation.Message)
+		for frame := range strings.Lines(death.Violation.Stack) {
+			o.Story = append(o.Story, text.Printable(strings.TrimSuffix(frame, "\n")))
+		}
+		return o, nil
 	} else if err != nil {
 		return nil, err
 	}

@@ -1,22 +1,123 @@
 package explore
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
+
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/dump"
 	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
 )
 
-// auditOneIn is how rarely a passing seed is run twice. A failing one always is.
-const auditOneIn = 64
+// A failing seed is always audited. Of the passing ones, some are run again, and fewer with their messages
+// watched too, which costs as much as several runs. The seed alone decides, so that campaigns agree.
+const (
+	repeatOneIn = 128
+	watchOneIn  = 1024
+)
 
-// Audit runs a scenario again. It returns the first result if the second is the same,
-// and otherwise a failure of determinism.
-func Audit(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
-	second, err := scenario.Run(t, s, scenario.Probes{})
-	if err == nil && second.Record() == first.Record() {
-		return first
+func auditSome(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
+	if first.Verdict == scenario.Fail || s.Seed%watchOneIn == 1 {
+		return Audit(t, s, first)
 	}
+	if s.Seed%repeatOneIn == 1 {
+		if second, err := scenario.Run(t, s, scenario.Probes{}); err != nil || second.Record() != first.Record() {
+			return unsteady(first, diagnose(t, s, first, second))
+		}
+	}
+	return first
+}
+
+// Audit runs a scenario again, and watches its messages. It returns the first result if the second is the same and
+// every message arrives as it was sent. Otherwise it returns a failure of determinism, with the first event that
+// differs and the likely cause. A scenario that is recorded as such a failure gets several chances to differ.
+func Audit(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
+	tries := 1
+	if s.Recorded.Check == checkers.Determinism {
+		tries = 2 * reruns
+	}
+	for range tries {
+		var post postWatch
+		second, err := scenario.Run(transparent(t), s, scenario.Probes{Trace: post.see})
+		if post.changed != nil {
+			return unsteady(first, post.changed)
+		}
+		if err != nil || second.Record() != first.Record() {
+			return unsteady(first, diagnose(t, s, first, second))
+		}
+	}
+	return first
+}
+
+func unsteady(first *scenario.Result, v *checkers.Violation) *scenario.Result {
 	failed := *first
-	failed.Verdict = scenario.Fail
-	failed.Violation = &checkers.Violation{Check: checkers.Determinism, Message: "two runs of the scenario differ"}
+	v.Check = checkers.Determinism
+	failed.Verdict, failed.Violation = scenario.Fail, v
 	return &failed
+}
+
+// transparent returns the target with its messages described by all that they hold, which its own words may not tell.
+func transparent(t *scenario.Target) *scenario.Target {
+	var buffer []byte
+	open := *t
+	open.Messages.Describe = func(message any) string {
+		if t.Messages.Digest != nil {
+			return "with digest " + strconv.FormatUint(t.Messages.Digest(message), 16)
+		}
+		buffer = dump.Append(buffer[:0], message)
+		return string(buffer)
+	}
+	return &open
+}
+
+// A postWatch compares each message on arrival with what it was when it was sent.
+type postWatch struct {
+	underWay map[int]letter // by the event that sent it
+	changed  *checkers.Violation
+}
+
+type letter struct {
+	step int
+	text string
+}
+
+func (w *postWatch) see(e *sim.Event) {
+	switch {
+	case e.Kind == sim.SentEvent && e.Fate&(sim.Dropped|sim.Cut) == 0:
+		if w.underWay == nil {
+			w.underWay = map[int]letter{}
+		}
+		w.underWay[e.ID] = letter{e.Step, e.Text}
+	case e.Kind == sim.ReceivedEvent && w.changed == nil:
+		if sent, ok := w.underWay[e.Cause]; ok && sent.text != e.Text {
+			was, is := contrast(sent.text, e.Text)
+			w.changed = &checkers.Violation{Site: "changed message", Steps: []int{sent.step, e.Step}, Message: fmt.Sprintf(
+				"a message changed after it was sent: %s sends %s %s at step %d, and %s receives %s at step %d; "+
+					"copy what the sender reuses, or a receiver changes", e.Peer, e.Type, was, sent.step, e.Node, is, e.Step)}
+		}
+		fallthrough
+	case e.Kind == sim.MissedEvent:
+		delete(w.underWay, e.Cause)
+	}
+}
+
+// contrast shortens two long texts to the parts around their first difference.
+func contrast(a, b string) (string, string) {
+	const head, before, after = 50, 30, 40
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	shorten := func(s string) string {
+		if len(s) > same+after {
+			s = s[:same+after] + "…"
+		}
+		if same > head+before {
+			s = s[:head] + "…" + s[same-before:]
+		}
+		return strings.ToValidUTF8(s, "?")
+	}
+	return shorten(a), shorten(b)
 }

@@ -26,6 +26,9 @@ func RandomStart() uint64 { return rand.Uint64N(1e6) * 1e6 }
 // batchTime is about how long a batch should take: long against the cost of handing it over, short for a person.
 const batchTime = 40 * time.Millisecond
 
+// ErrCutShort is the error of a campaign whose worker did not return from a run.
+var ErrCutShort = errors.New("a run ended its goroutine, by runtime.Goexit as in t.Fatal, or by a panic outside any handler")
+
 type outcome struct {
 	worker Worker
 	batch  Batch
@@ -55,9 +58,10 @@ func (c *Campaign) Run(ctx context.Context, tally *Tally) error {
 		next += b.Count
 		running++
 		go func() {
-			start := time.Now()
-			t, err := sweep(batches, w, b)
-			outcomes <- outcome{w, b, t, time.Since(start), err}
+			start, o := time.Now(), outcome{worker: w, batch: b, err: ErrCutShort}
+			defer func() { outcomes <- o }()
+			o.tally, o.err = sweep(batches, w, b)
+			o.took = time.Since(start)
 		}()
 	}
 	for _, w := range c.Workers {

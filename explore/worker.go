@@ -52,10 +52,7 @@ func (w *Local) Sweep(ctx context.Context, b Batch) (*Tally, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.Verdict == scenario.Fail || seed%auditOneIn == 0 {
-			r = Audit(w.Generator.Target, s, r)
-		}
-		tally.addRun(seed, r)
+		tally.addRun(seed, auditSome(w.Generator.Target, s, r))
 	}
 	return tally, nil
 }

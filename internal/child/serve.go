@@ -1,13 +1,17 @@
 package child
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/quorumsim/quorumsim/internal/seedfile"
@@ -44,19 +48,27 @@ func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)
 		fmt.Fprintf(stderr, "\n%s%s\n", frameMark, data)
 	}
 	seeds, err := seedfile.Open(os.Getenv(seedFileVariable))
-	if err != nil {
+	limits, limitsErr := watchdog.FromEnvironment()
+	if err := cmp.Or(err, limitsErr); err != nil {
 		send(frame[Response]{Error: err.Error()})
 		os.Exit(1)
 	}
 	host := Host{os.Stdout, seeds.Write}
 	os.Stdout = stderr
+	log.SetFlags(0)
+	log.SetOutput(fatalWriter{stderr})
+	defer func() {
+		// Without this, the process would live on with nobody to answer.
+		if stack := debug.Stack(); bytes.Contains(stack, []byte("\nruntime.Goexit(")) {
+			fmt.Fprintf(stderr, "\n%s", stack)
+			os.Exit(1)
+		}
+	}()
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The parent decides what an interruption means.
 	debug.SetMaxStack(maxStack)
-	tuneCollector()
+	TuneCollector()
 	go func() {
-		alarm := watchdog.Wait(watchdog.Default)
-		stacks := make([]byte, 16<<10)
-		fmt.Fprintf(stderr, "\n%s", stacks[:runtime.Stack(stacks, true)])
+		alarm := watchdog.Wait(limits)
 		send(frame[Response]{Alarm: &alarm})
 		os.Exit(1)
 	}()
@@ -80,8 +92,22 @@ func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)
 	}
 }
 
+// A fatalWriter takes the standard logger's lines, and follows that of a log.Fatal with its stack.
+type fatalWriter struct{ io.Writer }
+
+func (w fatalWriter) Write(line []byte) (int, error) {
+	var callers [8]uintptr
+	for frames, more := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])]), true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "log.") && strings.Contains(frame.Function, ".Fatal") {
+			return fmt.Fprintf(w.Writer, "%s\n%s", line, debug.Stack())
+		}
+	}
+	return w.Writer.Write(line)
+}
+
 var ballast []byte
 
-// tuneCollector makes collections rare. A run leaves next to nothing behind, so by default there would be one
+// TuneCollector makes collections rare. A run leaves next to nothing behind, so by default there would be one
 // every few runs. The ballast is never touched, and so takes no real memory.
-func tuneCollector() { ballast = make([]byte, 12<<20) }
+func TuneCollector() { ballast = make([]byte, 12<<20) }

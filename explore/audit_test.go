@@ -1,0 +1,65 @@
+package explore_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/unruly"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+func audited(t *testing.T, target *scenario.Target) *scenario.Result {
+	t.Helper()
+	s := scenario.New(target)
+	s.Seed, s.Recorded.Check = explore.RandomStart(), checkers.Determinism // The target named cache remembers seeds.
+	first, err := scenario.Run(target, s, scenario.Probes{})
+	require.NoError(t, err)
+	require.Equal(t, scenario.Pass, first.Verdict)
+	return explore.Audit(target, s, first)
+}
+
+func TestAuditNamesTheCause(t *testing.T) {
+	for name, want := range map[string]string{
+		"map-order":    `map order \(sort the keys\): they first differ at step \d+, where in one n1 reports marks told \[[23] `,
+		"map-list":     `map order .* n1 sends n2 note \{Numbers:\[\d\d \d\d \d\d \d\d\]`,
+		"map-choice":   `map order .* n1 sends n2 note \{Numbers:\[\d\d\]`,
+		"wall-clock":   `the wall clock \(clock.go:\d+ calls time.Now; use Env.Now\): they first differ at step \d+`,
+		"clock-jitter": `the wall clock \(clock.go:\d+ calls time.Now; .* n1 handles timer 0 at`,
+		"random":       `global randomness \(random.go:\d+ calls rand.N; use Env.Rand\): .* n1 handles timer 0 at`,
+		"counter":      `state left from an earlier run .* they first differ at step \d+`,
+		"cache":        `state left from an earlier run .* the runs since agree with each other, but .*the first `,
+		"reuse":        `changed after it was sent: n1 sends note \{Numbers:\[2\].* at step \d+, and n2 receives \{Numbers:\[3\]`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := audited(t, unruly.Target(name))
+			require.Equal(t, checkers.Determinism, r.Check())
+			assert.Regexp(t, want, r.Violation.Message)
+		})
+	}
+}
+
+func TestAuditPassesASoundTarget(t *testing.T) {
+	assert.Equal(t, scenario.Pass, audited(t, unruly.Target("sound")).Verdict)
+}
+
+func TestDigestDecidesWhatCountsAsAChange(t *testing.T) {
+	target := *unruly.Target("reuse")
+	target.Messages = sim.Messages{Digest: func(any) uint64 { return 0 }}
+	assert.Equal(t, scenario.Pass, audited(t, &target).Verdict)
+}
+
+func TestCampaignsAuditPassingSeeds(t *testing.T) {
+	for _, name := range []string{"counter", "reuse"} {
+		g, err := explore.NewGenerator(unruly.Target(name), explore.Pins{Faults: []string{"none"}})
+		require.NoError(t, err)
+		tally, err := (&explore.Local{Generator: g}).Sweep(t.Context(), explore.Batch{First: 2, Count: 1024})
+		require.NoError(t, err)
+		require.Len(t, tally.Groups, 1, name)
+		assert.Equal(t, checkers.Determinism, tally.Groups[0].Check)
+	}
+}
