@@ -33,6 +33,11 @@ type Target struct {
 	Services   []*workload.Service // if any, seeds draw from these; the built-in ones can still be named
 	Invariants []Invariant
 
+	// Presets are published failover experiments, and Equivocation names the lie by which a leader
+	// proposes different things to different nodes. Both are for latency studies.
+	Presets      []Preset
+	Equivocation string
+
 	// Unavailable says why the target cannot run in this build, if it cannot.
 	Unavailable error
 }
@@ -79,6 +84,9 @@ type System struct {
 	Start func(*sim.Env) sim.Node
 	// Timeout is the time scale: about how long nodes wait before they suspect a leader.
 	Timeout time.Duration
+	// Heartbeat is the time between an idle leader's messages, if that is fixed.
+	// Latency studies take the leader away at a uniform point of it.
+	Heartbeat time.Duration
 
 	// Client makes the protocol's own client, which should try again after the timeout. Nil is the built-in one.
 	Client func(env *sim.Env, timeout time.Duration) workload.Client

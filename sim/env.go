@@ -138,7 +138,7 @@ func (e *Env) handle(in *input) {
 		s.delivered++
 		s.fold(s.Key(typ) + uint64(from))
 		if e.watches(Receives) {
-			e.observe(Observation{Kind: Receives, Name: typ, Peer: from, Message: body})
+			e.observe(Observation{Kind: Receives, Name: typ, Peer: from, Args: [3]uint64{uint64(in.arg)}, Message: body})
 		}
 		e.node.Receive(from, body)
 	case timerInput:

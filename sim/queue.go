@@ -23,7 +23,7 @@ type input struct {
 	typ         Name
 	to, from    int16 // instances
 	incarnation int32
-	arg         int32 // a timer's or sync's id
+	arg         int32 // a timer's or sync's id, or the step in which a message set out
 	cause       int32 // in the trace
 }
 

@@ -85,6 +85,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		return scenario.System{}, err
 	}
 	system := scenario.System{Start: k.start, Timeout: k.timeout, Deadline: 200 * k.timeout, CatchUp: true}
+	system.Heartbeat = k.tick * time.Duration(k.config.HeartbeatTick)
 	if k.threads {
 		k.appendDelay, k.applyDelay = c.Duration("append-delay"), c.Duration("apply-delay")
 	} else {

@@ -31,6 +31,8 @@ var Target = &scenario.Target{
 	),
 	Marks: declaredMarks(),
 	Lies:  lies,
+
+	Equivocation: "other-request",
 }
 
 var options = []scenario.Option{
@@ -116,6 +118,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		Start:       func(env *sim.Env) sim.Node { return k.startNode(env) },
 		Client:      func(env *sim.Env, retry time.Duration) workload.Client { return k.startClient(env, retry) },
 		Timeout:     timeout,
+		Heartbeat:   k.config.StatusInterval,
 		Outstanding: k.config.ClientWindow,
 		Byzantine:   k.config.Faults(),
 		Quorum:      func(int) int { return k.config.Quorum() },

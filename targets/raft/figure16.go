@@ -44,11 +44,14 @@ var publishedPercents = []sim.Ratio{1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95
 // figure16Series takes a range of election timeouts, and the time at each of publishedPercents, all in milliseconds.
 func figure16Series(least, most int, published ...float64) scenario.PresetSeries {
 	s := scenario.PresetSeries{
-		Name: fmt.Sprintf("%d-%d", least, most), Panel: "More randomness in the election timeout",
+		Name: fmt.Sprintf("%d-%d", least, most), Trials: 1000, Panel: "More randomness in the election timeout",
 		Options: map[string]string{
 			"election-timeout": fmt.Sprintf("%dms..%dms", least, most),
 			"heartbeat":        sim.FormatDuration(time.Duration(least) * time.Millisecond / 2),
 		},
+	}
+	if least == most {
+		s.Trials = 100
 	}
 	if least < 150 {
 		s.Panel = "Shorter election timeouts"

@@ -1,0 +1,208 @@
+package latency
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A Fault is a way to take the leader away, for good.
+type Fault string
+
+// The faults. The last two make a node Byzantine.
+const (
+	Crash      Fault = "crash"
+	Isolate    Fault = "isolate" // from the other nodes; clients still reach it
+	Pause      Fault = "pause"
+	Silent     Fault = "silent"
+	Equivocate Fault = "equivocate" // it tells [scenario.Target.Equivocation] to half of the survivors
+)
+
+func (f Fault) byzantine() bool { return f == Silent || f == Equivocate }
+
+// An End is what stops a trial's clock.
+type End string
+
+// The ends.
+const (
+	// Leader is when every survivor has received a message that a new leader sent as leader.
+	Leader End = "leader"
+	// Served is when a client that began to write at the moment of the fault has an answer.
+	Served End = "served"
+)
+
+// A Setup is the conditions of a trial. What is zero takes its default.
+type Setup struct {
+	Nodes   int
+	Options map[string]string // the target's
+	Network sim.Range         // the one-way delay; by default that of a scenario, 1ms..5ms
+	Sync    sim.Range         // how long a disk's sync takes
+	Loss    sim.Ratio         // of messages
+
+	// Down is how many nodes the fault takes: the leader and those numbered after it, which are the next
+	// leaders where they take turns. By default it is Byzantine, or else 1.
+	Down int
+	// Byzantine is how many of those same nodes are Byzantine. By default it is as many as the fault needs.
+	Byzantine int
+	Fault     Fault // by default Crash, or Silent if there are Byzantine nodes
+	Until     End   // by default Leader
+	// Limit is how long after the fault a trial is given up. By default it is the target's
+	// [scenario.System.Deadline], or 1,000 of its time-outs if it promises none.
+	Limit time.Duration
+
+	Preset string // the target's preset whose Stage comes before the fault
+}
+
+// A setting is a field of a Setup, by the name that flags and sweeps give it.
+type setting struct {
+	name string
+	set  func(s *Setup, value string) error
+}
+
+var settings = []setting{
+	{"nodes", func(s *Setup, v string) error { return setCount(&s.Nodes, v, 1) }},
+	{"down", func(s *Setup, v string) error { return setCount(&s.Down, v, 1) }},
+	{"byzantine", func(s *Setup, v string) error { return setCount(&s.Byzantine, v, 0) }},
+	{"faults", func(s *Setup, v string) error {
+		return setWord(&s.Fault, "way to take the leader away", v, Crash, Isolate, Pause, Silent, Equivocate)
+	}},
+	{"until", func(s *Setup, v string) error { return setWord(&s.Until, "end", v, Leader, Served) }},
+	{"network", setNetwork},
+	{"delay", setNetwork},
+	{"sync", func(s *Setup, v string) error { return s.Sync.UnmarshalText([]byte(v)) }},
+	{"loss", func(s *Setup, v string) error { return s.Loss.UnmarshalText([]byte(v)) }},
+	{"limit", func(s *Setup, v string) (err error) {
+		if s.Limit, err = sim.ParseDuration(v); err == nil && s.Limit == 0 {
+			return errors.New("it must be above zero")
+		}
+		return err
+	}},
+}
+
+func setCount(field *int, value string, least int) (err error) {
+	if *field, err = strconv.Atoi(value); err != nil || *field < least || *field > sim.MaxNodes {
+		return fmt.Errorf("%.40q is not a whole number from %d to %d", value, least, sim.MaxNodes)
+	}
+	return nil
+}
+
+func setWord[W ~string](field *W, what, value string, words ...W) error {
+	if *field = W(strings.ToLower(value)); slices.Contains(words, *field) {
+		return nil
+	}
+	valid := make([]string, len(words))
+	for i, word := range words {
+		valid[i] = string(word)
+	}
+	return text.Unknown(what, value, valid)
+}
+
+func setNetwork(s *Setup, value string) error {
+	err := s.Network.UnmarshalText([]byte(value))
+	if err == nil && s.Network.Max == 0 {
+		return errors.New("a message must take some time, such as 1us")
+	}
+	return err
+}
+
+// Set sets a field from text, by its name: nodes, down, byzantine, faults, until, network (or delay), sync, loss or limit.
+func (s *Setup) Set(name, value string) error {
+	var names []string
+	for _, field := range settings {
+		if !strings.EqualFold(field.name, name) {
+			names = append(names, field.name)
+		} else if err := field.set(s, strings.TrimSpace(value)); err != nil {
+			return fmt.Errorf("%s: %w", field.name, err)
+		} else {
+			return nil
+		}
+	}
+	return text.Unknown("setting", name, names)
+}
+
+// setOption leaves the map that the setup had alone, for other setups may share it.
+func (s *Setup) setOption(t *scenario.Target, name, value string) error {
+	o, err := t.Option(name)
+	if err != nil {
+		return err
+	}
+	options := map[string]string{}
+	maps.Copy(options, s.Options)
+	options[o.Name], err = o.Parse(value)
+	s.Options = options
+	return err
+}
+
+const (
+	unpromisedLimit = 1000 // time-outs
+	maxLimit        = 24 * time.Hour
+)
+
+// fillIn gives all but the limit their defaults.
+func (s *Setup) fillIn(usual *scenario.Scenario) error {
+	if s.Fault == "" {
+		if s.Fault = Crash; s.Byzantine > 0 {
+			s.Fault = Silent
+		}
+	}
+	s.Nodes, s.Network, s.Down = cmp.Or(s.Nodes, usual.Nodes), cmp.Or(s.Network, usual.Network.Latency), cmp.Or(s.Down, s.Byzantine, 1)
+	err := cmp.Or(s.Set("faults", string(s.Fault)), s.Set("until", string(cmp.Or(s.Until, Leader))))
+	if s.Fault.byzantine() {
+		s.Byzantine = cmp.Or(s.Byzantine, s.Down)
+	}
+	return err
+}
+
+func (s *Setup) check(t *scenario.Target) error {
+	switch {
+	case s.Down < 1 || s.Byzantine < 0:
+		return errors.New("the numbers of nodes that are down and Byzantine cannot be negative")
+	case max(s.Down, s.Byzantine) >= s.Nodes:
+		return fmt.Errorf("with %d of %s down or Byzantine, none is left to lead", max(s.Down, s.Byzantine), text.Count(s.Nodes, "node"))
+	case s.Fault.byzantine() && s.Byzantine < s.Down:
+		return fmt.Errorf("the fault %s needs all %d nodes that are down to be Byzantine, not %d", s.Fault, s.Down, s.Byzantine)
+	case s.Fault == Equivocate && t.Equivocation == "":
+		return fmt.Errorf("%s has no lie by which a leader equivocates", t.Name)
+	case s.Limit < 0 || s.Limit > maxLimit:
+		return fmt.Errorf("a trial's limit must be above zero and at most %.0fh", maxLimit.Hours())
+	case s.Network.Min < 0 || s.Network.Min > s.Network.Max || s.Sync.Min < 0 || s.Sync.Min > s.Sync.Max:
+		return fmt.Errorf("the ranges of delay (%s) and sync time (%s) must rise", s.Network, s.Sync)
+	}
+	return nil
+}
+
+// Facts returns a setup whose defaults are filled in, as short phrases such as "5 nodes".
+func (s *Setup) Facts() []string {
+	facts := []string{text.Count(s.Nodes, "node"), fmt.Sprintf("%d down", s.Down), string(s.Fault), "delay " + s.Network.String()}
+	if s.Sync.Max > 0 {
+		facts = append(facts, "sync "+s.Sync.String())
+	}
+	if s.Loss > 0 {
+		facts = append(facts, "loss "+s.Loss.String())
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Options)) {
+		facts = append(facts, name+"="+s.Options[name])
+	}
+	return append(facts, "until "+string(s.Until))
+}
+
+// FindPreset returns the target's preset of that name, in any letter case.
+func FindPreset(t *scenario.Target, name string) (*scenario.Preset, error) {
+	var names []string
+	for i, p := range t.Presets {
+		if strings.EqualFold(p.Name, name) {
+			return &t.Presets[i], nil
+		}
+		names = append(names, p.Name)
+	}
+	return nil, text.Unknown(t.Name+" preset", name, names)
+}
