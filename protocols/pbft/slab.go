@@ -1,6 +1,7 @@
 package pbft
 
-const slabSize = 16
+// slabSize is the number of messages that fit a 2 KiB allocation.
+const slabSize = 14
 
 // slab hands out values from shared blocks, to spare the allocator. One live value keeps its whole block alive,
 // so nothing in a slab may lead back to the same slab: blocks would form a chain that is never freed.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/protocols/pbft"
+	"github.com/quorumsim/quorumsim/sim"
 )
 
 var lies = []faults.Lie{
@@ -26,7 +27,8 @@ var lies = []faults.Lie{
 		pbft.ViewChange, pbft.NewView, pbft.CommitProof, pbft.CheckpointProof, pbft.State),
 	lie("swapped-certificate", "put an older or a made-up certificate in the place of the true one", swappedCertificate,
 		pbft.ViewChange, pbft.NewView, pbft.CommitProof),
-	lie("wrong-new-view", "start a view with proposals that do not follow from its view changes", wrongNewView, pbft.NewView),
+	lie("wrong-new-view", "start a view too soon, or with proposals that do not follow from its view changes", wrongNewView,
+		pbft.NewView, pbft.ViewChange),
 	lie("wrong-reply", "collude on a stale or garbled result", wrongReply, pbft.Reply, pbft.ReadReply),
 	lie("corrupt-state", "transfer a stale or garbled state, under the true proof or a made-up one", corruptState, pbft.State),
 }
@@ -122,13 +124,21 @@ func droppedCertificate(l liar, m *pbft.Message) *pbft.Message {
 		told.Attached = slices.Delete(told.Attached, i, i+1)
 		l.Says("without one %v", m.Attached[i].Type)
 	case i == 0:
-		told.Stable, told.Attached = 0, []*pbft.Message{{Header: pbft.Header{Type: pbft.CheckpointProof}}}
 		l.Says("without its checkpoint and certificates")
+		return l.blank(m)
 	default:
 		told.Attached = told.Attached[:i]
 		l.Says("without its certificates from sequence %d on", m.Attached[i].Seq)
 	}
 	return l.reattach(told)
+}
+
+// blank returns a view change like m from a replica that knows nothing.
+func (l liar) blank(m *pbft.Message) *pbft.Message {
+	return l.seal(&pbft.Message{
+		Header:   pbft.Header{Type: pbft.ViewChange, From: m.From, View: m.View},
+		Attached: []*pbft.Message{{Header: pbft.Header{Type: pbft.CheckpointProof}}},
+	})
 }
 
 func swappedCertificate(l liar, m *pbft.Message) *pbft.Message {
@@ -175,7 +185,24 @@ func (l liar) madeUp(genuine *pbft.Message, t pbft.Type) *pbft.Message {
 	return told
 }
 
+// hastyNewView starts a view on one view change, alone or repeated to look like a quorum, whoever its primary is.
+func (l liar) hastyNewView(viewChange *pbft.Message) {
+	primary := l.config.Primary(viewChange.View)
+	if !l.Faulty.Has(address(primary)) {
+		primary = viewChange.From
+	}
+	l.Also(l.seal(&pbft.Message{
+		Header:   pbft.Header{Type: pbft.NewView, From: primary, View: viewChange.View},
+		Attached: slices.Repeat([]*pbft.Message{l.blank(viewChange)}, sim.Pick(l.Rand, 1, l.config.Quorum())),
+	}))
+	l.Says("a new view that only %s has asked for", l.From)
+}
+
 func wrongNewView(l liar, m *pbft.Message) *pbft.Message {
+	if m.Type == pbft.ViewChange {
+		l.hastyNewView(m)
+		return nil
+	}
 	first := slices.IndexFunc(m.Attached, func(inner *pbft.Message) bool { return inner.Type == pbft.PrePrepare })
 	if first < 0 {
 		return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/cputime"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/pbft"
@@ -101,10 +102,10 @@ func TestImpossibleClustersAreRefused(t *testing.T) {
 
 // BenchmarkCampaign runs the default campaign, with its faults and all checks.
 func BenchmarkCampaign(b *testing.B) {
-	messages := 0
+	messages, before := 0, cputime.Used()
 	sweep(b, explore.Pins{}, uint64(b.N), func(_ uint64, r *scenario.Result) bool {
 		messages += r.Messages
 		return true
 	})
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(messages), "ns/message")
+	b.ReportMetric(float64(cputime.Used()-before)/float64(messages), "cpu-ns/message")
 }
