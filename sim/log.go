@@ -44,6 +44,14 @@ func OpenLog[T any](e *Env, name string) *Log[T] {
 // Records returns the log's contents, synced or not. The slice is valid until the next write or crash.
 func (l *Log[T]) Records() []T { return slices.Clip(l.records) }
 
+// Last returns the latest record, or the zero value if there is none.
+func (l *Log[T]) Last() (record T) {
+	if len(l.records) > 0 {
+		record = l.records[len(l.records)-1]
+	}
+	return record
+}
+
 // Append adds records in one write, of which a crash before the next sync may keep all, none or a prefix.
 func (l *Log[T]) Append(records ...T) {
 	l.note(undo[T]{length: len(l.records)})
