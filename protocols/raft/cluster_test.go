@@ -199,7 +199,8 @@ func (c *cluster) write(id ID, letters string) {
 // read returns the replies that a read gets without any time passing.
 func (c *cluster) read(id ID) []string {
 	c.servers[id].replies = nil
-	c.submit(id, Request{ReadOnly: true})
+	c.seq++
+	c.submit(id, Request{Seq: c.seq, ReadOnly: true})
 	c.settle()
 	return c.servers[id].replies
 }

@@ -176,6 +176,8 @@ func (n *Node) backtrack(p *progress, m *Message) {
 	prev := m.Index - 1
 	if !n.opts.SlowBacktracking {
 		prev = n.log.lastUpTo(min(prev, m.Hint), m.LogTerm)
+	} else if !p.probing {
+		prev = p.match // The logs have matched, so an append was lost, and there is nothing to search for.
 	}
 	p.next, p.probing, p.inflight = max(prev, p.match)+1, true, 0
 	n.emit(Backtracked, m.From, p.next)

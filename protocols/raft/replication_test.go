@@ -121,6 +121,15 @@ func TestALeaderSendsBeforeItSyncsAndCountsItselfAfter(t *testing.T) {
 	}
 }
 
+func TestALostAppendIsSentAgainWithoutASearch(t *testing.T) {
+	c, leader := ledCluster(t, 2, Options{SlowBacktracking: true})
+	c.enqueue(1, "abcde")
+	c.queue = c.queue[4:]
+	c.deliver(c.take()[0])
+	require.Len(t, c.ask(c.take()[0]).Entries, 5)
+	require.EqualValues(t, 2, leader.progress[2].next)
+}
+
 func TestFlowControl(t *testing.T) {
 	for name, tc := range map[string]struct {
 		options Options

@@ -7,10 +7,10 @@ import (
 
 // Request is a client's command.
 //
-// A client has one request outstanding, and numbers its requests with a rising Seq. Until it
-// has a reply it may submit the same request again, at any server; it takes effect at most
-// once. It may also give up and go on, and then the request takes effect before the client's
-// next write or not at all. The cluster keeps the latest reply of every client for good.
+// A client has one request outstanding, and numbers its requests, reads too, with a rising Seq.
+// Until it has a reply it may submit the same request again, at any server; it takes effect at
+// most once. It may also give up and go on, and then the request takes effect before the
+// client's next write or not at all. The cluster keeps the latest reply of every client for good.
 type Request struct {
 	Client, Seq uint64
 	// Command must not be modified once submitted.
@@ -76,11 +76,31 @@ func (n *Node) serve(p pending) {
 		}
 		return
 	}
-	if n.admit() {
-		p.entry.Term = n.term
+	p.entry.Term = n.term
+	if !n.joinLogged(&p) && n.admit() {
 		p.awaits = n.propose(p.entry)
 		n.logged = append(n.logged, p)
 	}
+}
+
+// joinLogged makes a retry wait for the entry that its request already has in this term, and
+// reports whether there is one. Logging every retry would make a slow cluster slower still.
+func (n *Node) joinLogged(retry *pending) bool {
+	at := -1
+	for i := range n.logged {
+		p := &n.logged[i]
+		if p.entry.Client != retry.entry.Client || p.entry.Seq != retry.entry.Seq || p.entry.Term != n.term {
+			continue
+		}
+		if p.origin == retry.origin {
+			return true
+		}
+		at, retry.awaits = i, p.awaits
+	}
+	if at >= 0 && n.admit() {
+		n.logged = slices.Insert(n.logged, at, *retry)
+	}
+	return at >= 0
 }
 
 // admit reports whether there is room for one more waiting request.

@@ -10,10 +10,14 @@ import (
 func TestSection8_ARequestTakesEffectOnce(t *testing.T) {
 	c, leader := ledCluster(t, 3, Options{})
 	first := Request{Client: 7, Seq: 1, Command: []byte("a")}
+	c.drop = func(m *Message) bool { return m.Kind == AppendReply }
+	c.submit(1, first)
 	c.submit(1, first)
 	c.submit(2, first)
 	c.settle()
-	require.EqualValues(t, 3, leader.commit, "it was logged twice")
+	require.EqualValues(t, 2, leader.log.last(), "one leader logs it once")
+	c.drop = nil
+	c.heartbeat(1)
 	c.submit(3, first)
 	c.settle()
 	for _, s := range c.servers[1:] {
@@ -25,6 +29,20 @@ func TestSection8_ARequestTakesEffectOnce(t *testing.T) {
 	c.settle()
 	require.Equal(t, "ac", leader.state, "an abandoned request cannot follow its successor")
 	require.Equal(t, []string{"a", "ac"}, leader.replies)
+}
+
+func TestSection8_ARequestThatTwoLeadersLoggedTakesEffectOnce(t *testing.T) {
+	c, _ := ledCluster(t, 3, Options{})
+	request := Request{Client: 7, Seq: 1, Command: []byte("a")}
+	c.drop = func(m *Message) bool { return m.Kind == AppendReply }
+	c.submit(1, request)
+	c.settle()
+	c.elect(2)
+	c.submit(2, request)
+	c.drop = nil
+	c.heartbeat(2)
+	require.Contains(t, c.servers[2].events, DuplicateSkipped)
+	require.Equal(t, []string{"a"}, c.servers[2].replies)
 }
 
 func TestRequestsAreHeldUntilThereIsALeader(t *testing.T) {
