@@ -10,6 +10,13 @@ func (n *node) TransferLeadership(to sim.ID) {
 	n.handle(func() { n.raw.TransferLeader(uint64(to)) })
 }
 
+// reconfigure is drawn more often than usual, for much of the library runs only when membership changes.
+var reconfigure = func() *faults.Kind {
+	kind := *faults.Reconfigure
+	kind.Weight *= 2
+	return &kind
+}()
+
 func drawVictim(d *faults.Draw, f *faults.Fault) bool {
 	f.Node = d.Victim(f)
 	return true

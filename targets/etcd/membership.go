@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
 	"google.golang.org/protobuf/proto"
 
@@ -57,7 +58,9 @@ func (n *node) Reconfigure(c faults.Change) {
 }
 
 func (n *node) proposeChange(change pb.ConfChangeI) {
-	if n.raw.ProposeConfChange(change) != nil {
+	if n.soft.Lead == raft.None && n.k.hold {
+		n.heldChange = change
+	} else if n.raw.ProposeConfChange(change) != nil {
 		n.env.Mark(proposalDropped)
 	}
 }
@@ -75,6 +78,7 @@ func (n *node) applyChange(e *pb.Entry) {
 	if voters == 0 {
 		return
 	}
+	n.audit.countedFrom = n.raw.BasicStatus().GetCommit()
 	n.setMembers(n.raw.ApplyConfChange(change))
 	n.env.State(n.applied, n.machine.Digest())
 	n.joined = n.joined || n.machine.members.all()&^before.all() != 0

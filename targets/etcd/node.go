@@ -19,6 +19,7 @@ type node struct {
 	raw     *raft.RawNode
 	ticker  ticker
 	storage storage
+	audit   audit
 
 	// As of the last Ready.
 	soft       raft.SoftState
@@ -31,13 +32,15 @@ type node struct {
 	appender  thread
 	applier   thread
 
-	machine  machine
-	replica  *workload.Replica
-	applied  uint64
-	restored uint64 // the index of the last snapshot that replaced the state
-	joined   bool   // someone has become a member since the last snapshot
-	reads    []read
-	choreAt  time.Duration
+	machine    machine
+	replica    *workload.Replica
+	applied    uint64
+	restored   uint64 // the index of the last snapshot that replaced the state
+	joined     bool   // someone has become a member since the last snapshot
+	reads      []read
+	held       []*workload.Request // until there is a leader
+	heldChange pb.ConfChangeI
+	choreAt    time.Duration
 }
 
 const (
@@ -54,10 +57,11 @@ func (k *cluster) start(env *sim.Env) sim.Node {
 	n.replica, n.hard = workload.NewReplica(env, &n.machine), n.storage.hard
 	if n.storage.snapshot != nil {
 		n.restore(n.storage.snapshot)
-	} else if k.started.Has(env.ID()) {
+	} else if k.latest[n.id] != nil {
 		n.reportMembers()
 	}
-	k.started |= sim.SetOf(env.ID())
+	k.latest[n.id] = n
+	n.noteSynced()
 
 	config := k.config
 	config.ID, config.Storage, config.Applied, config.Logger = n.id, &n.storage, n.applied, logger{env}
@@ -135,6 +139,9 @@ func (n *node) settle() {
 
 func (n *node) send(m *pb.Message) {
 	to := m.GetTo()
+	if t := m.GetType(); (t == pb.MsgAppResp || t == pb.MsgVoteResp) && !m.GetReject() {
+		n.auditPromise(m)
+	}
 	if to == n.id {
 		n.step(m)
 		return

@@ -61,6 +61,7 @@ func (n *node) observe(rd *raft.Ready) (sameVote bool) {
 	}
 	if rd.HardState != nil {
 		n.hard = hardState{rd.GetTerm(), rd.GetVote(), rd.GetCommit()}
+		n.auditHardState(hard, n.hard)
 	}
 	if sameVote = n.hard.term == hard.term && n.hard.vote == hard.vote; !sameVote || rd.SoftState != nil {
 		n.observeElection(soft, hard)
@@ -74,6 +75,9 @@ func (n *node) observe(rd *raft.Ready) (sameVote bool) {
 		n.env.Committed(e.GetIndex(), sim.Mix(sim.Hash(e.Data), e.GetTerm()<<2|uint64(e.GetType())))
 		if e.GetTerm() == n.led && n.commitTerm != n.led {
 			n.env.Mark(firstCommit, n.led, e.GetIndex())
+		}
+		if a := &n.audit; n.led != 0 && e.GetIndex() == n.hard.commit && e.GetIndex() > a.countedFrom {
+			a.counted, a.countedIn = entryID{e.GetIndex(), e.GetTerm()}, n.machine.members
 		}
 		n.commitTerm = e.GetTerm()
 	}
@@ -98,7 +102,7 @@ func (n *node) observeElection(soft raft.SoftState, hard hardState) {
 	}
 	switch {
 	case leads && n.led == 0:
-		n.led = term
+		n.led, n.audit.countedFrom = term, n.hard.commit
 		n.env.Leads(term)
 	case n.soft.RaftState == raft.StatePreCandidate:
 		n.env.Mark(preVotes, term+1)

@@ -32,6 +32,10 @@ var options = []scenario.Option{
 		Type: scenario.Bool, Default: "true", Draw: []string{"true", "true", "false"},
 	},
 	{
+		Name: "hold", Doc: "a node that knows no leader holds requests until it does, as Node.Propose would; otherwise it refuses them",
+		Type: scenario.Bool, Default: "true", Draw: []string{"true", "true", "false"},
+	},
+	{
 		Name: "max-append-bytes", Doc: "Config.MaxSizePerMsg; 0 is one entry per append",
 		Type: scenario.Int, Default: "4096", Draw: []string{"0", "0", "64", "4096", "4096"},
 	},

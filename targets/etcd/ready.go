@@ -25,6 +25,9 @@ func (n *node) drain() {
 		if len(rd.ReadStates) > 0 {
 			n.confirmReads(rd.ReadStates)
 		}
+		if rd.SoftState != nil && rd.Lead != raft.None {
+			n.release()
+		}
 		if n.k.config.AsyncStorageWrites {
 			n.dispatch(rd.Messages)
 			continue
@@ -87,6 +90,7 @@ func (n *node) storeNow(j *job) {
 			n.env.Halt(err)
 			return
 		}
+		n.noteSynced()
 	}
 	n.stored(j)
 }
@@ -170,6 +174,7 @@ func (n *node) runAppender() {
 			n.env.Halt(err)
 			return
 		}
+		n.noteSynced()
 		n.handle(func() { n.finish(t, count, (*node).stored) })
 	})
 }

@@ -21,10 +21,12 @@ const unconfirmed = math.MaxUint64
 
 func (n *node) submit(r *workload.Request) {
 	switch {
+	case n.soft.Lead == raft.None && n.k.hold:
+		n.held = append(slices.DeleteFunc(n.held, func(old *workload.Request) bool { return old.Client == r.Client }), r)
 	case n.soft.Lead == raft.None || n.soft.Lead != n.id && n.k.config.DisableProposalForwarding:
 		workload.Redirect(n.env, r.Client, r.Seq, sim.ID(n.soft.Lead))
 	case r.ReadOnly && !n.k.logReads:
-		n.reads = slices.DeleteFunc(n.reads, func(old read) bool { return old.request.Client == r.Client && old.request.Seq <= r.Seq })
+		n.reads = slices.DeleteFunc(n.reads, func(old read) bool { return old.request.Client == r.Client })
 		n.reads = append(n.reads, read{r, unconfirmed})
 		// The entry names the request, so any index that comes back with it was taken after the client began.
 		n.raw.ReadIndex(r.Entry)
@@ -32,6 +34,18 @@ func (n *node) submit(r *workload.Request) {
 		n.env.Mark(proposalDropped)
 		workload.Redirect(n.env, r.Client, r.Seq, 0)
 	}
+}
+
+// release submits what has waited for a leader.
+func (n *node) release() {
+	if change := n.heldChange; change != nil {
+		n.heldChange = nil
+		n.proposeChange(change)
+	}
+	for _, r := range n.held {
+		n.submit(r)
+	}
+	n.held = n.held[:0]
 }
 
 func (n *node) confirmReads(states []raft.ReadState) {

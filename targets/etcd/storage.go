@@ -37,8 +37,9 @@ func (r *record) empty() bool {
 // storage is a [raft.Storage]: the sum of the records on the node's disk, synced or not.
 type storage struct {
 	record
-	disk   *sim.Log[record]
-	voters sim.NodeSet // before the first entry
+	disk     *sim.Log[record]
+	voters   sim.NodeSet // before the first entry
+	lastTerm uint64
 }
 
 func openStorage(env *sim.Env, voters sim.NodeSet) storage {
@@ -58,6 +59,7 @@ func (s *storage) write(r *record) {
 func (s *storage) add(r *record) {
 	if r.snapshot != nil {
 		s.snapshot, s.base, s.entries = r.snapshot, r.base, nil
+		s.lastTerm = r.base.term
 	}
 	if len(r.entries) > 0 {
 		first := r.entries[0].GetIndex()
@@ -68,6 +70,7 @@ func (s *storage) add(r *record) {
 			s.entries = slices.Clip(s.entries[:first-s.base.index-1])
 		}
 		s.entries = append(s.entries, r.entries...)
+		s.lastTerm = r.entries[len(r.entries)-1].GetTerm()
 	}
 	if r.hard != (hardState{}) {
 		s.hard = r.hard
@@ -86,6 +89,12 @@ func (s *storage) compact(snapshot *pb.Snapshot, trailing uint64) {
 
 func (s *storage) last() uint64          { return s.base.index + uint64(len(s.entries)) }
 func (s *storage) snapshotIndex() uint64 { return s.snapshot.GetMetadata().GetIndex() }
+
+// holds reports whether the log has an entry, or has compacted its index away.
+func (s *storage) holds(e entryID) bool {
+	term, err := s.Term(e.index)
+	return e.index < s.base.index || err == nil && term == e.term
+}
 
 // confState returns the configuration at the snapshot. Every node knows the first one, even if it is no member of it.
 func (s *storage) confState() *pb.ConfState {

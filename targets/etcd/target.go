@@ -29,7 +29,8 @@ var Target = &scenario.Target{
 		"MsgProp", "MsgReadIndex", "MsgReadIndexResp", "MsgTransferLeader",
 	},
 	Marks:       marks,
-	Faults:      []*faults.Kind{faults.Reconfigure, faults.Transfer, campaign, suspect, stallApply},
+	Faults:      []*faults.Kind{reconfigure, faults.Transfer, campaign, suspect, stallApply},
+	Invariants:  invariants,
 	Unavailable: errTimerFields,
 }
 
@@ -45,10 +46,11 @@ type cluster struct {
 
 	threads                 bool // storage is staged or async
 	earlySend, earlyAdvance bool
-	logReads                bool
+	logReads, hold          bool
 	oldChanges, autoLeave   bool
 
-	started sim.NodeSet // the nodes whose next start is a restart
+	latest    []*node // the last incarnation of each node, by ID
+	committed entryID // the last entry that a leader has committed
 }
 
 func setup(c *scenario.Config) (scenario.System, error) {
@@ -71,7 +73,8 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		readyDelay:       c.Duration("ready-delay"),
 		snapshotInterval: size("snapshot-interval"), snapshotTrailing: size("snapshot-trailing"),
 		threads: storage != "sync", earlySend: c.Bool("early-send"), earlyAdvance: c.Bool("early-advance"),
-		logReads: reads == "log", oldChanges: c.Choice("conf-change") == "v1", autoLeave: c.Bool("auto-leave"),
+		latest:   make([]*node, 1+c.Nodes+c.Spares),
+		logReads: reads == "log", hold: c.Bool("hold"), oldChanges: c.Choice("conf-change") == "v1", autoLeave: c.Bool("auto-leave"),
 	}
 	if reads == "lease" {
 		if k.config.ReadOnlyOption = raft.ReadOnlyLeaseBased; !k.config.CheckQuorum {
