@@ -28,9 +28,11 @@ var commands = []func(*app) *cobra.Command{
 	replayCommand,
 	shrinkCommand,
 	checkCommand,
+	latencyCommand,
 	listCommand,
 	mergeCommand,
 	zooCommand,
+	goCommand,
 }
 
 // An app is what every command has.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,16 +62,23 @@ func fuzzCommand(a *app) *cobra.Command {
 	return c
 }
 
+func checkWorkers(n int) error {
+	if n < 1 || n > maxWorkers {
+		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
+	}
+	return nil
+}
+
 func (f *fuzzFlags) resolve() (err error) {
 	c := &f.campaign
 	switch {
-	case f.workers < 1 || f.workers > maxWorkers:
-		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
 	case c.For < 0 || c.CPU < 0:
 		return errors.New("--for and --cpu cannot be negative")
 	case f.seeds != "":
-		c.First, c.Last, err = parseSeeds(f.seeds)
-		return err
+		if c.First, c.Last, err = explore.ParseSeeds(f.seeds); err != nil {
+			return fmt.Errorf("--seeds %w", err)
+		}
+		return nil
 	case f.shard != "":
 		return errors.New("--shard needs --seeds, so that all shards divide the same seeds")
 	case c.For == 0 && c.CPU == 0:
@@ -83,22 +88,9 @@ func (f *fuzzFlags) resolve() (err error) {
 	return nil
 }
 
-func parseSeeds(value string) (first, last uint64, err error) {
-	low, high, isRange := strings.Cut(value, "..")
-	if !isRange {
-		high = low
-	}
-	first, lowErr := strconv.ParseUint(low, 10, 64)
-	last, highErr := strconv.ParseUint(high, 10, 64)
-	if lowErr != nil || highErr != nil || first > last || last > scenario.MaxSeed {
-		return 0, 0, fmt.Errorf("--seeds %q is not a rising range such as 1..1000, within 0..%d", value, uint64(scenario.MaxSeed))
-	}
-	return first, last, nil
-}
-
 func (a *app) fuzz(ctx context.Context, name string, f *fuzzFlags) error {
 	g, err := a.generator(name, f.pins)
-	if err = cmp.Or(err, f.resolve(), f.checkOut()); err != nil {
+	if err = cmp.Or(err, checkWorkers(f.workers), f.resolve(), f.checkOut()); err != nil {
 		return err
 	}
 	campaign, tally := &f.campaign, new(explore.Tally)

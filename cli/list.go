@@ -66,6 +66,7 @@ func sectionsOf(t *scenario.Target) []section {
 		{"marks", entries(t.Marks, func(m scenario.Mark) entry { return entry{Name: m.Name, Doc: m.Text} })},
 		{"faults", entries(vocabulary.AllKinds(), kindEntry)},
 		{"lies", entries(t.Lies, func(l faults.Lie) entry { return entry{Name: l.Name, Doc: l.Doc} })},
+		{"presets", entries(t.Presets, func(p scenario.Preset) entry { return entry{Name: p.Name, Doc: p.Doc} })},
 		{"checks", slices.Concat(
 			entries(checkers.Checks, func(c checkers.Check) entry { return entry{Name: c.Name, Doc: c.Doc} }),
 			entries(t.Invariants, func(i scenario.Invariant) entry { return entry{Name: i.Name, Doc: "the target's own invariant"} }),

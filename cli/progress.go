@@ -30,10 +30,13 @@ func isTerminal(stream io.Writer) bool {
 
 func (a *app) startProgress(name string, c *explore.Campaign) *progress {
 	fmt.Fprintf(a.stderr, "fuzzing %s from seed %d on %s\n", text.Printable(name), c.First, text.Count(len(c.Workers), "worker"))
-	bar := progressbar.NewOptions(barSteps,
+	return &progress{a.newBar(barSteps), c, time.Now()}
+}
+
+func (a *app) newBar(steps int) *progressbar.ProgressBar {
+	return progressbar.NewOptions(steps,
 		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetVisibility(isTerminal(a.stderr)),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
-	return &progress{bar, c, time.Now()}
 }
 
 func (p *progress) show(t *explore.Tally) {

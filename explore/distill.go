@@ -154,13 +154,16 @@ func includes(all, some []string) bool {
 
 var notInFileNames = regexp.MustCompile(`[^\w.-]+`)
 
+// FileStem returns a name with nothing in it that a file's name cannot have.
+func FileStem(name string) string { return notInFileNames.ReplaceAllString(name, "_") }
+
 // Save writes the failure's scenario into a folder, which it makes if need be, and returns the file's path.
 // It never replaces a file that differs.
 func (f *Failure) Save(t *scenario.Target, dir string) (string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	name := notInFileNames.ReplaceAllString(fmt.Sprintf("%.60s-%.60s-%d", t.Name, f.Check, f.Seed), "_")
+	name := FileStem(fmt.Sprintf("%.60s-%.60s-%d", t.Name, f.Check, f.Seed))
 	return SaveBeside(filepath.Join(dir, name), scenario.Marshal(t, f.Scenario))
 }
 

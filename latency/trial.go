@@ -151,7 +151,7 @@ func (r *run) settle() bool {
 		beat = timeout
 	}
 	giveUp := max(r.setup.Limit, 100*timeout)
-	if !r.advance(timeout) || !r.await(r.hasLeader, giveUp) {
+	if !r.advance(timeout) {
 		return false
 	}
 	if r.write(); !r.await(r.wasServed, giveUp) {
@@ -160,14 +160,14 @@ func (r *run) settle() bool {
 	for staged := r.stage == nil; r.now() < giveUp && r.await(r.hasLeader, giveUp); {
 		// After one whole heartbeat interval, no timer is left over from the write or from the stage.
 		// The random time-out blurs the phase of heartbeats that the target has not declared.
-		epoch, wait := r.epoch, beat+r.rand.Between(0, beat-time.Microsecond)
+		changes, wait := r.changes, beat+r.rand.Between(0, beat-time.Microsecond)
 		if system.Heartbeat <= 0 {
 			wait += r.rand.Between(0, timeout)
 		}
 		switch {
 		case !r.advance(r.now() + wait):
 			return false
-		case !r.hasLeader() || sim.EpochsBetween(epoch, r.epoch) > 0:
+		case !r.hasLeader() || r.changes > changes:
 			staged = r.stage == nil
 		case staged:
 			return true
@@ -180,7 +180,7 @@ func (r *run) settle() bool {
 }
 
 func (r *run) failOver() {
-	setup, epoch := &r.setup, r.epoch
+	setup, changes := &r.setup, r.changes
 	faulty := r.succession(r.leader, max(setup.Down, setup.Byzantine))
 	survivors := r.among &^ sim.SetOf(faulty...)
 	fault := faults.Fault{Do: string(setup.Fault), Node: faults.Name(faulty[:setup.Down]...), For: sim.Forever}
@@ -203,7 +203,7 @@ func (r *run) failOver() {
 	if r.await(goal, r.trial.At+setup.Limit) {
 		r.trial.Outcome = Finished
 	}
-	r.trial.Took, r.trial.Epochs = r.now()-r.trial.At, sim.EpochsBetween(epoch, r.epoch)
+	r.trial.Took, r.trial.Epochs = r.now()-r.trial.At, r.changes-changes
 }
 
 // await runs until a goal is met, and reports whether that was in time. A write that is abandoned is made anew.
@@ -214,7 +214,7 @@ func (r *run) await(goal func() bool, deadline time.Duration) bool {
 		if r.err != nil || r.x.Over() || r.x.Advance(deadline) {
 			return false
 		}
-		if r.writes > 0 && !r.writing && !r.served && !goal() {
+		if !r.writing && !r.served && !goal() {
 			r.write()
 		}
 	}

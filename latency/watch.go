@@ -13,11 +13,12 @@ type watch struct {
 	x     *scenario.Execution
 	among sim.NodeSet
 
-	epoch  uint64      // the highest that any of them has entered
-	floor  uint64      // the lowest whose leader counts
-	leader sim.ID      // of epoch, if it has one
-	since  uint64      // the step in which it began to lead
-	heard  sim.NodeSet // those that have received what it sent since
+	epoch   uint64      // the highest that any of them has entered
+	changes uint64      // epochs that were begun on the way to it
+	floor   uint64      // the lowest whose leader counts
+	leader  sim.ID      // of epoch, if it has one
+	since   uint64      // the step in which it began to lead
+	heard   sim.NodeSet // those that have received what it sent since
 
 	writing, served bool
 	goal            func() bool
@@ -38,26 +39,28 @@ func (w *watch) observe(e *sim.Env, o *sim.Observation) {
 		}
 		w.heard |= sim.SetOf(id)
 	case o.Kind == sim.Leads && arg >= max(w.epoch, w.floor) && (id != w.leader || arg > w.epoch):
-		w.epoch, w.leader, w.since, w.heard = arg, id, uint64(w.x.Sim().Steps()), sim.SetOf(id)
+		w.enter(arg)
+		w.leader, w.since, w.heard = id, uint64(w.x.Sim().Steps()), sim.SetOf(id)
 	case o.Kind == sim.Enters && arg > w.epoch:
-		w.epoch, w.leader, w.heard = arg, 0, 0
+		w.enter(arg)
 	case (o.Kind == sim.StopsLeading || o.Kind == sim.Crashes) && id == w.leader:
 		w.leader, w.heard = 0, 0
 	default:
 		return
 	}
-	w.stopAtGoal()
+	if w.goal != nil && w.goal() {
+		w.x.Interrupt()
+	}
+}
+
+func (w *watch) enter(epoch uint64) {
+	w.changes += sim.EpochsBetween(w.epoch, epoch)
+	w.epoch, w.leader, w.heard = epoch, 0, 0
 }
 
 func (w *watch) ended(c *workload.Call) {
 	if c.Client == sim.ClientID(1) {
 		w.writing, w.served = false, c.Returned()
-		w.x.Interrupt()
-	}
-}
-
-func (w *watch) stopAtGoal() {
-	if w.goal != nil && w.goal() {
 		w.x.Interrupt()
 	}
 }

@@ -41,7 +41,7 @@ func (s span) scale() scale {
 	case s.high >= logFrom*s.low:
 		room := math.Pow(s.high/s.low, 0.04)
 		return scale{span{s.low / room, s.high * room}, true}
-	case s.high >= 2*s.low:
+	case s.high >= 2*s.low || s.high == s.low:
 		return scale{span: span{0, s.high * 1.06}}
 	}
 	room := max((s.high-s.low)/10, s.high/200)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -74,12 +75,14 @@ func quantiles(series []*latency.Series) *figure {
 	return f
 }
 
-// placesOf puts whole numbers where they belong, and any other values side by side.
+// placesOf puts numbers that have one unit where they belong, and any other values side by side.
 func placesOf(names []string) []float64 {
 	numbers, ordinals, numeric := make([]float64, len(names)), make([]float64, len(names)), true
+	unit := strings.TrimLeft(names[0], "0123456789.")
 	for i, name := range names {
-		n, err := strconv.Atoi(name)
-		numbers[i], ordinals[i], numeric = float64(n), float64(i), numeric && err == nil
+		digits, sameUnit := strings.CutSuffix(name, unit)
+		n, err := strconv.ParseFloat(digits, 64)
+		numbers[i], ordinals[i], numeric = n, float64(i), numeric && sameUnit && err == nil && math.Abs(n) <= math.MaxInt32
 	}
 	const finest = 25 // steps of the axis; numbers that are closer would be written over each other
 	sorted := slices.Sorted(slices.Values(numbers))
@@ -99,7 +102,7 @@ func nameTicks(axis *plot.Axis, names []string, places []float64) {
 		ticks = append(ticks, plot.Tick{Value: places[i], Label: text.Printable(name)})
 		widest = max(widest, axis.Tick.Label.Width(name))
 	}
-	room := max(slices.Max(places)-slices.Min(places), 1) / float64(2*len(names))
+	room := cmp.Or(slices.Max(places)-slices.Min(places), 1) / float64(2*len(names))
 	axis.Min, axis.Max, axis.Tick.Marker = slices.Min(places)-room, slices.Max(places)+room, ticks
 	if widest*vg.Length(len(names)) > plotWidth*0.8 {
 		axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/6, draw.XRight, draw.YTop

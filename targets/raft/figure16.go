@@ -22,7 +22,7 @@ var figure16 = scenario.Preset{
 	Nodes:   5,
 	Clients: 4,
 	Network: sim.Range{Min: 500 * time.Microsecond, Max: 3500 * time.Microsecond},
-	Sync:    sim.Range{Min: time.Millisecond, Max: time.Millisecond},
+	Sync:    sim.Range{Min: 1200 * time.Microsecond, Max: 1200 * time.Microsecond},
 	Limit:   10 * time.Minute,
 	Stage:   unevenLogs,
 	Series: []scenario.PresetSeries{
