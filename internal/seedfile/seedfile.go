@@ -28,6 +28,12 @@ func (f *File) Write(seed uint64) {
 	_, _ = f.file.WriteAt(append(line, '\n'), 0)
 }
 
+// Replace is Write for a run that no seed names: the file then holds its scenario.
+func (f *File) Replace(scenario []byte) {
+	_, _ = f.file.WriteAt(scenario, 0)
+	_ = f.file.Truncate(int64(len(scenario)))
+}
+
 // Remove closes and deletes the file.
 func (f *File) Remove() {
 	_ = f.file.Close()
