@@ -95,6 +95,13 @@ func (e *Env) Halt(err error) {
 	e.effect(e.halt)
 }
 
+// Check is Halt for an error that may be nil.
+func (e *Env) Check(err error) {
+	if err != nil {
+		e.Halt(err)
+	}
+}
+
 // Excuse says whether a panic on this node counts as a crash and not as a failure, as on a Byzantine node.
 func (e *Env) Excuse(excused bool) { e.excused = excused }
 
@@ -157,7 +164,7 @@ func panicSite() string {
 		frame, more := frames.Next()
 		name := frame.Function[strings.LastIndexByte(frame.Function, '/')+1:]
 		short := strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])
-		relays := strings.HasPrefix(name, "runtime.") || short == "halt" ||
+		relays := strings.HasPrefix(name, "runtime.") || short == "halt" || name == "sim.(*Env).Check" ||
 			strings.HasPrefix(short, "panic") || strings.HasPrefix(short, "fatal")
 		if panicking && !relays || !more {
 			return name
