@@ -18,8 +18,8 @@ type Generator struct {
 	Target *scenario.Target
 	Pins   Pins
 
-	kinds    []allowance
-	triggers []string
+	kinds []allowance
+	marks []string
 }
 
 // NewGenerator reports an error if the pins do not fit the target.
@@ -28,7 +28,8 @@ func NewGenerator(t *scenario.Target, pins Pins) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Generator{Target: t, Pins: pins, triggers: triggersOf(t)}
+	g := &Generator{Target: t, Pins: pins}
+	_, g.marks = t.Names()
 	if g.kinds, err = pins.kinds(t); err != nil {
 		return nil, err
 	}
@@ -49,10 +50,13 @@ func (g *Generator) onlyByzantineKinds() bool {
 // A draft is a scenario while it is being drawn.
 type draft struct {
 	faults.Draw
-	g       *Generator
-	s       *scenario.Scenario
-	system  scenario.System
-	uniform bool
+	g        *Generator
+	s        *scenario.Scenario
+	system   scenario.System
+	uniform  bool
+	palette  []*faults.Kind // the few kinds that this seed uses
+	benign   []*faults.Kind // that this seed may use
+	operator *faults.Kind   // one of the target's own, which then goes along with most episodes
 
 	vocabulary faults.Vocabulary
 	rand       sim.Rand
@@ -91,7 +95,10 @@ func (d *draft) cluster() (err error) {
 		if vary {
 			s.Nodes = sim.Pick(d.Rand, t.Nodes.OrDefault().Draw...)
 		}
-		s.Nodes = cmp.Or(pins.Nodes, max(s.Nodes, min(least+2, t.Nodes.OrDefault().Max), least))
+		if least > 0 {
+			s.Nodes = max(s.Nodes, min(least+2, t.Nodes.OrDefault().Max), least)
+		}
+		s.Nodes = cmp.Or(pins.Nodes, s.Nodes)
 		for i := range t.Options {
 			o := &t.Options[i]
 			if pinned, ok := pins.Options[o.Name]; ok {
@@ -151,7 +158,7 @@ func (d *draft) timing() {
 		s.Calm = cmp.Or(d.g.Pins.Duration, 20*d.Timeout)
 		return
 	}
-	slowest := d.share(sim.Pick[sim.Ratio](r, 1, 3, 3, 8, 8, 16) * percent)
+	slowest := d.share(sim.Pick[sim.Ratio](r, 1, 1, 3, 3, 8, 8, 16) * percent)
 	s.Network.Latency = sim.Range{Min: (slowest / sim.Pick[time.Duration](r, 2, 10, 10, 50)).Truncate(time.Microsecond), Max: slowest}
 	s.Network.Distribution = sim.Pick(r, "", "", "", network.Distributions[1], network.Distributions[2])
 	s.Network.InOrder = !d.InOrder && r.OneIn(8)
@@ -164,7 +171,7 @@ func (d *draft) timing() {
 		s.Disk.Sync.Max = d.share(sim.Pick[sim.Ratio](r, 1, 2, 6) * percent)
 		s.Disk.Sync.Min = (s.Disk.Sync.Max / 4).Truncate(time.Microsecond)
 	}
-	s.Calm = cmp.Or(d.g.Pins.Duration, d.Timeout*sim.Pick[time.Duration](r, 6, 8, 12, 16, 24))
+	s.Calm = cmp.Or(d.g.Pins.Duration, d.Timeout*sim.Pick[time.Duration](r, 6, 8, 12, 12, 20))
 }
 
 func (d *draft) workload() {
@@ -173,8 +180,8 @@ func (d *draft) workload() {
 		w.Clients, w.Keys, w.Think, w.Roam, w.Attempts = 3, 2, sim.Range{Max: d.Timeout}, 50*percent, 3
 	} else {
 		w.Clients, w.Keys = sim.Pick(r, 1, 2, 2, 3, 3, 4), sim.Pick(r, 1, 1, 1, 2)
-		w.Reads, w.Roam = sim.Pick[sim.Ratio](r, 0, 20, 50, 50, 70)*percent, sim.Pick[sim.Ratio](r, 0, 20, 100)*percent
-		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 100, 300) * percent)}
+		w.Reads, w.Roam = sim.Pick[sim.Ratio](r, 0, 20, 50, 50, 70)*percent, sim.Pick[sim.Ratio](r, 0, 30, 100, 100)*percent
+		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 300, 800) * percent)}
 		w.Timeout, w.Attempts = d.share(sim.Pick[sim.Ratio](r, 50, 100, 200)*percent), sim.Pick(r, 0, 1, 2)
 		if d.system.Outstanding > 1 && r.OneIn(3) {
 			w.Outstanding = 2 + r.IntN(min(d.system.Outstanding, 4)-1)

@@ -3,42 +3,10 @@ package explore
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
-
-// triggersOf returns the observations at which faults are aimed, each as often as it should be drawn.
-func triggersOf(t *scenario.Target) (triggers []string) {
-	var marks, sends, receives []string
-	for _, m := range t.Marks {
-		marks = append(marks, m.Name)
-	}
-	for _, name := range t.MessageTypes {
-		sends, receives = append(sends, "sends "+name), append(receives, "receives "+name)
-	}
-	const unit = 24
-	add := func(weight int, general sim.Kind, specific ...string) {
-		if specific == nil {
-			specific = []string{general.String()}
-		}
-		for i := range max(weight*unit, len(specific)) {
-			triggers = append(triggers, specific[i%len(specific)])
-		}
-	}
-	add(6, sim.Leads)
-	add(2, sim.Enters)
-	add(2, sim.Commits)
-	add(1, sim.Applies)
-	add(1, sim.Syncs)
-	add(1, sim.Restarts)
-	add(5, sim.Marks, marks...)
-	add(3, sim.Sends, sends...)
-	add(2, sim.Receives, receives...)
-	return triggers
-}
 
 // plan draws the faults.
 func (d *draft) plan() {
@@ -57,35 +25,28 @@ func (d *draft) plan() {
 		d.uniformPlan(slices.Concat(benign, byzantine))
 		return
 	}
+	s.Faults = make([]faults.Fault, 0, 24)
 	d.background(benign)
-	palette := d.choose(benign, sim.Pick(r, 1, 2, 2, 3, 3, 5))
-	d.addSpares(palette)
 	d.InOrder = d.InOrder || s.Network.InOrder
-
-	var triggers [3]string
-	for i := range triggers {
-		triggers[i] = sim.Pick(r, d.g.triggers...)
-	}
-	aimed := sim.Pick[sim.Ratio](r, 0, 50, 80, 100) * percent
-	draw := func(kind *faults.Kind) {
-		if r.Chance(aimed) {
-			d.triggered(kind, sim.Pick(r, triggers[:]...))
-		} else {
-			d.timed(kind)
+	d.benign, d.palette = benign, d.choose(benign, sim.Pick(r, 1, 2, 3))
+	if own := d.g.Target.Faults; len(own) > 0 && sim.Pick(r, true, false, false) {
+		if d.operator = d.allowed(d.choose(own, 1)[0].Name); d.operator != nil {
+			d.palette = append(d.palette, d.operator)
 		}
 	}
-	for _, kind := range d.choose(byzantine, sim.Pick(r, 1, 1, 2, 3)) {
-		if r.OneIn(4) {
-			draw(kind)
-		} else {
+	d.addSpares(d.palette)
+	for _, kind := range d.choose(byzantine, sim.Pick(r, 1, 2, 3, 5)) {
+		if sim.Pick(r, true, true, false) {
 			d.add(kind, faults.Fault{For: sim.Pick(r, 0, sim.Forever)})
+		} else {
+			d.episode(free, kind)
 		}
 	}
-	if len(palette) > 0 {
-		for range d.scaled(sim.Pick(r, 2, 3, 4, 6, 9)) {
-			draw(sim.Pick(r, palette...))
+	if len(d.palette) > 0 {
+		for range d.scaled(sim.Pick(r, 2, 2, 3, 3, 4, 5)) {
+			d.anyEpisode()
 		}
-		d.lasting(benign)
+		d.lasting()
 	}
 }
 
@@ -103,7 +64,7 @@ func (d *draft) uniformPlan(kinds []*faults.Kind) {
 	}
 	d.addSpares(kinds)
 	for i := 0; i < d.scaled(10) && len(kinds) > 0; i++ {
-		d.timed(sim.Pick(d.Rand, kinds...))
+		d.add(sim.Pick(d.Rand, kinds...), faults.Fault{At: d.anyTime(), For: d.Span(50*percent, 800*percent)})
 	}
 }
 
@@ -123,8 +84,8 @@ func (d *draft) chanceOf(k *faults.Kind) *sim.Ratio {
 func (d *draft) background(kinds []*faults.Kind) {
 	n := &d.s.Network
 	for _, k := range kinds {
-		if chance := d.chanceOf(k); chance != nil && d.Rand.OneIn(2) {
-			*chance = sim.Pick[sim.Ratio](d.Rand, 1, 3, 10, 25) * percent
+		if chance := d.chanceOf(k); chance != nil {
+			*chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 0, 0, 3, 10, 30, 30) * percent
 		}
 	}
 	if n.Duplicate > 0 || n.Delay > 0 {
@@ -160,25 +121,8 @@ func (d *draft) addSpares(kinds []*faults.Kind) {
 	d.vocabulary.Messages, d.Vocabulary = t.MessageTypes, &d.vocabulary
 }
 
-func (d *draft) lasts() time.Duration { return d.Span(50*percent, 800*percent) }
-
-func (d *draft) timed(kind *faults.Kind) {
-	d.add(kind, faults.Fault{At: d.Rand.Between(0, d.s.Calm-d.Timeout), For: d.lasts()})
-}
-
-func (d *draft) triggered(kind *faults.Kind, when string) {
-	r := d.Rand
-	f := faults.Fault{When: when, For: d.lasts(), Nth: sim.Pick(r, 0, 0, 0, 2, 3), Times: sim.Pick(r, 0, 0, 2, 3, 6)}
-	if !r.OneIn(3) {
-		f.At = r.Between(0, d.s.Calm*2/3)
-	}
-	if r.OneIn(2) {
-		f.After = r.Between(0, d.s.Network.Latency.Max*sim.Pick[time.Duration](r, 1, 2, 4))
-	}
-	d.add(kind, f)
-}
-
-func (d *draft) add(kind *faults.Kind, f faults.Fault) {
+// add has a kind draw the rest of a fault, and reports whether it could.
+func (d *draft) add(kind *faults.Kind, f faults.Fault) bool {
 	d.s.Faults = append(d.s.Faults, f)
 	last := len(d.s.Faults) - 1
 	drawn := &d.s.Faults[last]
@@ -188,10 +132,11 @@ func (d *draft) add(kind *faults.Kind, f faults.Fault) {
 	if !kind.Draw(&d.Draw, drawn) {
 		d.s.Faults = d.s.Faults[:last]
 	}
+	return len(d.s.Faults) > last
 }
 
 // lasting sometimes adds a fault that the calm phase does not heal, where a quorum can do without its node.
-func (d *draft) lasting(kinds []*faults.Kind) {
+func (d *draft) lasting() {
 	s, r := d.s, d.Rand
 	if !r.OneIn(5) || s.Nodes-d.Byzantine.Len()-1 < d.system.Quorum(s.Nodes) {
 		return
@@ -203,7 +148,7 @@ func (d *draft) lasting(kinds []*faults.Kind) {
 			f.From, f.To = f.To, f.From
 		}
 	}
-	if slices.ContainsFunc(kinds, func(k *faults.Kind) bool { return k.Name == f.Do }) {
+	if d.allowed(f.Do) != nil {
 		s.Faults = append(s.Faults, f)
 	}
 }

@@ -95,6 +95,9 @@ func (k *shrinker) shrink() {
 	k.unroll()
 	k.budget = whole * 9 / 10
 	for _, k.tries = range []int{1, 6, 30, 150} {
+		if k.tries == 6 {
+			k.tryPinned()
+		}
 		k.repeat(k.dropIdleFaults, k.dropOperations, k.dropFaults, k.dropNodes, k.dropClients, k.resetOptions, k.plainNetwork)
 		if k.tries <= 6 {
 			k.repeat(k.shortenTimes, k.simplifyFaults)

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/network"
@@ -20,25 +21,44 @@ func (k *shrinker) listOperations() {
 	k.try(func(s *scenario.Scenario) { s.Workload.List, s.Calm = list, k.result.Calm })
 }
 
-// listChances turns the network's chances, and each fault's, into faults on the very messages that they hit.
+// listChances turns the network's chances, and then each fault's, into faults on the very messages that they hit.
 func (k *shrinker) listChances() {
-	incidents := k.traced().Incidents
-	k.try(func(s *scenario.Scenario) {
-		plan := s.Faults
-		s.Faults = slices.DeleteFunc(slices.Clone(plan), func(f faults.Fault) bool { return f.Chance != 0 })
-		for _, i := range incidents {
-			if i.Tag == network.ByChance {
-				s.Faults = append(s.Faults, faults.Fault{}.ForIncident(i))
-			} else if plan[i.Tag].Chance != 0 {
-				s.Faults = append(s.Faults, plan[i.Tag].ForIncident(i))
+	list := func(tag int, cause faults.Fault) (listed []faults.Fault) {
+		for _, i := range k.traced().Incidents {
+			if i.Tag == tag {
+				listed = append(listed, cause.ForIncident(i))
 			}
 		}
+		return listed
+	}
+	byChance := list(network.ByChance, faults.Fault{})
+	k.try(func(s *scenario.Scenario) {
 		n := &s.Network
-		n.Loss, n.Duplicate, n.Delay, n.DelayBy = 0, 0, 0, sim.Range{}
+		s.Faults, n.Loss, n.Duplicate, n.Delay, n.DelayBy = append(s.Faults, byChance...), 0, 0, 0, sim.Range{}
 		for i := range n.Links {
 			n.Links[i].Loss = 0
 		}
 	})
+	for i := len(k.best.Faults) - 1; i >= 0; i-- {
+		if f := k.best.Faults[i]; f.Chance != 0 && !k.try(func(s *scenario.Scenario) { s.Faults[i].Chance = 0 }) {
+			listed := list(i, f)
+			k.try(func(s *scenario.Scenario) { s.Faults = append(slices.Delete(s.Faults, i, i+1), listed...) })
+		}
+	}
+}
+
+// pin replaces every trigger and role by the time and the nodes that it came to. That is how a fault that fires
+// many times becomes lines that can go one by one, and how one that others wait for can go without them.
+func (k *shrinker) pin() bool {
+	var pinned []faults.Fault
+	for _, firing := range k.traced().Firings {
+		f := firing.Fault
+		if k.best.Faults[firing.Index].Cued() && k.best.Faults[firing.Index].After == 0 {
+			f.At += time.Microsecond // It came after its cue, and at the same time would come before.
+		}
+		pinned = append(pinned, f)
+	}
+	return k.try(func(s *scenario.Scenario) { s.Faults = pinned })
 }
 
 // unroll turns a fault that fires several times into one line for each firing, so that each can go by itself.
@@ -51,14 +71,23 @@ func (k *shrinker) unroll() {
 		plan := s.Faults
 		s.Faults = nil
 		for i, f := range plan {
-			if fired[i] == 0 && f.Do != "twin" { // A twin's second copy runs even if its fault never fires.
-				continue
-			}
-			times := max(f.Times, 1)
+			times := min(max(f.Times, 1), max(fired[i], 1))
 			for f.Times = 0; times > 0; times-- {
 				s.Faults = append(s.Faults, f)
 				f.Nth = max(f.Nth, 1) + 1
 			}
 		}
 	})
+}
+
+// tryPinned pins the faults, and keeps that only if it lets more of them go.
+func (k *shrinker) tryPinned() {
+	best, result, tries := k.best, k.result, k.tries
+	if k.tries = 1; len(best.Faults) > 1 && k.pin() {
+		k.repeat(k.dropFaults, k.dropOperations)
+		if len(k.best.Faults) >= len(best.Faults) {
+			k.best, k.result = best, result
+		}
+	}
+	k.tries = tries
 }

@@ -52,7 +52,9 @@ func plainer(f faults.Fault) (variants []faults.Fault) {
 		vary(func(f *faults.Fault) { f.Do, f.How = "isolate", "" })
 	}
 	vary(func(f *faults.Fault) { f.For = 0 })
+	vary(func(f *faults.Fault) { f.Then = false })
 	vary(func(f *faults.Fault) { f.At = 0 })
+	vary(func(f *faults.Fault) { f.On = "" })
 	vary(func(f *faults.Fault) { f.After = 0 })
 	vary(func(f *faults.Fault) { f.Nth = 0 })
 	vary(func(f *faults.Fault) { f.How = "" })

@@ -48,7 +48,8 @@ var jump = &Kind{
 	Name: "jump", Doc: "move a node's clock forward by some time; at time 0, give it an offset",
 	Needs: KeyNode | KeyBy, Weight: 1,
 	Draw: func(d *Draw, f *Fault) bool {
-		f.Node, f.By = d.Victim(f), d.Span(50*sim.Percent, 800*sim.Percent)
+		drawSleepers(d, f)
+		f.By = d.Span(100*sim.Percent, 800*sim.Percent)
 		if d.ClockBound > 0 {
 			*f = Fault{Do: f.Do, Node: d.AnyNode(), By: f.By}
 		}

@@ -29,7 +29,7 @@ func (d *Draw) Span(low, high sim.Ratio) time.Duration {
 // Victim returns one node for a fault: mostly the one that fired it, if it has a trigger, or else often the leader.
 func (d *Draw) Victim(f *Fault) Who {
 	switch n := d.Rand.IntN(8); {
-	case f.When != "" && n < 6:
+	case f.Cued() && n < 7:
 		return That
 	case n%2 == 0:
 		return Leader

@@ -16,13 +16,16 @@ const MaxFaults = 100_000
 
 // A Fault is one line of a plan.
 type Fault struct {
+	// Then makes the fault wait until the one before it in the plan has fired. Without a trigger of its own
+	// it follows that one, and aims at the same [That].
+	Then bool `key:"then"`
 	// At is when the fault starts or, if it has a trigger, when it begins to watch for it.
 	At time.Duration `key:"at"`
 	// When is the trigger: a kind of observation such as "leads" or "syncs", "sends TYPE", "receives TYPE", or a mark.
 	When  string        `key:"when"`
 	On    Who           `key:"on"`    // only these nodes' observations count
 	Times int           `key:"times"` // it fires on so many observations in a row, if more than one
-	After time.Duration `key:"after"` // the trigger; with none, it falls between two effects of one handler
+	After time.Duration `key:"after"` // the trigger, or the fault before; with none, it falls between two effects of one handler
 
 	Do      string `key:"do"`
 	How     string `key:"how"`
@@ -77,6 +80,9 @@ func (k Keys) String() string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Cued reports whether the fault starts on something that happens, and so can speak of [That].
+func (f *Fault) Cued() bool { return f.When != "" || f.Then }
 
 // Aims returns the fields that name nodes or clients, in the order of their keys.
 func (f *Fault) Aims() [7]*Who {

@@ -101,6 +101,14 @@ func TestTiming(t *testing.T) {
 	require.Equal(t, without2, links(t, 220*ms, second))
 	require.Equal(t, all, links(t, 270*ms, second))
 
+	chain := []faults.Fault{
+		{At: 150 * ms, Do: "pause", Node: "n1", For: ms},
+		{Then: true, When: "leads", Do: "pause", Node: faults.That, For: ms},
+		{Then: true, After: 25 * ms, Do: "isolate", Node: faults.That},
+	}
+	require.Equal(t, all, links(t, 220*ms, chain...))
+	require.Equal(t, without2, links(t, 250*ms, chain...))
+
 	require.Equal(t, without2, links(t, 2*time.Second, faults.Fault{At: 250 * ms, Do: "crash", Node: faults.Leader, For: sim.Forever}))
 	midBroadcast := faults.Fault{At: 45 * ms, When: "sends", On: "n3", Do: "crash", Node: faults.That}
 	require.Equal(t, "12 21 31", links(t, 50*ms, midBroadcast))

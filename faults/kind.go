@@ -111,9 +111,9 @@ func isClient(e *sim.Env) bool { return e.ID().IsClient() }
 func (a *Action) record() {
 	f := a.Fault
 	if f.When != "" {
-		f.When, f.On, f.Nth, f.Times, f.After = "", "", 0, 0, 0
+		f.When, f.On, f.Nth, f.Times = "", "", 0, 0
 	}
-	f.At = a.Sim.Now()
+	f.Then, f.At, f.After = false, a.Sim.Now(), 0
 	a.event = sim.Event{Kind: sim.FaultEvent, Nth: a.index, Type: f.Do, Takes: f.For, Text: f.Do + " " + list(a.Node)}
 	for i, who := range f.Aims() {
 		envs := *a.aims()[i]

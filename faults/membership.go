@@ -26,7 +26,7 @@ var Reconfigure = &Kind{
 	Needs: KeyNode, Takes: KeyAdd | KeyRemove | KeyLearners, Hows: []string{"single", "joint"}, Weight: 6, Spares: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node = Leader
-		if f.When != "" && d.Rand.OneIn(2) {
+		if f.Cued() && !d.Rand.OneIn(4) {
 			f.Node = That
 		}
 		changes := 1
@@ -77,7 +77,7 @@ type Transferrer interface{ TransferLeadership(to sim.ID) }
 // Transfer is the kind for targets whose nodes are [Transferrer]s.
 var Transfer = &Kind{
 	Name: "transfer", Doc: "ask a node to hand its leadership to another",
-	Needs: KeyNode | KeyTo, Weight: 3,
+	Needs: KeyNode | KeyTo, Weight: 2,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.To = Leader, Follower
 		return d.Nodes > 1

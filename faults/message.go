@@ -48,7 +48,7 @@ var hold = &Kind{
 }
 
 func drawMessages(d *Draw, f *Fault) bool {
-	if d.Rand.OneIn(2) {
+	if d.Rand.OneIn(3) {
 		return drawPair(d, f)
 	}
 	f.Message = d.AnyMessage()

@@ -22,7 +22,7 @@ func (p *Plan) sever(one, other []*sim.Env) (heal func()) {
 }
 
 func drawSide(d *Draw, f *Fault) bool {
-	if d.Rand.OneIn(2) {
+	if !f.Cued() && d.Rand.OneIn(2) {
 		f.Side = d.Some(sim.FirstNodes(d.Nodes))
 	} else {
 		f.Side = d.Victim(f)

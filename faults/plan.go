@@ -24,6 +24,7 @@ type World struct {
 type Plan struct {
 	World
 	faults   []Fault
+	fired    []bool
 	nodes    []*sim.Env // instances that are not clients
 	triggers []trigger
 	watching [sim.Kinds]int32
@@ -64,7 +65,7 @@ const startRank = 2 * MaxFaults
 func Start(world World, faults []Fault) *Plan {
 	envs := world.Sim.Envs()
 	p := &Plan{
-		World: world, faults: slices.Clip(faults), nodes: envs[:len(envs)-world.Clients], leader: 1,
+		World: world, faults: slices.Clip(faults), nodes: envs[:len(envs)-world.Clients], leader: 1, fired: make([]bool, 0, len(faults)),
 		voters: make([]sim.NodeSet, world.Nodes+1), down: make([]int, len(envs)),
 	}
 	for id := range p.voters {
@@ -97,13 +98,22 @@ func (p *Plan) schedule(index int) {
 	if kind := p.Kind(f.Do); kind == lie || kind == replay {
 		p.startRemembering()
 	}
-	p.Sim.At(f.At, uint32(2*index), func() {
-		if p.faults[index].When == "" {
-			p.fire(index, nil, 0)
-		} else if !p.calm {
-			p.watch(index)
-		}
-	})
+	if p.fired = append(p.fired, false); !f.Then || index == 0 || p.fired[index-1] {
+		p.Sim.At(f.At, uint32(2*index), func() { p.arm(index, nil, 0) })
+	}
+}
+
+// arm lets a fault begin to watch for its trigger, or cues it if it has none.
+func (p *Plan) arm(index int, that *sim.Env, peer sim.ID) {
+	switch f := &p.faults[index]; {
+	case p.calm:
+	case f.At > p.Sim.Now():
+		p.Sim.At(f.At, uint32(2*index), func() { p.arm(index, that, peer) })
+	case f.When != "":
+		p.watch(index)
+	default:
+		p.cue(index, that, peer)
+	}
 }
 
 func (p *Plan) revive(e *sim.Env) {
@@ -112,11 +122,23 @@ func (p *Plan) revive(e *sim.Env) {
 	}
 }
 
-// fire starts a fault, unless its roles fit nobody.
+// fire starts a fault, and lets the next go on if it waits for this one.
 func (p *Plan) fire(index int, that *sim.Env, peer sim.ID) {
 	if p.calm {
 		return
 	}
+	first := !p.fired[index]
+	p.fired[index] = true
+	if a := p.begin(index, that, peer); that == nil && len(a.Node) > 0 {
+		that = a.Node[0]
+	}
+	if next := index + 1; first && next < len(p.faults) && p.faults[next].Then {
+		p.arm(next, that, peer)
+	}
+}
+
+// begin starts a fault, unless its roles fit nobody.
+func (p *Plan) begin(index int, that *sim.Env, peer sim.ID) *Action {
 	a := sim.ArenaOf[Action](p.Sim).New()
 	a.Plan, a.Fault, a.index = p, p.faults[index], index
 	a.kind = p.Kind(a.Fault.Do)
@@ -134,7 +156,7 @@ func (p *Plan) fire(index int, that *sim.Env, peer sim.ID) {
 			})
 		}
 		if *resolved[i] = envs; len(envs) == 0 && Keys(1)<<i < KeyAdd {
-			return
+			return a
 		}
 	}
 	if p.Sim.Tracing() {
@@ -143,7 +165,7 @@ func (p *Plan) fire(index int, that *sim.Env, peer sim.ID) {
 	p.Sim.Reach("fault " + a.kind.Name)
 	p.damage.Beyond = p.damage.Beyond || a.kind.OnRequest
 	if a.undo = a.kind.Start(a); a.undo == nil {
-		return
+		return a
 	}
 	p.actions = append(p.actions, a)
 	switch lasts := a.Fault.For; lasts {
@@ -153,6 +175,7 @@ func (p *Plan) fire(index int, that *sim.Env, peer sim.ID) {
 	default:
 		p.Sim.At(p.Sim.Now()+lasts, uint32(2*index+1), a.end)
 	}
+	return a
 }
 
 // End ends, at a time, every firing of the plan's fault with that index, as if its For had said so.

@@ -13,7 +13,7 @@ var crashHows = []string{sim.LoseAll: "lose", sim.KeepAll: "keep", sim.Tear: "te
 
 var crash = &Kind{
 	Name: "crash", Doc: "kill a node and restart it later; unsynced writes are lost, kept or torn",
-	Needs: KeyNode, Takes: KeyFor, Hows: crashHows, Weight: 8, Whole: true,
+	Needs: KeyNode, Takes: KeyFor, Hows: crashHows, Weight: 6, Whole: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.How = d.Victim(f), sim.Pick(d.Rand, "", "", "keep", "tear")
 		if d.Rand.OneIn(12) {
@@ -39,9 +39,15 @@ func (a *Action) crash(loss sim.Loss) (restart func()) {
 	})
 }
 
+// drawSleepers aims at one node, or at several: their timers then run out together, and they act at once.
+func drawSleepers(d *Draw, f *Fault) bool {
+	f.Node = sim.Pick(d.Rand, d.Victim(f), Follower, Follower+","+Follower, d.Some(sim.FirstNodes(d.Nodes)), All)
+	return true
+}
+
 var pause = &Kind{
 	Name: "pause", Doc: "freeze a node; its clock runs on and its input waits",
-	Needs: KeyNode, Takes: KeyFor, Whole: true, Draw: drawVictim,
+	Needs: KeyNode, Takes: KeyFor, Whole: true, Draw: drawSleepers,
 	Start: func(a *Action) func() {
 		if !a.started {
 			return a.crash(sim.KeepAll) // It starts late.
@@ -61,7 +67,7 @@ var request = &Kind{
 	Needs: KeyNode, Hows: []string{"read", "write"},
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.How = d.Victim(f), sim.Pick(d.Rand, "read", "write")
-		return f.When != ""
+		return f.Cued()
 	},
 	Start: func(a *Action) func() {
 		a.Prompt(a.Node[0].ID(), a.Fault.How != "write")

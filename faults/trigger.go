@@ -22,7 +22,7 @@ func parseTrigger(when string) (kind sim.Kind, name string) {
 
 func (v *Vocabulary) validateTrigger(f *Fault) error {
 	if f.When == "" {
-		if f.On != "" || f.After != 0 || f.Times != 0 {
+		if f.On != "" || f.After != 0 && !f.Then || f.Times != 0 {
 			return errors.New("on, after and times need a trigger (when)")
 		}
 		return nil
@@ -103,12 +103,16 @@ func (p *Plan) pull(e *sim.Env, o *sim.Observation) {
 		if t.left--; t.left == 0 {
 			p.watching[t.kind]--
 		}
-		index, peer := t.index, o.Peer
-		if after := p.faults[index].After; after > 0 {
-			p.Sim.At(p.Sim.Now()+after, uint32(2*index), func() { p.fire(index, e, peer) })
-		} else {
-			p.fire(index, e, peer)
-		}
+		p.cue(t.index, e, o.Peer)
+	}
+}
+
+// cue fires a fault whose moment has come, once its After has passed.
+func (p *Plan) cue(index int, that *sim.Env, peer sim.ID) {
+	if after := p.faults[index].After; after > 0 {
+		p.Sim.At(p.Sim.Now()+after, uint32(2*index), func() { p.fire(index, that, peer) })
+	} else {
+		p.fire(index, that, peer)
 	}
 }
 

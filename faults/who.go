@@ -115,7 +115,7 @@ func (v *Vocabulary) validateWho(f *Fault, who Who, clientsToo bool) error {
 			return fmt.Errorf("there is no %s: the nodes are n1 to n%d", term, v.Nodes)
 		case twin != "" && !v.Byzantine.Has(id):
 			return fmt.Errorf("there is no %s: only a Byzantine node has a twin", term)
-		case (term == That || term == Peer) && f.When == "":
+		case (term == That || term == Peer) && !f.Cued():
 			return fmt.Errorf("%s needs a trigger (when) to refer to", term)
 		}
 	}
@@ -138,8 +138,10 @@ func (a *aim) resolve(who Who) (envs []*sim.Env) {
 		id, twin := term.Split()
 		switch term {
 		case That:
-			envs = append(envs, a.that)
-			a.taken |= sim.SetOf(a.that.ID())
+			if a.that != nil {
+				envs = append(envs, a.that)
+				a.taken |= sim.SetOf(a.that.ID())
+			}
 			continue
 		case Peer:
 			id = a.peer

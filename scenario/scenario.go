@@ -75,7 +75,7 @@ func (s *Scenario) calmTime(timeout time.Duration) time.Duration {
 	if s.Calm != 0 {
 		return s.Calm
 	}
-	calm := 10 * timeout
+	calm, previous := 10*timeout, time.Duration(0)
 	for _, f := range s.Faults {
 		end := f.At + f.After
 		if f.For != sim.Forever {
@@ -84,7 +84,11 @@ func (s *Scenario) calmTime(timeout time.Duration) time.Duration {
 		if f.When != "" {
 			end += 10 * timeout
 		}
-		calm = max(calm, end+timeout)
+		if f.Then {
+			end += previous
+		}
+		previous = min(end, sim.MaxTime)
+		calm = max(calm, previous+timeout)
 	}
 	for _, op := range s.Workload.List {
 		calm = max(calm, op.At+timeout)

@@ -1,0 +1,154 @@
+package explore
+
+import (
+	"slices"
+	"time"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A plan is made of episodes. An episode is one kind of fault, perhaps in company, that strikes on a cue again and
+// again. Deep bugs need the same misfortune several times running, such as each new leader being cut off just
+// after it has begun, and faults that are drawn one by one almost never line up like that.
+
+// The ways in which an episode repeats.
+const (
+	scattered = iota // each time from a random moment on
+	chained          // each time on the next cue after the last
+	constant         // on every cue
+)
+
+const byClock sim.Kind = 0
+
+// A motif narrows what an episode draws from to choices that work together. Repeats are weights.
+type motif struct {
+	kinds  []string // nil for the seed's own few
+	cues   []sim.Kind
+	styles []int
+}
+
+var (
+	// Any kind on any cue.
+	free = &motif{
+		cues:   []sim.Kind{byClock, byClock, sim.Leads, sim.Commits, sim.Enters, sim.Syncs, sim.Restarts, sim.Marks, sim.Marks, sim.Marks, sim.Sends, sim.Receives},
+		styles: []int{scattered, scattered, chained, constant},
+	}
+	// Leaders that do not last leave logs that differ, and decisions that few know of.
+	depose = &motif{
+		kinds:  []string{"isolate", "isolate", "partition", "partition", "crash"},
+		cues:   []sim.Kind{sim.Leads, sim.Leads, sim.Commits},
+		styles: []int{chained},
+	}
+	// A node that restarts just after it has spoken shows what it had not made durable.
+	twitch = &motif{
+		kinds:  []string{"crash"},
+		cues:   []sim.Kind{sim.Sends, sim.Sends, sim.Marks, sim.Enters, sim.Syncs, sim.Commits},
+		styles: []int{constant, constant, chained},
+	}
+	// Timers that run out together make rivals.
+	stampede = &motif{
+		kinds:  []string{"jump", "jump", "pause"},
+		cues:   []sim.Kind{byClock, byClock, sim.Enters, sim.Leads},
+		styles: []int{scattered, chained},
+	}
+	// Without one type of message a protocol stops halfway through a phase; when they come late it has moved on.
+	blackout = &motif{
+		kinds:  []string{"drop", "drop", "hold", "delay"},
+		cues:   []sim.Kind{byClock, byClock, sim.Leads, sim.Sends},
+		styles: []int{scattered, chained},
+	}
+
+	motifs = []*motif{free, free, free, depose, depose, depose, twitch, stampede, blackout}
+)
+
+// cue returns a trigger, or none for faults that go by the clock.
+func (d *draft) cue(m *motif) (f faults.Fault) {
+	r := d.Rand
+	kind := sim.Pick(r, m.cues...)
+	switch f.When = kind.String(); {
+	case kind == sim.Marks && len(d.g.marks) > 0:
+		f.When = sim.Pick(r, d.g.marks...)
+	case (kind == sim.Sends || kind == sim.Receives) && len(d.Messages) > 0:
+		f.When += " " + d.AnyMessage()
+	case kind == sim.Commits && sim.Pick(r, true, true, false):
+		f.On = faults.Leader
+	}
+	return f
+}
+
+func (d *draft) anyTime() time.Duration { return d.Rand.Between(0, d.s.Calm-d.Timeout) }
+
+// allowed returns the kind of that name, if this seed may use it.
+func (d *draft) allowed(name string) *faults.Kind {
+	if i := slices.IndexFunc(d.benign, func(k *faults.Kind) bool { return k.Name == name }); i >= 0 {
+		return d.benign[i]
+	}
+	return nil
+}
+
+func (d *draft) anyEpisode() {
+	m, kind := motifs[sim.Pick(d.Rand, 0, 1, 2, 3, 4, 5, 6, 7, 8)], (*faults.Kind)(nil)
+	if m.kinds != nil {
+		kind = d.allowed(sim.Pick(d.Rand, m.kinds...))
+	}
+	if kind == nil {
+		m, kind = free, sim.Pick(d.Rand, d.palette...)
+	}
+	d.episode(m, kind)
+}
+
+// company returns the kinds that strike together with an episode's own.
+func (d *draft) company() (kinds []*faults.Kind) {
+	r := d.Rand
+	if d.operator != nil && sim.Pick(r, true, true, false) {
+		kinds = append(kinds, d.operator)
+	} else if len(d.palette) > 0 && sim.Pick(r, true, false, false, false) {
+		kinds = append(kinds, sim.Pick(r, d.palette...))
+	}
+	if request := d.allowed("request"); request != nil && sim.Pick(r, true, false) {
+		kinds = append(kinds, request)
+	}
+	return kinds
+}
+
+func (d *draft) episode(m *motif, kind *faults.Kind) {
+	r := d.Rand
+	style, cues := sim.Pick(r, m.styles...), [...]faults.Fault{d.cue(m), d.cue(m)}
+	late := d.s.Network.Latency.Max * sim.Pick[time.Duration](r, 0, 0, 0, 1, 3, 8)
+	scale := sim.Pick[sim.Ratio](r, 100, 200, 400) * percent
+	lasts := func() time.Duration { return r.Between(d.share(scale/2), d.share(3*scale/2)) }
+	from := d.anyTime() * sim.Pick[time.Duration](r, 0, 1) / 2
+
+	if f := cues[0]; style == constant && f.When != "" {
+		f.At, f.Times, f.After, f.For = from, 12, r.Between(0, late), lasts()
+		if d.add(kind, f) && m == twitch {
+			d.s.Faults[len(d.s.Faults)-1].For = r.Between(time.Microsecond, d.s.Network.Latency.Max/4)
+		}
+		return
+	}
+	company := d.company()
+	for step := range sim.Pick(r, 2, 4, 7) {
+		f := cues[0]
+		if style == chained {
+			f = sim.Pick(r, cues[:]...)
+		}
+		switch f.For, f.Then = lasts(), style == chained && step > 0; {
+		case style != chained:
+			f.At = d.anyTime()
+		case step == 0:
+			f.At = from
+		}
+		if f.When != "" {
+			f.After = r.Between(0, late)
+		} else if f.Then {
+			f.After = lasts()
+		}
+		if !d.add(kind, f) {
+			return
+		}
+		for _, other := range company {
+			d.add(other, faults.Fault{Then: true, For: lasts()})
+		}
+	}
+}
