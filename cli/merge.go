@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ func mergeCommand(a *app) *cobra.Command {
 		Use:   "merge DIR...",
 		Short: "Add up a campaign's shards",
 		Long: "Add up a campaign's shards, and give the result that one machine would have given.\n" +
-			"Missing or unfinished shards exit 3; shards from another build or other flags exit 2.",
+			"Missing or unfinished shards exit 3, or 1 if the others found a violation.\nShards from another build or other flags exit 2.",
 		Example: "  simrun merge campaign\n  simrun merge shard-0 shard-1 --out failures",
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(c *cobra.Command, dirs []string) error { return a.merge(c.Context(), dirs, how) },
@@ -38,11 +39,12 @@ func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
 		return err
 	}
 	tally := new(explore.Tally)
+	var missing []uint64
 	var gaps []string
 	for i := range first.Count {
 		switch s := shards[i]; {
 		case s == nil:
-			gaps = append(gaps, fmt.Sprintf("shard %d/%d is missing", i, first.Count))
+			missing = append(missing, i)
 			continue
 		case !s.finished():
 			_, count := s.span()
@@ -54,10 +56,29 @@ func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
 		return err
 	}
 	s := newSummary(g, first.Seeds[0], tally)
+	if missing != nil {
+		gaps = slices.Insert(gaps, 0, tellMissing(missing, first.Count))
+	}
 	if gaps != nil {
 		s.inconclusive(strings.Join(gaps, "; "))
 	}
 	return a.finish(ctx, g, tally, s, how)
+}
+
+// tellMissing names shards as a job array does: 1,3-5.
+func tellMissing(indexes []uint64, count uint64) string {
+	if len(indexes) == 1 {
+		return fmt.Sprintf("shard %d/%d is missing", indexes[0], count)
+	}
+	var list strings.Builder
+	for i, index := range indexes {
+		if i == 0 || indexes[i-1]+1 < index {
+			fmt.Fprint(&list, ",", index)
+		} else if i == len(indexes)-1 || index+1 < indexes[i+1] {
+			fmt.Fprint(&list, "-", index)
+		}
+	}
+	return fmt.Sprintf("shards %s of %d are missing", list.String()[1:], count)
 }
 
 // readShards returns the shards in some folders by index, and any one of them. Of two copies it keeps the further.

@@ -100,6 +100,10 @@ func (a *app) newWorker(t *scenario.Target, pins explore.Pins) *worker {
 
 func (w *worker) do(ctx context.Context, j *job) (*answer, error) {
 	got, err := w.Call(ctx, j)
+	// A batch system, or another program's appetite for memory, can kill a child whose seed is sound.
+	if died, ok := errors.AsType[*child.Died](err); ok && died.Status == "signal: killed" && died.Alarm == nil && j.Inspect == nil {
+		got, err = w.Call(ctx, j)
+	}
 	if died := (*child.Died)(nil); errors.As(err, &died) {
 		return nil, w.autopsy(ctx, j, died)
 	}

@@ -1,0 +1,14 @@
+# From the root of the repository:
+#   docker build -f deploy/kubernetes/Dockerfile -t simrun:campaign .
+FROM golang:1.26-trixie AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+# Building through `simrun go` adds the deterministic runtime, which the targets with goroutines need.
+RUN go run ./cmd/simrun go build -buildvcs=false -o /simrun ./cmd/simrun
+
+FROM debian:trixie-slim
+COPY --from=build /simrun /usr/local/bin/simrun
+USER 65532:65532
+ENTRYPOINT ["simrun"]
