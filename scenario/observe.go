@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"fmt"
+
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -63,7 +65,18 @@ func (x *Execution) inspect(changed *sim.Env) {
 			x.inspected[e.ID()] = e.Node()
 		}
 	}
-	for _, invariant := range x.target.Invariants {
+	var invariant Invariant
+	defer func() {
+		// The shrinker tries clusters that an invariant's author never saw, and must outlive a slip there.
+		if value := recover(); value != nil {
+			p := sim.Recovered(value)
+			x.fail(&checkers.Violation{
+				Check: checkers.Panic, Message: fmt.Sprintf("the invariant %s panics in %s: %v", invariant.Name, p.Site, p.Value),
+				Nodes: sim.SetOf(changed.ID()), Steps: []int{x.sim.Steps()}, Site: p.Site, Stack: p.Stack,
+			})
+		}
+	}()
+	for _, invariant = range x.target.Invariants {
 		if err := invariant.Check(x.inspected); err != nil {
 			x.fail(&checkers.Violation{
 				Check: invariant.Name, Message: err.Error(), Nodes: sim.SetOf(changed.ID()), Steps: []int{x.sim.Steps()},

@@ -68,6 +68,14 @@ type Output struct {
 	Unknown bool // the operation never returned, so any result will do
 }
 
+// String returns the result in quotes, or "unknown".
+func (o Output) String() string {
+	if o.Unknown {
+		return "unknown"
+	}
+	return fmt.Sprintf("%q", o.Result)
+}
+
 // A Draw is what a service knows when it makes up an operation.
 type Draw struct {
 	Rand     *sim.Rand
