@@ -32,6 +32,7 @@ var commands = []func(*app) *cobra.Command{
 	listCommand,
 	mergeCommand,
 	zooCommand,
+	initCommand,
 	goCommand,
 }
 
