@@ -4,7 +4,6 @@ package deploy_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,10 +71,10 @@ func requireSameAsOneMachine(t *testing.T, shards string, flags ...string) {
 	require.JSONEq(t, want, simrun(t, t.TempDir(), append([]string{"merge", shards}, flags...)...))
 }
 
-// recorded returns how many runs the file of one of two shards holds.
-func recorded(dir string, index int) int {
+// recorded returns how many runs the file of the second shard holds.
+func recorded(dir string) int {
 	var shard struct{ Tally struct{ Runs int } }
-	data, _ := os.ReadFile(filepath.Join(dir, fmt.Sprintf("shard-%d-of-2.json", index)))
+	data, _ := os.ReadFile(filepath.Join(dir, "shard-1-of-2.json"))
 	_ = json.Unmarshal(data, &shard) // There may be no file yet.
 	return shard.Tally.Runs
 }
@@ -107,17 +106,17 @@ func TestAShardGoesOnAfterKill9(t *testing.T) {
 		slow.Env = append(os.Environ(), slowVariable+"="+workerFile)
 		require.NoError(t, slow.Start())
 		t.Cleanup(func() { _ = slow.Process.Kill() })
-		await(t, "the shard has recorded more", func() bool { return recorded(dir, 1) > before })
+		await(t, "the shard has recorded more", func() bool { return recorded(dir) > before })
 		if life == 1 {
 			// A batch system may kill the worker before its parent. That is no failure of the seed that it held.
 			worker := pidIn(t, workerFile)
 			require.NoError(t, syscall.Kill(worker, syscall.SIGKILL))
-			before = recorded(dir, 1)
-			await(t, "the shard has outlived its worker", func() bool { return recorded(dir, 1) > before })
+			before = recorded(dir)
+			await(t, "the shard has outlived its worker", func() bool { return recorded(dir) > before })
 		}
 		require.NoError(t, slow.Process.Kill())
 		require.EqualError(t, slow.Wait(), "signal: killed")
-		before = recorded(dir, 1)
+		before = recorded(dir)
 		require.Less(t, before, seedsPerShard)
 	}
 	require.Contains(t, simrun(t, t.TempDir(), "merge", dir, "--no-shrink"), "shard 0/2 is missing; shard 1/2 is unfinished")

@@ -181,9 +181,9 @@ func TestSlurm(t *testing.T) {
 	array, merge, _ := strings.Cut(strings.TrimSpace(string(out)), " ")
 
 	dir := c.path("a 100% campaign")
-	await(t, "task 1 has recorded some runs", func() bool { return recorded(dir, 1) > 0 })
+	await(t, "task 1 has recorded some runs", func() bool { return recorded(dir) > 0 })
 	require.NoError(t, syscall.Kill(pidIn(t, c.path("victim")), syscall.SIGKILL))
-	require.Less(t, recorded(dir, 1), seedsPerShard)
+	require.Less(t, recorded(dir), seedsPerShard)
 
 	require.Eventually(t, func() bool { return strings.Contains(c.show(merge), "JobState=FAILED") }, 90*time.Second, time.Second/2)
 	require.Contains(t, c.show(merge), "ExitCode=1:0")

@@ -143,8 +143,8 @@ func (s *Setup) setOption(t *scenario.Target, name, value string) error {
 }
 
 const (
-	unpromisedLimit = 1000 // time-outs
-	maxLimit        = 24 * time.Hour
+	patience = 1000 // time-outs: for a steady state, and for a trial where the target has no deadline
+	maxLimit = 24 * time.Hour
 )
 
 // fillIn gives all but the limit their defaults.

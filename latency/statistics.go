@@ -19,7 +19,7 @@ type Estimate struct {
 type Summary struct {
 	Trials, Unfinished       int
 	Mean, P50, P95, P99, Max Estimate
-	Epochs                   float64 // the mean number of terms or views
+	Epochs                   float64 // the mean number of terms or views, in the trials that lost a leader
 }
 
 // Summary returns the statistics of a series that has at least one trial.
@@ -30,7 +30,7 @@ func (s *Series) Summary() Summary {
 		epochs += t.Epochs
 	}
 	return Summary{
-		Trials: n, Unfinished: n - len(times), Epochs: float64(epochs) / float64(n), Mean: s.mean(times),
+		Trials: n, Unfinished: n - len(times), Epochs: float64(epochs) / float64(max(n-s.Count(Unsteady), 1)), Mean: s.mean(times),
 		P50: s.quantile(times, 0.5), P95: s.quantile(times, 0.95), P99: s.quantile(times, 0.99), Max: s.quantile(times, 1),
 	}
 }

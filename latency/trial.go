@@ -63,7 +63,7 @@ func NewExperiment(t *scenario.Target, s Setup) (*Experiment, error) {
 		return nil, err
 	}
 	if system.Deadline == sim.Forever {
-		system.Deadline = unpromisedLimit * system.Timeout
+		system.Deadline = patience * system.Timeout
 	}
 	s.Limit = cmp.Or(s.Limit, min(system.Deadline, maxLimit))
 	e.setup, e.timeout = s, system.Timeout
@@ -150,7 +150,7 @@ func (r *run) settle() bool {
 	if beat <= 0 {
 		beat = timeout
 	}
-	giveUp := max(r.setup.Limit, 100*timeout)
+	giveUp := max(r.setup.Limit, patience*timeout)
 	if !r.advance(timeout) {
 		return false
 	}

@@ -200,10 +200,8 @@ func (f *figure) line(style draw.LineStyle, points plotter.XYs) *plotter.Line {
 	return l
 }
 
-func (f *figure) dots(style draw.GlyphStyle, points plotter.XYs) *plotter.Scatter {
-	s := &plotter.Scatter{XYs: points, GlyphStyle: style}
-	f.plot.Add(s)
-	return s
+func (f *figure) dots(style draw.GlyphStyle, points plotter.XYs) {
+	f.plot.Add(&plotter.Scatter{XYs: points, GlyphStyle: style})
 }
 
 func corners(r vg.Rectangle) []vg.Point {
