@@ -15,6 +15,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/atomicfile"
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/report/page"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -48,10 +49,10 @@ type outcome struct {
 	Trace []json.RawMessage `json:"trace,omitempty"`
 }
 
-// inspect makes one run, and all that the flags ask for.
-func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, flags *inspectFlags) (*outcome, error) {
+// inspect makes one run, and all that the flags ask for. File is where its scenario is or will be, if anywhere.
+func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, file string, flags *inspectFlags) (*outcome, error) {
 	trace, err := flags.traceOptions(s)
-	if err = cmp.Or(err, flags.check(t, s)); err != nil {
+	if err = cmp.Or(err, flags.check(t, s), distinct(file, flags.html, flags.history)); err != nil {
 		return nil, err
 	}
 	how := inspection{HTML: flags.html, History: flags.history, BreakAt: flags.breakAt}
@@ -132,10 +133,11 @@ func (how *inspection) trace(stdout io.Writer, t *scenario.Target, s *scenario.S
 }
 
 func (how *inspection) writeFiles(t *scenario.Target, s *scenario.Scenario, r *scenario.Result) error {
-	return writeFile(how.History, func(w io.Writer) error {
+	history := func(w io.Writer) error {
 		format, _ := jepsen.FormatOf(how.History) // The flag has been checked.
 		return jepsen.Write(w, workload.KVHistory(r.History), format)
-	})
+	}
+	return cmp.Or(writeFile(how.History, history), writeFile(how.HTML, func(w io.Writer) error { return page.Write(w, t, s) }))
 }
 
 // writeFile replaces a file, if one is named, once all of it has been made.

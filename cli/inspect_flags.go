@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,6 +50,20 @@ func (f *inspectFlags) check(t *scenario.Target, s *scenario.Scenario) error {
 	}
 	_, err := jepsen.FormatOf(f.history)
 	return err
+}
+
+// distinct refuses two names for one file, of which one would overwrite the other. Empty names are no files.
+func distinct(paths ...string) error {
+	for i, one := range paths {
+		for _, other := range paths[:i] {
+			a, errA := os.Stat(one)
+			b, errB := os.Stat(other)
+			if one != "" && other != "" && filepath.Clean(one) == filepath.Clean(other) || errA == nil && errB == nil && os.SameFile(a, b) {
+				return fmt.Errorf("%s would be overwritten: the scenario, the page and the history each need a file of their own", other)
+			}
+		}
+	}
+	return nil
 }
 
 // traceOptions returns nil if no trace is wanted. A filter implies one.

@@ -33,7 +33,7 @@ func runCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := a.inspect(c.Context(), g.Target, s, &how)
+			o, err := a.inspect(c.Context(), g.Target, s, save, &how)
 			if err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ func replayCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := a.inspect(c.Context(), t, s, &how)
+			o, err := a.inspect(c.Context(), t, s, args[0], &how)
 			if err != nil {
 				return err
 			}

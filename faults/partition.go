@@ -17,6 +17,14 @@ func except(among []*sim.Env, groups ...[]*sim.Env) []*sim.Env {
 	})
 }
 
+// apart returns one end of some links without the other end, if that is a single node, which has no link to itself.
+func apart(end, other []*sim.Env) []*sim.Env {
+	if len(other) == 1 && len(end) > 1 {
+		return except(end, other)
+	}
+	return end
+}
+
 func (p *Plan) sever(one, other []*sim.Env) (heal func()) {
 	return all(p.Network.Cut(one, other), p.Network.Cut(other, one))
 }
@@ -70,7 +78,7 @@ var cut = &Kind{
 	Needs: KeyFrom | KeyTo, Takes: KeyFor, Draw: drawPair,
 	Start: func(a *Action) func() { return a.sever(a.From, a.To) },
 	Tell: func(a *Action) string {
-		return fmt.Sprintf("the link between %s and %s is cut", list(a.From), list(a.To))
+		return fmt.Sprintf("the link between %s and %s is cut", list(apart(a.From, a.To)), list(apart(a.To, a.From)))
 	},
 }
 
@@ -79,7 +87,7 @@ var oneWay = &Kind{
 	Needs: KeyFrom | KeyTo, Takes: KeyFor, Draw: drawPair,
 	Start: func(a *Action) func() { return a.Network.Cut(a.From, a.To) },
 	Tell: func(a *Action) string {
-		return fmt.Sprintf("nothing from %s reaches %s", list(a.From), list(a.To))
+		return fmt.Sprintf("nothing from %s reaches %s", list(apart(a.From, a.To)), list(apart(a.To, a.From)))
 	},
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/quorumsim/quorumsim/checkers"
@@ -17,6 +18,7 @@ type focus struct {
 	epochs    map[uint64]bool
 	indexes   map[uint64]bool
 	requests  map[request]bool
+	handler   int         // the input on which the promise was finally broken, or the wrong answer given
 	chain     map[int]int // by ID, the events that led straight to a culprit, and over how many messages
 }
 
@@ -54,7 +56,9 @@ func newFocus(r *Recording) *focus {
 	for _, e := range f.culprits {
 		f.follow(e)
 	}
-	f.findSubjects()
+	if f.findSubjects(); f.isStall() {
+		f.findStandstill()
+	}
 	return f
 }
 
@@ -70,7 +74,7 @@ func (f *focus) findCulprits() {
 		e, guilty := &f.Events[i], false
 		switch {
 		case byObservation:
-			guilty = observes(e, kind) && slices.Contains(v.Steps, e.Step) && v.Nodes.Has(identity(e.Node)) && f.breaks(e)
+			guilty = observes(e, kind) && slices.Contains(v.Steps, e.Step) && v.Nodes.Has(sim.IdentityOf(e.Node)) && f.breaks(e)
 		case e.Kind == sim.InvokeEvent || e.Kind == sim.ReturnEvent:
 			guilty = slices.Contains(v.Operations, e.Nth) && f.Result.History[e.Nth].Returned() == (e.Kind == sim.ReturnEvent)
 		}
@@ -80,7 +84,7 @@ func (f *focus) findCulprits() {
 	}
 	if len(f.culprits) == 0 && len(v.Steps) > 0 && !f.isStall() { // A panic, or a target's own invariant.
 		if e := latest(f.Events, func(e *sim.Event) bool {
-			return (isInput(e) || observes(e, sim.Restarts)) && v.Nodes.Has(identity(e.Node))
+			return (isInput(e) || observes(e, sim.Restarts)) && v.Nodes.Has(sim.IdentityOf(e.Node))
 		}); e != nil {
 			f.culprits = append(f.culprits, e)
 		}
@@ -114,19 +118,11 @@ func (f *focus) follow(e *sim.Event) {
 	}
 }
 
-// answerer returns the event in which a node sent the reply that completed an operation, or nil.
-func (f *focus) answerer(e *sim.Event) *sim.Event {
-	if received := f.cause(e); e.Kind == sim.ReturnEvent && received != nil && received.Kind == sim.ReceivedEvent {
-		return f.cause(received)
-	}
-	return nil
-}
-
 // findSubjects widens the focus to the indexes of its requests, the requests at its indexes,
 // and the epochs in which the culprits acted.
 func (f *focus) findSubjects() {
-	for i := range f.events {
-		if e := &f.events[i]; observes(e, sim.Applies) {
+	for i := range f.Events {
+		if e := &f.Events[i]; observes(e, sim.Applies) {
 			if o := &e.Observation; f.requests[request{o.Peer, o.Args[1]}] {
 				f.indexes[o.Args[0]] = true
 			} else if v := f.violation; v.Index != nil && *v.Index == o.Args[0] {
@@ -135,14 +131,49 @@ func (f *focus) findSubjects() {
 		}
 	}
 	for _, e := range f.culprits {
-		if reply := f.answerer(e); reply != nil {
+		if reply := f.origin(e); e.Kind == sim.ReturnEvent && reply != nil {
 			e = reply
 		}
-		f.nodes |= sim.SetOf(identity(e.Node))
-		if entered := latest(f.before(e), func(p *sim.Event) bool { return p.Node == e.Node && observes(p, sim.Enters, sim.Leads) }); entered != nil {
-			f.epochs[entered.Observation.Args[0]] = true
+		f.handler = e.Cause
+		if f.violation.Check == checkers.ApplyOrder {
+			if ahead := latest(f.before(e), func(p *sim.Event) bool { return p.Node == e.Node && observes(p, sim.Applies, sim.Restores) }); ahead != nil {
+				f.indexes[ahead.Observation.Args[0]] = true
+			}
+		}
+		f.nodes |= sim.SetOf(sim.IdentityOf(e.Node))
+		if epoch, known := f.epochAt(e); known {
+			f.epochs[epoch] = true
 		}
 	}
 }
 
+// findStandstill puts the focus of a stall on the first index that one of its nodes never gets to,
+// the last that any gets to, and the last leader before the calm.
+func (f *focus) findStandstill() {
+	positions := map[sim.ID]uint64{}
+	for id := range f.nodes.All() {
+		positions[id] = 0
+	}
+	for i := range f.events {
+		if e := &f.events[i]; observes(e, sim.Commits, sim.Restores) && f.nodes.Has(sim.IdentityOf(e.Node)) {
+			id := sim.IdentityOf(e.Node)
+			positions[id] = max(positions[id], e.Observation.Args[0])
+		}
+	}
+	if reached := slices.Sorted(maps.Values(positions)); len(reached) > 0 {
+		f.indexes[reached[0]+1], f.indexes[reached[len(reached)-1]] = true, true
+	}
+	if leads := latest(f.events, func(e *sim.Event) bool { return observes(e, sim.Leads) && e.At <= f.Result.Calm }); leads != nil {
+		f.epochs[leads.Observation.Args[0]] = true
+	}
+}
+
 func (f *focus) isCulprit(e *sim.Event) bool { return slices.Contains(f.culprits, e) }
+
+// Causes returns the IDs of the events that led straight to the violation, in order.
+func (r *Recording) Causes() []int {
+	if r.Result.Violation == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(newFocus(r).chain))
+}

@@ -2,18 +2,20 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 const (
 	// Window is the most steps of a run that a recording holds whole.
-	Window = 100_000
+	Window = 120_000
 	// windowEvents bounds the window too, for nodes that send or log a lot in each step.
-	windowEvents = 6 * Window
+	windowEvents = 8 * Window
 )
 
 // A Recording is a run with its events.
@@ -50,7 +52,8 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 			whole++
 		}
 		if whole > windowEvents {
-			whole = r.narrow()
+			r.Narrow()
+			whole -= whole / 3
 		}
 	}})
 	return r, err
@@ -78,13 +81,17 @@ func (r *Recording) endOfWindow() (int, error) {
 	return min(max(x.Abandon().Events+Window/100, Window), r.Result.Events), nil
 }
 
-// narrow gives up the older part of the window, and returns how many events are left in it.
-func (r *Recording) narrow() (whole int) {
-	const kept = windowEvents * 3 / 4
-	oldest := r.Events[len(r.Events)-kept]
-	r.FirstStep = oldest.Step + 1
+// Narrow gives up the older third of the window. It reports false if that changes nothing.
+func (r *Recording) Narrow() bool {
+	had := len(r.Events)
+	start := slices.IndexFunc(r.Events, func(e sim.Event) bool { return e.Step >= r.FirstStep })
+	if start < 0 {
+		return false
+	}
+	oldest := r.Events[start+(had-start)/3]
+	r.FirstStep = oldest.Step
 	r.Events = slices.DeleteFunc(r.Events, func(e sim.Event) bool { return e.ID < oldest.ID && !r.isLandmark(&e) })
-	return kept
+	return len(r.Events) < had
 }
 
 func (r *Recording) isLandmark(e *sim.Event) bool {
@@ -122,6 +129,43 @@ func (r *Recording) cause(e *sim.Event) *sim.Event {
 	return nil
 }
 
+// origin returns the sending of the message on which an event happened, or nil.
+func (r *Recording) origin(e *sim.Event) *sim.Event {
+	if received := r.cause(e); received != nil && received.Kind == sim.ReceivedEvent {
+		return r.cause(received)
+	}
+	return nil
+}
+
+// epochAt returns the epoch in which a node is as it makes an event, if it has reported one.
+func (r *Recording) epochAt(e *sim.Event) (epoch uint64, known bool) {
+	if entered := latest(r.before(e), func(p *sim.Event) bool { return p.Node == e.Node && observes(p, sim.Enters, sim.Leads) }); entered != nil {
+		return entered.Observation.Args[0], true
+	}
+	return 0, false
+}
+
+// Lanes names every instance of a node, in order, and then every client that does anything.
+func (r *Recording) Lanes() (names []string) {
+	s := r.Scenario
+	twins := faults.Twins(s.Faults, s.Byzantine.Named())
+	for id := range sim.FirstNodes(s.Nodes + s.Spares).All() {
+		if twins.Has(id) {
+			names = append(names, id.String()+"a", id.String()+"b")
+		} else {
+			names = append(names, id.String())
+		}
+	}
+	active := map[sim.ID]bool{}
+	for _, call := range r.Result.History {
+		active[call.Client] = true
+	}
+	for _, id := range slices.Sorted(maps.Keys(active)) {
+		names = append(names, id.String())
+	}
+	return names
+}
+
 // after returns the events that follow one.
 func (r *Recording) after(e *sim.Event) []sim.Event {
 	place, _ := r.Place(e.ID)
@@ -142,8 +186,8 @@ func observes(e *sim.Event, kinds ...sim.Kind) bool {
 	return e.Kind == sim.ObservedEvent && slices.Contains(kinds, e.Observation.Kind)
 }
 
-// stateAt returns a node's state at the end of the handler in which it made an event, or failing that, before it.
-func (r *Recording) stateAt(e *sim.Event) []sim.Field {
+// stateAfter returns a node's state at the end of the handler in which it made an event, or failing that, before it.
+func (r *Recording) stateAfter(e *sim.Event) []sim.Field {
 	later := r.after(e)
 	for i := range later {
 		if next := &later[i]; next.Node == e.Node {
@@ -155,6 +199,11 @@ func (r *Recording) stateAt(e *sim.Event) []sim.Field {
 			}
 		}
 	}
+	return r.stateBefore(e)
+}
+
+// stateBefore returns the last state that a node described before an event of its own.
+func (r *Recording) stateBefore(e *sim.Event) []sim.Field {
 	if last := latest(r.before(e), func(p *sim.Event) bool { return p.Kind == sim.StateEvent && p.Node == e.Node }); last != nil {
 		return last.State
 	}

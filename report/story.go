@@ -1,28 +1,148 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// Story runs a scenario again and tells how it came to fail, in at most 22 indented lines.
+const (
+	// MaxLines is the most lines of a story. With the violation, what shrinking did and the command to replay, that is 25.
+	MaxLines = 22
+	// maxWidth is the most characters of a line's text.
+	maxWidth = 170
+	// shortlist is how many of the weightiest facts are tried.
+	shortlist = 150
+)
+
+// Story runs a scenario again and tells how it came to fail, in at most [MaxLines] indented lines.
 // They belong between the violation's message and the command to replay it. A run that does not fail has none.
 func Story(t *scenario.Target, s *scenario.Scenario) ([]string, error) {
 	r, err := Record(t, s)
-	if err != nil || r.Result.Violation == nil {
+	if err != nil {
 		return nil, err
 	}
-	f := newFocus(r)
+	story := r.Story()
+	width := 0
+	for _, line := range story {
+		width = max(width, len(line.Time))
+	}
 	var lines []string
-	for i := range f.events {
-		e := &f.events[i]
-		index, hasIndex := f.argument(e, "index")
-		if f.isCulprit(e) || e.Kind == sim.FaultEvent || observes(e, sim.Leads, sim.Restarts) || hasIndex && f.indexes[index] && !observes(e, sim.HasState) {
-			lines = append(lines, text.Printable(fmt.Sprintf("  %.3fs  %s %s", e.At.Seconds(), e.Node, f.Event(e))))
+	for _, line := range story {
+		if line.Events == nil {
+			lines = append(lines, "  "+line.Text)
+		} else {
+			lines = append(lines, fmt.Sprintf("  %*s  %s", width, line.Time, line.Text))
 		}
 	}
-	return lines[max(0, len(lines)-22):], nil
+	return lines, nil
+}
+
+// A Line is a line of a story.
+type Line struct {
+	Time   string // empty if the line goes on from the one before, or is about the whole run
+	Text   string
+	Events []int // the IDs of what it tells; nil if it is about the whole run
+	Breaks bool  // it tells what breaks the promise
+}
+
+// Story tells how the run came to fail, if it did.
+func (r *Recording) Story() []Line {
+	if r.Result.Violation == nil {
+		return nil
+	}
+	f := newFocus(r)
+	facts := f.facts()
+	told := f.choose(facts, MaxLines-1)
+	if f.leftOut(facts, told) != "" {
+		told = f.choose(facts, MaxLines-2)
+	}
+	lines := append([]Line{{Text: f.setting()}}, f.layOut(told)...)
+	if rest := f.leftOut(facts, told); rest != "" {
+		lines = append(lines, Line{Text: rest})
+	}
+	for i := range lines {
+		lines[i].Text = text.Clip(text.Printable(text.Clip(lines[i].Text, maxWidth)), maxWidth)
+	}
+	return lines
+}
+
+// choose returns the weightiest facts that fit into so many lines, in order of time.
+func (f *focus) choose(facts []*fact, room int) (told []*fact) {
+	for _, candidate := range facts[:min(len(facts), shortlist)] {
+		if candidate.weight < worthTelling {
+			break
+		}
+		place, _ := slices.BinarySearchFunc(told, candidate, func(a, b *fact) int { return cmp.Or(a.order-b.order, -1) })
+		if with := slices.Insert(slices.Clone(told), place, candidate); len(f.layOut(with)) <= room {
+			told = with
+		}
+	}
+	return told
+}
+
+// clock writes a time with as many digits as the target's time scale needs.
+func (r *Recording) clock(at time.Duration) string {
+	if r.Result.Timeout < 50*time.Millisecond {
+		return fmt.Sprintf("%d.%06ds", at/time.Second, at%time.Second/time.Microsecond)
+	}
+	return fmt.Sprintf("%d.%03ds", at/time.Second, at%time.Second/time.Millisecond)
+}
+
+// setting says what holds for the whole run.
+func (f *focus) setting() string {
+	s := f.Scenario
+	parts := []string{text.Count(s.Nodes, "node")}
+	if s.Spares > 0 {
+		parts[0] += " and " + text.Count(s.Spares, "spare")
+	}
+	if faulty := s.Byzantine.Named(); faulty != 0 {
+		parts = append(parts, "Byzantine: "+faulty.String())
+	}
+	var options []string
+	for _, o := range f.Target.Options {
+		if value, set := s.Options[o.Name]; set && value != o.Default {
+			options = append(options, o.Name+"="+value)
+		}
+	}
+	if s.Network.Loss > 0 {
+		parts = append(parts, s.Network.Loss.String()+" of messages are lost")
+	}
+	if slowest := s.Network.MaxLatency(); slowest > f.Result.Timeout/8 {
+		parts = append(parts, "messages take up to "+sim.FormatDuration(slowest))
+	}
+	if slowest := s.Disk.Sync.Max; slowest > 0 {
+		parts = append(parts, "a sync takes up to "+sim.FormatDuration(slowest))
+	}
+	return strings.Join(parts, "; ") + prefixed("; ", strings.Join(options, ", "))
+}
+
+// leftOut counts what was done to the nodes and is not told.
+func (f *focus) leftOut(facts, told []*fact) string {
+	counts := map[string]int{}
+	for _, one := range facts {
+		counts[one.noun] += one.times
+	}
+	for _, one := range told {
+		counts[one.noun] -= one.times
+	}
+	var parts []string
+	for _, noun := range []string{faultNoun, lieNoun, mishapNoun, operationNoun, electionNoun} {
+		if counts[noun] > 0 {
+			parts = append(parts, text.Count(counts[noun], noun))
+		}
+	}
+	if f.FirstStep > 0 {
+		parts = append(parts, "most of the first "+text.Count(f.FirstStep, "event"))
+	}
+	if parts == nil {
+		return ""
+	}
+	return "left out: " + enumerate(parts)
 }

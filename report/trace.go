@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/quorumsim/quorumsim/internal/text"
@@ -26,16 +25,8 @@ func (o *TraceOptions) keeps(e *sim.Event) bool {
 	if e.At < o.From || o.Until != 0 && e.At > o.Until {
 		return false
 	}
-	chosen := func(instance string) bool { return slices.Contains(o.Nodes, identity(instance)) }
+	chosen := func(instance string) bool { return slices.Contains(o.Nodes, sim.IdentityOf(instance)) }
 	return len(o.Nodes) == 0 || e.Node == "" && len(e.Involved) == 0 || chosen(e.Node) || slices.ContainsFunc(e.Involved, chosen)
-}
-
-// identity returns the address of an instance such as "n2a", or zero for no instance.
-func identity(instance string) (id sim.ID) {
-	if instance == "" || id.UnmarshalText([]byte(strings.TrimRight(instance, "ab"))) != nil {
-		return 0
-	}
-	return id
 }
 
 var kindNames = [...]string{

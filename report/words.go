@@ -52,7 +52,7 @@ func NewWording(t *scenario.Target) *Wording {
 		sim.Reconfigures: "takes the voters to be {nodes}",
 		sim.Restarts:     "restarts",
 		sim.Crashes:      "crashes",
-		sim.Halts:        "has stopped itself",
+		sim.Halts:        "stops itself",
 		sim.Syncs:        "begins a sync",
 		sim.Synced:       "has synced",
 	} {
@@ -196,11 +196,14 @@ func describeState(state []sim.Field) string {
 }
 
 // prefixed returns s after a prefix, or nothing if s is empty.
-func prefixed(prefix, s string) string {
+func prefixed(prefix, s string) string { return enclosed(prefix, s, "") }
+
+// enclosed returns s between two texts, or nothing if s is empty.
+func enclosed(before, s, after string) string {
 	if s == "" {
 		return ""
 	}
-	return prefix + s
+	return before + s + after
 }
 
 // enumerate returns "a, b and c".

@@ -110,3 +110,11 @@ func PrintableJSON(data []byte) []byte {
 	}
 	return rawInJSON.ReplaceAllFunc(data, func(r []byte) []byte { return fmt.Appendf(nil, `\u%04x`, r[len(r)-1]) })
 }
+
+// Clip cuts a text that has more than so many characters, and ends it in an ellipsis.
+func Clip(s string, most int) string {
+	if len(s) > most && len(fmt.Sprintf("%.*s", most, s)) < len(s) {
+		return fmt.Sprintf("%.*s…", most-1, s)
+	}
+	return s
+}

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// carrier tells of the message on which an event happened, if it did, and who else had said the same.
+func (f *focus) carrier(e *sim.Event) []string {
+	received := f.cause(e)
+	if received == nil || received.Kind != sim.ReceivedEvent {
+		return nil
+	}
+	var senders []string
+	copies := map[string]int{}
+	for _, p := range f.before(received) {
+		if p.Kind == sim.ReceivedEvent && p.Node == e.Node && p.Type == received.Type && p.Text == received.Text {
+			if copies[p.Peer]++; copies[p.Peer] == 1 {
+				senders = append(senders, p.Peer)
+			}
+		}
+	}
+	for i, name := range senders {
+		if copies[name] > 1 {
+			senders[i] += fmt.Sprintf(" (%d times)", copies[name])
+		}
+	}
+	return []string{"on " + f.arrival(received) + prefixed("; the same had come from ", enumerate(senders))}
+}
+
+// arrival words a message that has arrived.
+func (f *focus) arrival(received *sim.Event) string {
+	words := received.Type + " from " + received.Peer
+	if sent := f.cause(received); sent != nil {
+		remarks := fates(sent.Fate &^ sim.Delayed)
+		if received.At-sent.At > f.Result.Timeout/4 || sent.Fate&sim.Delayed != 0 {
+			remarks = append(remarks, "sent at "+f.clock(sent.At))
+		}
+		if f.isOvertaken(received) && logOf(f.stateBefore(received)) != "" { // It matters to a log.
+			remarks = append(remarks, "overtaken")
+		}
+		words += enclosed(" (", strings.Join(remarks, ", "), ")")
+	}
+	return words + prefixed(": ", received.Text)
+}
+
+// isOvertaken reports whether the message of the same type before this one on its link was sent later.
+func (f *focus) isOvertaken(received *sim.Event) bool {
+	earlier := f.before(received)
+	p := latest(earlier[max(len(earlier)-nearby, 0):], func(p *sim.Event) bool {
+		return p.Kind == sim.ReceivedEvent && p.Node == received.Node && p.Peer == received.Peer && p.Type == received.Type
+	})
+	return p != nil && p.Cause > received.Cause
+}
+
+// nearby is how many events are searched for one that, if it exists, is close.
+const nearby = 500
+
+// logOf returns the end of the log in a state, if it has one.
+func logOf(state []sim.Field) string {
+	if i := slices.IndexFunc(state, func(f sim.Field) bool { return f.Name == "log" }); i >= 0 {
+		return tail(state[i].Value)
+	}
+	return ""
+}
+
+// tail cuts the beginning off a long list.
+func tail(list string) string {
+	const most = 56
+	letters := []rune(list)
+	if len(letters) <= most {
+		return list
+	}
+	end := string(letters[len(letters)-most:])
+	if _, items, ok := strings.Cut(end, ", "); ok {
+		return "…, " + items
+	}
+	return "…" + end
+}
+
+// log quotes a node's log as it is after an event, if the node describes one.
+func (f *focus) log(e *sim.Event) string { return enclosed(" [log ", logOf(f.stateAfter(e)), "]") }
+
+// logChange is like log, but also quotes what the log was, if the handler changes it.
+func (f *focus) logChange(e *sim.Event) string {
+	if was, is := logOf(f.stateBefore(e)), logOf(f.stateAfter(e)); !strings.HasPrefix(is, was) {
+		return " [log " + was + " → " + is + "]"
+	}
+	return f.log(e)
+}
+
+// evidenceFacts tells of ordinary messages that carry the damage in a disagreement: the first to name
+// each digest, and those from which the leader of the last culprit's epoch learned what to carry over.
+func (f *focus) evidenceFacts() (facts []*fact) {
+	if f.violation.Check != checkers.Agreement || len(f.culprits) == 0 {
+		return nil
+	}
+	for _, culprit := range f.culprits {
+		digest := checkers.ShortDigest(culprit.Observation.Args[1])
+		i := slices.IndexFunc(f.events, func(e sim.Event) bool {
+			return e.Kind == sim.SentEvent && strings.Contains(e.Text, digest) && e.Fate&(sim.Cut|sim.Dropped) == 0
+		})
+		if i >= 0 && f.events[i].Fate&sim.Altered == 0 && !strings.HasSuffix(f.events[i].Text, digest) { // It says what that stands for.
+			facts = append(facts, f.broadcast(&f.events[i]))
+		}
+	}
+	last := f.culprits[len(f.culprits)-1]
+	leads := latest(f.before(last), func(e *sim.Event) bool { return observes(e, sim.Leads) && f.epochs[e.Observation.Args[0]] })
+	if leads == nil || f.origin(leads) == nil {
+		return facts
+	}
+	const bare = 24 // Up to this length, a message says little more than its epoch.
+	heard, backing := map[string]bool{}, f.origin(leads).Type
+	for _, e := range slices.Backward(f.before(leads)) {
+		if e.Node == leads.Node && observes(&e, sim.Leads) {
+			break
+		}
+		if e.Kind != sim.ReceivedEvent || e.Node != leads.Node || e.Type != backing || heard[e.Peer] {
+			continue
+		}
+		heard[e.Peer] = true
+		if sent := f.cause(&e); sent != nil && len(e.Text) > bare && sent.Fate&sim.Altered == 0 {
+			facts = append(facts, newFact(sent, "sends "+e.Type+" to "+e.Node+": "+e.Text, central+5, "evidence"))
+		}
+	}
+	return facts
+}
+
+// broadcast tells of a message, with all whom its handler sends the same and the network lets it reach.
+func (f *focus) broadcast(sent *sim.Event) *fact {
+	audience := []string{sent.Peer}
+	for _, e := range f.after(sent) {
+		if e.Step != sent.Step {
+			break
+		}
+		if e.Kind == sim.SentEvent && e.Type == sent.Type && e.Text == sent.Text && e.Fate&(sim.Cut|sim.Dropped|sim.Duplicated) == 0 {
+			audience = append(audience, e.Peer)
+		}
+	}
+	return newFact(sent, "sends "+sent.Type+" to "+strings.Join(audience, ", ")+": "+sent.Text, central+5, "")
+}

@@ -1,0 +1,107 @@
+// The words beside the diagram. Whatever comes from the run is added as a text node.
+
+const byId = id => document.getElementById(id);
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function showHeading(run) {
+  byId('verdict').textContent = byId('verdict').className = run.Verdict;
+  byId('headline').textContent = run.Headline;
+  byId('about').textContent = `${run.Target} · ${run.About}`;
+  byId('notice').textContent = run.Notice;
+  byId('notice').hidden = !run.Notice;
+  byId('open-history').hidden = !run.History;
+  byId('home').hidden = byId('story-part').hidden = !run.Story.length;
+}
+
+function showStory(run, select) {
+  for (const line of run.Story) {
+    const number = line.number ? element('span', 'number', line.number) : element('span', '');
+    line.item = element('li', line.Breaks ? 'breaks' : line.Time ? '' : 'aside', number, element('time', '', line.Time), element('span', '', line.Text));
+    if (line.Events.length) {
+      line.item.classList.add('told');
+      line.item.addEventListener('click', () => select(line.Events[0]));
+    }
+    byId('story').append(line.item);
+  }
+}
+
+function showTypes(run, changed) {
+  for (const [type, count] of [...run.types].sort((a, b) => b[1] - a[1])) {
+    const button = element('button', '', run.Texts[type]);
+    button.title = `${count} messages. Click to hide or show them; with Shift, all others.`;
+    button.dataset.type = type;
+    button.setAttribute('aria-pressed', true);
+    button.addEventListener('click', ({ shiftKey }) => {
+      if (shiftKey) run.hidden = new Set(run.hidden.size ? [] : [...run.types.keys()].filter(other => other !== type));
+      else if (!run.hidden.delete(type)) run.hidden.add(type);
+      for (const one of byId('types').children) one.setAttribute('aria-pressed', !run.hidden.has(Number(one.dataset.type)));
+      changed();
+    });
+    byId('types').append(button);
+  }
+}
+
+function fateOf(run, send) {
+  const names = [[DROPPED, 'dropped'], [CUT, 'cut off'], [DUPLICATED, 'a duplicate'], [DELAYED, 'delayed'], [ALTERED, `altered: ${run.Texts[run.Note[send]]}`]];
+  return names.filter(([bit]) => run.Fate[send] & bit).map(([, name]) => name).join('; ');
+}
+
+function describeMessage(run, e) {
+  const send = run.sendOf(e), arrival = send >= 0 ? run.arrival[send] : e, times = [];
+  const [from, to] = e === send ? [run.Node[e], run.Peer[e]] : [run.Peer[e], run.Node[e]];
+  if (send >= 0) times.push(`sent at ${run.clock(send)}`);
+  if (arrival >= 0) times.push(`${run.Kind[arrival] === MISSED ? 'finds the node down' : 'received'} at ${run.clock(arrival)}`);
+  return [
+    element('p', '', element('strong', '', `${run.type(e)} ${run.name(from)} → ${run.name(to)}`), ' ', element('span', 'aside', times.join(', '))),
+    element('code', '', run.text(e)),
+    element('p', 'odd', send >= 0 ? fateOf(run, send) : ''),
+  ];
+}
+
+function describeDeed(run, e) {
+  const name = run.name(run.Node[e]);
+  switch (run.Kind[e]) {
+    case SENT: return `${name} sends ${run.type(e)} to ${run.name(run.Peer[e])}: ${run.text(e)}${run.Fate[e] ? ` [${fateOf(run, e)}]` : ''}`;
+    case INVOKE: return `${name} begins ${run.text(e)}`;
+    case RETURN: return `${name} completes ${run.text(e)}`;
+    case STATE: return `${name} has this state`;
+    case LOG: return `${name} logs: ${run.text(e)}`;
+    default: return `${name} ${run.text(e)}`.trim();
+  }
+}
+
+function showSelection(run, e) {
+  const MOST_EFFECTS = 40, input = run.Kind[e] === SENT ? e : run.inputOf(e), effects = run.effects(input);
+  const isMessage = run.Kind[input] === SENT || run.isArrival(input);
+  const items = effects.slice(0, MOST_EFFECTS).map(effect => element('li', '', describeDeed(run, effect)));
+  if (effects.length > MOST_EFFECTS) items.push(element('li', 'aside', `and ${effects.length - MOST_EFFECTS} more`));
+  byId('moment').replaceChildren(`Step ${run.Step[e].toLocaleString('en')} at `, element('time', '', run.clock(e)));
+  byId('selection').replaceChildren(
+    ...(isMessage ? describeMessage(run, input) : [element('strong', '', describeDeed(run, input))]), element('ul', '', ...items));
+  showStates(run, input, run.endOfStep(e));
+  const current = run.Story.findLast(line => line.Time && line.Events.includes(e));
+  for (const line of run.Story) line.item.toggleAttribute('aria-current', line === current);
+  current?.item.scrollIntoView({ block: 'nearest' });
+}
+
+// showStates tabulates every node as it is after a step, and marks what the step has changed.
+function showStates(run, first, last) {
+  const nodes = [...run.Lanes.keys()].filter(lane => !run.Lanes[lane].Client).map(lane => {
+    const band = run.band(lane, last), described = run.state(lane, last);
+    const observed = new Map([['role', band?.Role], ['in', band?.Epoch]].filter(([, value]) => value));
+    return { lane, down: band?.Down, now: described.size ? described : observed, was: described.size ? run.state(lane, first - 1) : observed };
+  });
+  const names = [...new Set(nodes.flatMap(node => [...node.now.keys()]))];
+  const cell = (now, was) => element('td', `${now === was ? '' : 'changed'} ${now.length < 16 ? 'short' : ''}`, now);
+  byId('states').replaceChildren(
+    element('thead', '', element('tr', '', element('th', ''), ...names.map(name => element('th', '', name)))),
+    element('tbody', '', ...nodes.map(({ lane, down, now, was }) => element('tr', down ? 'down' : '',
+      element('th', '', run.name(lane) + (down ? ' (down)' : '')),
+      ...names.map(name => cell(now.get(name) ?? '', was.get(name) ?? ''))))));
+}

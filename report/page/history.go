@@ -1,0 +1,96 @@
+package page
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/anishathalye/porcupine"
+
+	"github.com/quorumsim/quorumsim/checkers/linear"
+	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+const (
+	// maxNotes is the most faults in the picture of a history, and spread leaves room for their ends between two stamps.
+	maxNotes = 100
+	spread   = 2*maxNotes + 1
+	// maxModelled is the longest history of a service other than kv that is drawn.
+	maxModelled = 2000
+)
+
+// drawHistory returns porcupine's page for the run's history, or nothing if there is none to draw.
+func drawHistory(r *report.Recording) (string, error) {
+	history, service := r.Result.History, r.Target.Service(r.Scenario.Workload.Service)
+	if len(history) == 0 || service != workload.KV && len(history) > maxModelled {
+		return "", nil
+	}
+	var picture strings.Builder
+	if service == workload.KV {
+		operations := workload.KVHistory(history)
+		for i := range operations {
+			operations[i].Call, operations[i].Return = widen(operations[i].Call), widen(operations[i].Return)
+		}
+		err := linear.Visualize(&picture, linear.KV, operations, faultNotes(r))
+		return picture.String(), err
+	}
+	operations := workload.ModelHistory(history)
+	for i := range operations {
+		operations[i].Call, operations[i].Return = widen(operations[i].Call), widen(operations[i].Return)
+	}
+	err := linear.VisualizeModel(&picture, *service.Model, operations, faultNotes(r))
+	return picture.String(), err
+}
+
+func widen(stamp int64) int64 {
+	if stamp == linear.Pending {
+		return stamp
+	}
+	return stamp * spread
+}
+
+// faultNotes places the latest faults among the stamps of the history, which count its calls and returns.
+func faultNotes(r *report.Recording) (notes []porcupine.Annotation) {
+	spans := r.Faults()
+	spans = spans[max(len(spans)-maxNotes, 0):]
+	var stamps, ends []time.Duration
+	for _, call := range r.Result.History {
+		if stamps = append(stamps, call.Op.At); call.Returned() {
+			stamps = append(stamps, call.End)
+		}
+	}
+	until := func(s report.Span) time.Duration {
+		if s.End != nil {
+			return s.End.At
+		} else if s.Lasts {
+			return math.MaxInt64
+		}
+		return s.Start.At
+	}
+	for _, s := range spans {
+		ends = append(ends, s.Start.At, until(s))
+	}
+	slices.Sort(stamps)
+	slices.Sort(ends)
+	place := func(at time.Duration) int64 {
+		stamp, _ := slices.BinarySearch(stamps, at)
+		rank, _ := slices.BinarySearch(ends, at)
+		return widen(int64(stamp)) + 1 + int64(rank)
+	}
+	var rows []time.Duration // until when each is taken
+	for _, s := range spans {
+		row := slices.IndexFunc(rows, func(taken time.Duration) bool { return taken < s.Start.At })
+		if row < 0 {
+			row, rows = len(rows), append(rows, 0)
+		}
+		rows[row] = until(s)
+		notes = append(notes, porcupine.Annotation{
+			Tag: fmt.Sprint("faults ", row+1), Start: place(s.Start.At), End: place(until(s)), BackgroundColor: "#f3e3b8",
+			Description: shown(s.Start.Text), Details: fmt.Sprintf("from %.3fs", s.Start.At.Seconds()),
+		})
+	}
+	return notes
+}
