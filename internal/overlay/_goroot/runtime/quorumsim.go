@@ -124,7 +124,12 @@ func (s *simBubble) drive(turns uint64) {
 	if s.queued == 0 {
 		return
 	}
-	s.driver.set(getg())
+	// The caller may belong to another bubble, as when one node's act makes a fault crash
+	// a second. It steps out of that, so as to keep its turn there.
+	gp := getg()
+	outer := gp.bubble
+	gp.bubble = nil
+	s.driver.set(gp)
 	s.limit = s.turns + turns
 	gopark(func(driver *g, p unsafe.Pointer) bool {
 		s := (*simBubble)(p)
@@ -132,6 +137,7 @@ func (s *simBubble) drive(turns uint64) {
 		s.pass()
 		return true
 	}, unsafe.Pointer(s), waitReasonCoroutine, traceBlockSync, 1)
+	gp.bubble = outer
 }
 
 // enqueue is reached from the garbage collector's calls of ready, as far as the compiler
