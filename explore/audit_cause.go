@@ -90,14 +90,15 @@ type fork struct {
 func diagnose(t *scenario.Target, s *scenario.Scenario, first, second *scenario.Result) *checkers.Violation {
 	var code suspect.Code
 	f := findFork(t, s, &code)
-	cause, evidence, where, steps := leftState, "", "", []int(nil)
 	if f == nil {
-		where = "the runs since agree with each other, but " + firstCallToDiffer(first, second)
-	} else {
-		cause, evidence = f.cause(&code)
-		one, other := contrast(f.versions[0], f.other)
-		where, steps = fmt.Sprintf("they first differ at step %d, where in one %s, and in another %s", f.step, one, other), []int{f.step}
+		return difference(leftState, "", "the runs since agree with each other, but "+firstCallToDiffer(first, second))
 	}
+	cause, evidence := f.cause(&code)
+	one, other := contrast(f.versions[0], f.other)
+	return difference(cause, evidence, fmt.Sprintf("they first differ at step %d, where in one %s, and in another %s", f.step, one, other), f.step)
+}
+
+func difference(cause, evidence, where string, steps ...int) *checkers.Violation {
 	return &checkers.Violation{Site: cause, Steps: steps, Message: fmt.Sprintf(
 		"runs of one scenario differ, likely because of %s (%s%s): %s", cause, evidence, remedies[cause], where)}
 }
@@ -212,9 +213,9 @@ func firstCallToDiffer(first, second *scenario.Result) string {
 		}
 		c := history[i]
 		if !c.Returned() {
-			return c.Request.String() + " does not return"
+			return c.String() + " does not return"
 		}
-		return fmt.Sprintf("%s returns %q at %s", c.Request.String(), c.Result, sim.FormatDuration(c.End))
+		return fmt.Sprintf("%s returns %q at %s", c.String(), c.Result, sim.FormatDuration(c.End))
 	}
 	for i := range max(len(first.History), len(second.History)) {
 		if one, other := tell(first.History, i), tell(second.History, i); one != other {

@@ -2,15 +2,18 @@ package explore_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/cputime"
 	"github.com/quorumsim/quorumsim/internal/unruly"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
 func audited(t *testing.T, target *scenario.Target) *scenario.Result {
@@ -62,4 +65,24 @@ func TestCampaignsAuditPassingSeeds(t *testing.T) {
 		require.Len(t, tally.Groups, 1, name)
 		assert.Equal(t, checkers.Determinism, tally.Groups[0].Check)
 	}
+}
+
+// BenchmarkAudit reports what the audit adds to a passing campaign, from the cost of each part.
+func BenchmarkAudit(b *testing.B) {
+	g, err := explore.NewGenerator(raft.Target, explore.Pins{})
+	require.NoError(b, err)
+	var running, watching time.Duration
+	for seed := uint64(0); b.Loop(); seed++ {
+		began := cputime.Used()
+		s, err := g.Scenario(seed)
+		require.NoError(b, err)
+		r, err := scenario.Run(raft.Target, s, scenario.Probes{})
+		require.NoError(b, err)
+		ran := cputime.Used()
+		explore.Audit(raft.Target, s, r)
+		running, watching = running+ran-began, watching+cputime.Used()-ran
+	}
+	cost := watching.Seconds() / running.Seconds()
+	b.ReportMetric(cost, "runs/audit")
+	b.ReportMetric(100*(cost/1024+1.0/128-1.0/1024), "%-of-campaign")
 }

@@ -11,8 +11,8 @@
 // A test binary that imports this package takes these flags:
 //
 //	-sim.for=TIME      fuzz for so long, from a random seed (or QUORUMSIM_FOR)
-//	-sim.seeds=A..B    run just these seeds (or QUORUMSIM_SEEDS)
-//	-sim.seed=N        run just this one
+//	-sim.seeds=A..B    fuzz these seeds (or QUORUMSIM_SEEDS)
+//	-sim.seed=N        run just this seed
 //	-sim.replay=FILE   run just this scenario
 //	-sim.trace         print every event of that one run
 //	-sim.break=N       call sim.Breakpoint just before its step N

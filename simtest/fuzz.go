@@ -46,11 +46,12 @@ func Fuzz(t testing.TB, target *scenario.Target, config Config) {
 		replay(t, target, flags.replay)
 		return
 	}
-	if flags.budget != "" || flags.seeds != "" {
-		config.For, config.Seeds = budgetFlag(t), flags.seeds
+	budget, seeds := askedFor()
+	if budget != "" || seeds != "" {
+		config.For, config.Seeds = parseBudget(t, budget), seeds
 	}
 	h := newHunt(t, target, config)
-	single := flags.seeds != "" && h.campaign.First == h.campaign.Last
+	single := seeds != "" && h.campaign.First == h.campaign.Last
 	if !single && (flags.trace || flags.breakAt != 0) {
 		t.Fatal("-sim.trace and -sim.break are for one run: add -sim.seed=N or -sim.replay=FILE")
 	}
@@ -81,11 +82,11 @@ func Find(t testing.TB, target *scenario.Target, config Config) *explore.Failure
 	return f
 }
 
-func budgetFlag(t testing.TB) time.Duration {
+func parseBudget(t testing.TB, value string) time.Duration {
 	t.Helper()
-	budget, err := time.ParseDuration(cmp.Or(flags.budget, "0"))
-	if err != nil || budget <= 0 && flags.budget != "" {
-		t.Fatalf("-sim.for %.40q is not a time such as 30s", flags.budget)
+	budget, err := time.ParseDuration(cmp.Or(value, "0"))
+	if err != nil || budget <= 0 && value != "" {
+		t.Fatalf("-sim.for %.40q is not a time such as 30s", value)
 	}
 	return budget
 }
@@ -121,12 +122,9 @@ func newHunt(t testing.TB, target *scenario.Target, config Config) *hunt {
 	return h
 }
 
-// tryKnown runs what has failed before, unless the command line asks for certain seeds.
+// tryKnown runs what has failed before.
 func (h *hunt) tryKnown() *explore.Failure {
 	h.t.Helper()
-	if flags.seeds != "" {
-		return nil
-	}
 	for _, seed := range takeLeftSeeds(h.t.Name()) {
 		fmt.Printf("simtest: the process ended while %s ran seed %d, which now runs first\nrerun: %s\n",
 			text.Printable(h.t.Name()), seed, command(h.t.Name(), fmt.Sprint("-sim.seed=", seed)))

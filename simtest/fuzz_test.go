@@ -157,6 +157,7 @@ func TestFlags(t *testing.T) {
 	} {
 		assert.Contains(t, s.run(false, "sound", flag, "-test.timeout=1m"), want)
 	}
+	assert.Contains(t, s.run(false, "sound", "-sim.seed=1", "-sim.break=999999"), "the run has only")
 	s.env = []string{"QUORUMSIM_SEEDS=7..9"}
 	assert.Contains(t, s.run(true, "sound"), "PASS 3 runs of sound from seed 7,")
 }

@@ -52,6 +52,9 @@ func runAudited(target *scenario.Target, s *scenario.Scenario) (*scenario.Result
 	if err != nil {
 		return nil, err
 	}
+	if flags.breakAt > r.Events {
+		return nil, fmt.Errorf("-sim.break=%d: the run has only %s", flags.breakAt, text.Count(r.Events, "step"))
+	}
 	return explore.Audit(target, s, r), nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"runtime"
 )
 
-func divide(n *node) { n.index /= n.index - n.index }
+func divide(n *node) { n.index /= uint64(len(n.buffer)) }
 
 func exit(*node) { os.Exit(7) }
 

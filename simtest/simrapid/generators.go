@@ -26,7 +26,7 @@ func Scenarios(target *scenario.Target, pins explore.Pins) *rapid.Generator[*sce
 		for _, o := range target.Options {
 			_, drawn := s.Options[o.Name]
 			if _, pinned := resolved.Options[o.Name]; drawn && !pinned && !keep(t) {
-				s = withDefault(target, s, o.Name)
+				resetOption(target, s, &o)
 			}
 		}
 		s.Faults = thin(t, s.Faults)
@@ -127,20 +127,19 @@ func thin[V any](t *rapid.T, items []V) []V {
 	return slices.DeleteFunc(items, func(V) bool { return !keep(t) })
 }
 
-// withDefault resets an option, unless the plan could then hold a fault that the target does not claim to survive.
-func withDefault(target *scenario.Target, s *scenario.Scenario, option string) *scenario.Scenario {
-	plain := s.Clone()
-	delete(plain.Options, option)
-	if target.Validate(plain) != nil {
-		return s
+// resetOption leaves an option as it is if the rest of the scenario was drawn under terms that depend on it.
+func resetOption(target *scenario.Target, s *scenario.Scenario, o *scenario.Option) {
+	value := s.Options[o.Name]
+	if value == o.Default {
+		delete(s.Options, o.Name)
+		return
 	}
-	// Both are valid, so neither can fail.
-	was, _ := target.Prepare(s)
-	is, _ := target.Prepare(plain)
-	if was.ClockBound != is.ClockBound || was.InOrder != is.InOrder || was.Byzantine != is.Byzantine || !slices.Equal(was.Excludes, is.Excludes) {
-		return s
+	was, _ := target.Prepare(s) // The generator has made sure that it works.
+	delete(s.Options, o.Name)
+	if is, err := target.Prepare(s); err != nil || was.ClockBound != is.ClockBound || was.InOrder != is.InOrder ||
+		was.Byzantine != is.Byzantine || was.Outstanding != is.Outstanding || !slices.Equal(was.Excludes, is.Excludes) {
+		s.Options[o.Name] = value
 	}
-	return plain
 }
 
 func must(t *rapid.T, err error) {

@@ -41,7 +41,7 @@ func (f *failing) FailNow()                          {}
 func (f *failing) Logf(string, ...any)               {}
 
 func TestFindsAndShrinksAStaleRead(t *testing.T) {
-	scenarios := simrapid.Scenarios(raft.Target, simtest.Pins{Options: map[string]string{"reads": "local"}})
+	scenarios := simrapid.Scenarios(raft.Target, simtest.Pins{Options: map[string]string{"reads": "local"}, Duration: 600 * time.Millisecond})
 	var first, last *scenario.Scenario
 	outer := &failing{TB: t}
 	rapid.Check(outer, func(t *rapid.T) {
