@@ -13,8 +13,9 @@ import (
 type calm struct {
 	begun   bool
 	judged  bool
-	sound   sim.NodeSet // honest, live and connected to each other
-	current sim.NodeSet // those of them that must catch up
+	quiet   time.Duration // when no link is held up any more by a fault that has ended
+	sound   sim.NodeSet   // honest, live and connected to each other
+	current sim.NodeSet   // those of them that must catch up
 
 	oldest   int           // no operation before this place in the history is waiting
 	served   bool          // the clients are done
@@ -50,6 +51,7 @@ func (x *Execution) beginCalm() {
 	c.judged = system.Deadline != sim.Forever && roundTrip <= system.Timeout &&
 		x.plan.Byzantine.Len() <= system.Byzantine && !damage.Beyond && (system.CutLinks || !damage.Links) &&
 		x.progress.Quorate(c.sound, system.Quorum)
+	c.quiet = max(x.sim.Now(), x.network.Settles())
 	x.workload.Calm()
 	x.judge()
 }
@@ -89,7 +91,7 @@ func (x *Execution) judge() {
 	for c.oldest < len(history) && !history[c.oldest].Waiting() {
 		c.oldest++
 	}
-	since := max(x.plan.CalmAt, x.network.Settles(), c.servedAt)
+	since := max(c.quiet, c.servedAt)
 	switch {
 	case c.served && now-since > x.system.Deadline:
 		x.fail(x.laggards(now - since))

@@ -100,6 +100,19 @@ func TestLivenessIsJudgedOnlyInsideTheFaultModel(t *testing.T) {
 	}
 }
 
+func TestAFaultyNodeCannotPutOffTheDeadline(t *testing.T) {
+	target := toy(false, func(env *sim.Env, _ *workload.Replica) server { return func(any) { env.Send(sim.ClientID(1), 0) } })
+	setup := target.Setup
+	target.Setup = func(c *scenario.Config) (scenario.System, error) {
+		system, err := setup(c)
+		system.Byzantine, system.InOrder = 1, true
+		return system, err
+	}
+	require.Equal(t, checkers.Liveness, run(t, target, func(s *scenario.Scenario) {
+		s.Byzantine, s.Faults = "n1", []faults.Fault{{Do: "lag", Node: "n1", By: ms, For: sim.Forever}}
+	}).Check())
+}
+
 func TestASpentBudgetIsUnknown(t *testing.T) {
 	r := run(t, raft.Target, func(s *scenario.Scenario) { s.Budget = 50 })
 	require.Equal(t, scenario.Unknown, r.Verdict)
