@@ -22,9 +22,6 @@ const (
 	seedFileVariable = "QUORUMSIM_CHILD"
 	frameMark        = "\x00quorumsim "
 	maxStack         = 128 << 20
-	// ballast makes collections rare. A run leaves next to nothing behind, so by default there would be one
-	// every few runs. It is never touched, and so takes no real memory.
-	ballast = 12 << 20
 )
 
 // A frame is a child's answer, or its last words.
@@ -108,3 +105,9 @@ func (w fatalWriter) Write(line []byte) (int, error) {
 	}
 	return w.Writer.Write(line)
 }
+
+var ballast []byte //nolint:unused // It only has to stay reachable.
+
+// TuneCollector makes collections rare. A run leaves next to nothing behind, so by default there would be one
+// every few runs. The ballast is never touched, and so takes no real memory.
+func TuneCollector() { ballast = make([]byte, 12<<20) }
