@@ -19,7 +19,7 @@ import (
 type load func(nth uint64) int
 
 // BenchmarkSpeed reports each rate, and its ratio to those of its yardsticks that the run includes.
-// All of them run with the collector tuned as it is in a campaign's workers.
+// All of them run as a campaign's workers do: on one processor, with the collector tuned.
 func BenchmarkSpeed(b *testing.B) {
 	child.TuneCollector()
 	ofMessages := []string{"InteractionEnv", "RawNodes"}
@@ -38,6 +38,7 @@ func BenchmarkSpeed(b *testing.B) {
 		{"etcd", "msg", campaign(etcd.Target), ofMessages},
 	} {
 		b.Run(c.name, func(b *testing.B) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 			rate, allocations := measure(b, c.prepare(b))
 			rates[c.name] = rate
 			b.ReportMetric(0, "ns/op") // Wall time says little on a shared machine.

@@ -12,7 +12,7 @@ import (
 // These are the steps of Raft's safety argument (§5.4.3). One of them breaks well before two nodes disagree,
 // which may take several more faults.
 var invariants = []scenario.Invariant{
-	{Name: "persistence", Check: checkPersistence},
+	{Name: "promises", Check: checkPromises},
 	{Name: "commitment", Check: checkCommitment},
 }
 
@@ -22,13 +22,17 @@ type audit struct {
 	syncedLast uint64
 	breach     error
 
+	ballot  uint64      // the last term in which it was granted a vote
+	backers sim.NodeSet // in that term
+
 	// Its commits past this index were counted by itself, as leader, in the present configuration.
 	countedFrom uint64
 	counted     entryID
 	countedIn   members
 }
 
-func checkPersistence(nodes []sim.Node) error {
+// checkPromises demands that nodes keep the votes and acknowledgements that they give, and lead only by those they get.
+func checkPromises(nodes []sim.Node) error {
 	for _, each := range nodes {
 		if n, ok := each.(*node); ok && n.audit.breach != nil {
 			return n.audit.breach
@@ -68,6 +72,29 @@ func (n *node) auditPromise(m *pb.Message) {
 	}
 }
 
+func (n *node) noteVote(m *pb.Message) {
+	a := &n.audit
+	if m.GetTerm() > a.ballot {
+		a.ballot, a.backers = m.GetTerm(), 0
+	}
+	if m.GetTerm() == a.ballot {
+		a.backers |= sim.SetOf(sim.ID(m.GetFrom()))
+	}
+}
+
+func (n *node) auditElection(term uint64) {
+	a, backers := &n.audit, sim.NodeSet(0)
+	if a.ballot == term {
+		backers = a.backers
+	}
+	if a.synced.term == term && a.synced.vote == n.id {
+		backers |= sim.SetOf(n.env.ID())
+	}
+	if !n.machine.members.quorum(backers) {
+		n.breach("leads term %d without the votes of a quorum", term)
+	}
+}
+
 // checkCommitment demands that what a leader commits is stored by a quorum, and in every log that would win
 // an election against it.
 func checkCommitment(nodes []sim.Node) error {
@@ -79,7 +106,7 @@ func checkCommitment(nodes []sim.Node) error {
 		k, a := n.k, &n.audit
 		if a.counted.index > k.committed.index {
 			k.committed = a.counted
-			if holders := k.holders(a.counted); !majority(holders, a.countedIn.voters) || !majority(holders, a.countedIn.outgoing) {
+			if holders := k.holders(a.counted); !a.countedIn.quorum(holders) {
 				return fmt.Errorf("%s commits index %d, which no quorum has stored (it is on: %s)", n.env.Name(), a.counted.index, holders)
 			}
 		}
@@ -99,5 +126,3 @@ func (k *cluster) holders(e entryID) (holders sim.NodeSet) {
 	}
 	return holders
 }
-
-func majority(some, of sim.NodeSet) bool { return of == 0 || (some&of).Len() > of.Len()/2 }

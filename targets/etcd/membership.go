@@ -14,6 +14,11 @@ type members struct{ voters, outgoing, learners sim.NodeSet }
 func (m members) all() sim.NodeSet     { return m.voters | m.outgoing | m.learners }
 func (m members) votes(id sim.ID) bool { return (m.voters | m.outgoing).Has(id) }
 
+func (m members) quorum(some sim.NodeSet) bool {
+	majority := func(of sim.NodeSet) bool { return of == 0 || (some&of).Len() > of.Len()/2 }
+	return majority(m.voters) && majority(m.outgoing)
+}
+
 func setOf(ids []uint64) (set sim.NodeSet) {
 	for _, id := range ids {
 		set |= sim.SetOf(sim.ID(id))
@@ -65,7 +70,7 @@ func (n *node) proposeChange(change pb.ConfChangeI) {
 	}
 }
 
-// applyChange puts a committed change in force, unless it would leave no voter: that is for the host to refuse.
+// applyChange puts a committed change in force, unless it would leave too few voters: that is for the host to refuse.
 func (n *node) applyChange(e *pb.Entry) {
 	change, before := decodeChange(e), n.machine.members
 	voters := before.voters
@@ -75,7 +80,7 @@ func (n *node) applyChange(e *pb.Entry) {
 			voters |= node
 		}
 	}
-	if voters == 0 {
+	if voters.Len() < min(n.k.minVoters, before.voters.Len()) {
 		return
 	}
 	n.audit.countedFrom = n.raw.BasicStatus().GetCommit()

@@ -31,6 +31,7 @@ type node struct {
 	unacked   bool // a Ready waits for Advance
 	appender  thread
 	applier   thread
+	onSync    func(error) // synced, bound once
 
 	machine    machine
 	replica    *workload.Replica
@@ -53,6 +54,7 @@ const (
 func (k *cluster) start(env *sim.Env) sim.Node {
 	n := &node{env: env, k: k, id: uint64(env.ID()), storage: openStorage(env, k.voters)}
 	n.appender, n.applier = thread{timer: appendTimer, delay: k.appendDelay}, thread{timer: applyTimer, delay: k.applyDelay}
+	n.onSync = n.synced
 	n.machine = machine{Machine: k.service.New(), members: members{voters: k.voters}}
 	n.replica, n.hard = workload.NewReplica(env, &n.machine), n.storage.hard
 	if n.storage.snapshot != nil {
@@ -94,6 +96,10 @@ func (n *node) Receive(_ sim.ID, message any) {
 
 func (n *node) step(m *pb.Message) {
 	switch m.GetType() {
+	case pb.MsgVoteResp:
+		if !m.GetReject() {
+			n.noteVote(m)
+		}
 	case pb.MsgProp, pb.MsgReadIndex, pb.MsgTransferLeader:
 		// Step changes these, and the network may deliver the original again.
 		m = &pb.Message{Type: m.Type, To: m.To, From: m.From, Term: m.Term, Entries: slices.Clone(m.Entries)}

@@ -104,6 +104,7 @@ func (n *node) observeElection(soft raft.SoftState, hard hardState) {
 	case leads && n.led == 0:
 		n.led, n.audit.countedFrom = term, n.hard.commit
 		n.env.Leads(term)
+		n.auditElection(term)
 	case n.soft.RaftState == raft.StatePreCandidate:
 		n.env.Mark(preVotes, term+1)
 	case !leads && n.soft.Lead != raft.None && (n.soft.Lead != soft.Lead || term != hard.term):

@@ -68,6 +68,10 @@ var options = []scenario.Option{
 		Choices: []string{"v2", "v1"}, Default: "v2", Draw: []string{"v2", "v1"},
 	},
 	{
+		Name: "min-voters", Doc: "the host refuses a change that would shrink the cluster below so many voters",
+		Type: scenario.Int, Min: 1, Default: "1",
+	},
+	{
 		Name: "auto-leave", Doc: "the library leaves a joint configuration by itself; otherwise the host proposes that after a while",
 		Type: scenario.Bool, Default: "true", Draw: []string{"true", "true", "false"},
 	},

@@ -130,6 +130,7 @@ type thread struct {
 	timer  int
 	delay  time.Duration
 	jobs   []job
+	begun  int
 	busy   bool
 	stalls int
 }
@@ -146,43 +147,46 @@ func (n *node) schedule(t *thread) {
 	}
 }
 
-// batch returns how many of a thread's jobs it does next.
-func (n *node) batch(t *thread) int { return 1 + n.env.Rand().IntN(len(t.jobs)) }
+// begin returns how many of its jobs a thread does next.
+func (n *node) begin(t *thread) int {
+	if t.begun = 0; t.stalls == 0 {
+		t.begun = 1 + n.env.Rand().IntN(len(t.jobs))
+	}
+	return t.begun
+}
 
-// finish ends the first jobs of a thread, and lets it go on.
-func (n *node) finish(t *thread, count int, end func(*node, *job)) {
-	for i := range count {
+// finish ends the jobs that a thread has begun, and lets it go on.
+func (n *node) finish(t *thread, end func(*node, *job)) {
+	for i := range t.begun {
 		end(n, &t.jobs[i])
 	}
-	t.jobs, t.busy = slices.Delete(t.jobs, 0, count), false
+	t.jobs, t.busy = slices.Delete(t.jobs, 0, t.begun), false
 	n.schedule(t)
 }
 
 func (n *node) runAppender() {
-	t := &n.appender
-	count, mustSync := n.batch(t), false
-	for i := range count {
+	t, mustSync := &n.appender, false
+	for i := range n.begin(t) {
 		n.write(&t.jobs[i].record)
 		mustSync = mustSync || t.jobs[i].mustSync
 	}
-	if !mustSync {
-		n.finish(t, count, (*node).stored)
+	if mustSync {
+		n.env.StartSync(n.onSync)
+	} else {
+		n.finish(t, (*node).stored)
+	}
+}
+
+func (n *node) synced(err error) {
+	if err != nil {
+		n.env.Halt(err)
 		return
 	}
-	n.env.StartSync(func(err error) {
-		if err != nil {
-			n.env.Halt(err)
-			return
-		}
-		n.noteSynced()
-		n.handle(func() { n.finish(t, count, (*node).stored) })
-	})
+	n.noteSynced()
+	n.handle(func() { n.finish(&n.appender, (*node).stored) })
 }
 
 func (n *node) runApplier() {
-	count := 0
-	if n.applier.stalls == 0 {
-		count = n.batch(&n.applier)
-	}
-	n.finish(&n.applier, count, (*node).apply)
+	n.begin(&n.applier)
+	n.finish(&n.applier, (*node).apply)
 }

@@ -48,6 +48,7 @@ type cluster struct {
 	earlySend, earlyAdvance bool
 	logReads, hold          bool
 	oldChanges, autoLeave   bool
+	minVoters               int
 
 	latest    []*node // the last incarnation of each node, by ID
 	committed entryID // the last entry that a leader has committed
@@ -73,7 +74,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		readyDelay:       c.Duration("ready-delay"),
 		snapshotInterval: size("snapshot-interval"), snapshotTrailing: size("snapshot-trailing"),
 		threads: storage != "sync", earlySend: c.Bool("early-send"), earlyAdvance: c.Bool("early-advance"),
-		latest:   make([]*node, 1+c.Nodes+c.Spares),
+		minVoters: c.Int("min-voters"), latest: make([]*node, 1+c.Nodes+c.Spares),
 		logReads: reads == "log", hold: c.Bool("hold"), oldChanges: c.Choice("conf-change") == "v1", autoLeave: c.Bool("auto-leave"),
 	}
 	if reads == "lease" {
