@@ -2,6 +2,7 @@ package explore
 
 import (
 	"fmt"
+	"hash/maphash"
 	"strconv"
 	"strings"
 
@@ -30,23 +31,29 @@ func auditSome(t *scenario.Target, s *scenario.Scenario, first *scenario.Result)
 	return first
 }
 
-// Audit runs a scenario again, and watches its messages. It returns the first result if the second is the same and
+// Audit runs a scenario again, and watches its messages. It returns the first result if the runs are the same and
 // every message arrives as it was sent. Otherwise it returns a failure of determinism, with the first event that
 // differs and the likely cause. A scenario that is recorded as such a failure gets several chances to differ.
 func Audit(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
-	tries := 1
+	// A failure only has to come again. A pass may hide a difference, such as the order of two sends,
+	// that no fingerprint shows in this run but would in another, so it takes two watched runs to compare.
+	tries := 2
 	if s.Recorded.Check == checkers.Determinism {
 		tries = 2 * reruns
+	} else if first.Verdict == scenario.Fail {
+		tries = 1
 	}
-	for range tries {
+	var sent uint64
+	for try := range tries {
 		var post postWatch
 		second, err := scenario.Run(transparent(t), s, scenario.Probes{Trace: post.see})
 		if post.changed != nil {
 			return unsteady(first, post.changed)
 		}
-		if err != nil || second.Record() != first.Record() {
+		if err != nil || second.Record() != first.Record() || try > 0 && post.sent != sent {
 			return unsteady(first, diagnose(t, s, first, second))
 		}
+		sent = post.sent
 	}
 	return first
 }
@@ -76,7 +83,10 @@ func transparent(t *scenario.Target) *scenario.Target {
 type postWatch struct {
 	underWay map[int]letter // by the event that sent it
 	changed  *checkers.Violation
+	sent     uint64 // a hash of all that was sent, in order
 }
+
+var textSeed = maphash.MakeSeed()
 
 type letter struct {
 	step int
@@ -85,7 +95,8 @@ type letter struct {
 
 func (w *postWatch) see(e *sim.Event) {
 	switch {
-	case e.Kind == sim.SentEvent && e.Fate&(sim.Dropped|sim.Cut) == 0:
+	case e.Kind == sim.SentEvent:
+		w.sent = sim.Mix(sim.Mix(w.sent, maphash.String(textSeed, e.Peer)), maphash.String(textSeed, e.Text))
 		if w.underWay == nil {
 			w.underWay = map[int]letter{}
 		}
@@ -105,7 +116,7 @@ func (w *postWatch) see(e *sim.Event) {
 
 // contrast shortens two long texts to the parts around their first difference.
 func contrast(a, b string) (string, string) {
-	const head, before, after = 50, 30, 40
+	const head, before, after = 50, 30, 70
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {
 		same++

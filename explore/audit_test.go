@@ -28,7 +28,7 @@ func audited(t *testing.T, target *scenario.Target) *scenario.Result {
 
 func TestAuditNamesTheCause(t *testing.T) {
 	for name, want := range map[string]string{
-		"map-order":    `map order \(sort the keys\): they first differ at step \d+, where in one n1 reports marks told \[[23] `,
+		"map-order":    `map order \(sort the keys\): they first differ at step \d+, where in one n1 sends n[23] note`,
 		"map-list":     `map order .* n1 sends n2 note \{Numbers:\[\d\d \d\d \d\d \d\d\]`,
 		"map-choice":   `map order .* n1 sends n2 note \{Numbers:\[\d\d\]`,
 		"wall-clock":   `the wall clock \(clock.go:\d+ calls time.Now; use Env.Now\): they first differ at step \d+`,
@@ -57,7 +57,7 @@ func TestDigestDecidesWhatCountsAsAChange(t *testing.T) {
 }
 
 func TestCampaignsAuditPassingSeeds(t *testing.T) {
-	for _, name := range []string{"counter", "reuse"} {
+	for _, name := range []string{"map-order", "reuse"} {
 		g, err := explore.NewGenerator(unruly.Target(name), explore.Pins{Faults: []string{"none"}})
 		require.NoError(t, err)
 		tally, err := (&explore.Local{Generator: g}).Sweep(t.Context(), explore.Batch{First: 2, Count: 1024})

@@ -15,8 +15,8 @@ type Messages struct {
 	Describe func(message any) string
 	// Clone copies a message. It is needed if receivers change what they receive.
 	Clone func(message any) any
-	// Digest hashes what a message says, for the audit that finds a message changed on its way. The default reads
-	// all its fields, so it is needed only if some of them, such as a cached hash, may change.
+	// Digest hashes what a message says, for the audit, which compares it on arrival and between runs. The default
+	// reads all its fields, so it is needed only if some may differ, such as a cached hash or a random signature.
 	Digest func(message any) uint64
 	// Recode encodes a message for the wire and decodes it again. Some seeds send every message through it.
 	Recode func(message any) (any, error)

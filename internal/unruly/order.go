@@ -9,7 +9,6 @@ import (
 
 func sendInMapOrder(n *node) {
 	for peer := range map[sim.ID]bool{2: true, 3: true} {
-		n.env.Mark("told", uint64(peer))
 		n.tell(peer)
 	}
 }

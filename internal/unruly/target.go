@@ -91,8 +91,6 @@ func (n *node) Receive(_ sim.ID, message any) {
 	case note:
 		if m.Echo {
 			storm(n)
-		} else if len(m.Numbers) > 0 {
-			n.env.Mark("noted", uint64(m.Numbers[0]))
 		}
 	}
 }
