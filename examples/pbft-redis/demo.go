@@ -25,6 +25,8 @@ const (
 
 func clusterConfig() pbft.Config {
 	cfg := pbft.DefaultConfig(replicas)
+	// These keep the largest NewView within maxMessageBytes.
+	cfg.CheckpointInterval, cfg.Window, cfg.MaxBatch, cfg.MaxCommand = 8, 16, 8, 256
 	cfg.RetryInterval, cfg.ViewTimeout, cfg.StatusInterval = 300*time.Millisecond, 500*time.Millisecond, 600*time.Millisecond
 	return cfg
 }

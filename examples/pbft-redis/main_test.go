@@ -3,11 +3,14 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/ed25519"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -130,6 +133,24 @@ func TestForgedAndMalformedMessagesAreIgnored(t *testing.T) {
 	} {
 		require.Equal(t, count, strings.Count(got.stdout, want), want)
 	}
+}
+
+func TestTheLargestNewViewIsWithinTheMessageLimit(t *testing.T) {
+	cfg := clusterConfig()
+	widest := func(attached ...[]*pbft.Message) []*pbft.Message {
+		header := pbft.Header{
+			Type: pbft.CheckpointProof, From: math.MaxUint16, Client: math.MaxUint16, Digest: pbft.Digest{1},
+			View: math.MaxUint64, Seq: math.MaxUint64, Stable: math.MaxUint64, Timestamp: math.MaxUint64,
+		}
+		return []*pbft.Message{{Header: header, Signature: make([]byte, ed25519.SignatureSize), Attached: slices.Concat(attached...)}}
+	}
+	request, votes := widest(), slices.Repeat(widest(), replicas)
+	request[0].Payload = make([]byte, cfg.MaxCommand)
+	prePrepare := widest(slices.Repeat(request, cfg.MaxBatch))
+	viewChange := widest(widest(votes), slices.Repeat(widest(prePrepare, votes), int(cfg.Window)))
+	text, err := json.Marshal(widest(slices.Repeat(viewChange, replicas), slices.Repeat(prePrepare, int(cfg.Window))))
+	require.NoError(t, err)
+	require.LessOrEqual(t, len(text), maxMessageBytes)
 }
 
 func TestInterruptStopsTheDemo(t *testing.T) {

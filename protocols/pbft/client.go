@@ -45,12 +45,12 @@ func NewClient(cfg Config, member Member, after Timestamp) (*Client, error) {
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
+	if member.ID < FirstClient {
+		return nil, fmt.Errorf("pbft: clients have IDs from %d up, not %d", FirstClient, member.ID)
+	}
 	notary, err := member.notary()
 	if err != nil {
 		return nil, err
-	}
-	if member.ID < FirstClient {
-		return nil, fmt.Errorf("pbft: clients have IDs from %d up, not %d", FirstClient, member.ID)
 	}
 	c := &Client{
 		notary: notary, cfg: cfg, host: member.Host, last: after,
@@ -96,6 +96,9 @@ func (c *Client) outstanding(t Timestamp) *call {
 }
 
 func (c *Client) start(now time.Duration, t Type, command []byte) (Ticket, error) {
+	if len(command) > c.cfg.MaxCommand {
+		return 0, fmt.Errorf("pbft: the command has %d bytes, and MaxCommand is %d", len(command), c.cfg.MaxCommand)
+	}
 	if c.place(c.last+1).request != nil {
 		return 0, ErrBusy
 	}

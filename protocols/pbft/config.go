@@ -28,6 +28,10 @@ type Config struct {
 	Window Seq
 	// MaxBatch is the most requests that share a sequence.
 	MaxBatch int
+	// MaxCommand is the most bytes in a command. It bounds what a faulty member can make an honest one send:
+	// the largest message, State aside, is a NewView, with up to (Replicas+1) × Window batches and their votes.
+	// A host that limits the size of messages must let that through, or the cluster can stall for good.
+	MaxCommand int
 	// Pipeline is the most sequences that a primary keeps in flight. Requests beyond it wait and are batched.
 	Pipeline int
 	// ClientWindow is the span of timestamps that a client may have outstanding and that replicas keep replies for.
@@ -39,6 +43,7 @@ type Config struct {
 	// executes nothing, up to MaxViewTimeout.
 	ViewTimeout, MaxViewTimeout time.Duration
 	// StatusInterval is how often a replica tells its peers where it stands, so that they repeat what it lacks.
+	// Unless it is well below ViewTimeout, one lost message can cost a view.
 	StatusInterval time.Duration
 	// RetryInterval is how long a client waits before it sends a request again, to all replicas.
 	RetryInterval time.Duration
@@ -51,6 +56,7 @@ func DefaultConfig(replicas int) Config {
 		CheckpointInterval: 64,
 		Window:             128,
 		MaxBatch:           64,
+		MaxCommand:         64 << 10,
 		Pipeline:           4,
 		ClientWindow:       16,
 		ViewTimeout:        time.Second,
@@ -71,6 +77,8 @@ func (c *Config) Validate() error {
 		return fmt.Errorf("pbft: the window must lie between the checkpoint interval (%d) and %d, not %d", c.CheckpointInterval, MaxWindow, c.Window)
 	case c.MaxBatch < 1 || c.Pipeline < 1:
 		return errors.New("pbft: the batch size and the pipeline must be at least 1")
+	case c.MaxCommand < 1:
+		return errors.New("pbft: the longest command must be at least 1 byte")
 	case c.ClientWindow < 1 || c.ClientWindow > MaxClientWindow:
 		return fmt.Errorf("pbft: the client window must lie between 1 and %d, not %d", MaxClientWindow, c.ClientWindow)
 	case c.MaxViewTimeout < c.ViewTimeout:

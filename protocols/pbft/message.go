@@ -140,9 +140,10 @@ type Message struct {
 	Attached  []*Message `json:"attached,omitempty"`
 }
 
-// wellFormed reports whether m and everything in it carry only what their types allow.
+// wellFormed reports whether m and everything in it carry only what their types allow. Nothing else checks
+// such fields, so a faulty replica could fill them to make the messages that quote it too large to send.
 func (m *Message) wellFormed() bool {
-	if m == nil || !m.Type.known() || len(m.Payload) > 0 && !shapes[m.Type].payload {
+	if m == nil || !m.Type.known() || len(m.Payload) > 0 && !shapes[m.Type].payload || !m.Type.Signed() && len(m.Signature) > 0 {
 		return false
 	}
 	for _, inner := range m.Attached {

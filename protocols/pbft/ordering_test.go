@@ -29,6 +29,7 @@ func TestBadConfigurationsAreRefused(t *testing.T) {
 		"checkpoint interval":  func(c *pbft.Config) { c.CheckpointInterval = 0 },
 		"the window must":      func(c *pbft.Config) { c.Window = c.CheckpointInterval - 1 },
 		"batch size":           func(c *pbft.Config) { c.MaxBatch = 0 },
+		"longest command":      func(c *pbft.Config) { c.MaxCommand = 0 },
 		"client window":        func(c *pbft.Config) { c.ClientWindow = 0 },
 		"longest view timeout": func(c *pbft.Config) { c.MaxViewTimeout = 1 },
 		"must be positive":     func(c *pbft.Config) { c.StatusInterval = 0 },

@@ -34,7 +34,7 @@ func (r *Replica) validVote(m *Message) bool {
 
 // validRequest checks a Request or a Read.
 func (r *Replica) validRequest(m *Message) bool {
-	return m.From >= FirstClient && m.Timestamp > 0 && r.authentic(m) && r.bound(m)
+	return m.From >= FirstClient && m.Timestamp > 0 && len(m.Payload) <= r.cfg.MaxCommand && r.authentic(m) && r.bound(m)
 }
 
 func (r *Replica) validPrePrepare(m *Message) bool {

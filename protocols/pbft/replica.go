@@ -22,6 +22,10 @@ func (m *Member) notary() (notary, error) {
 	if m.Host == nil || m.Hasher == nil || m.Authenticator == nil {
 		return notary{}, errors.New("pbft: a member needs a Host, a Hasher and an Authenticator")
 	}
+	// With the wrong key it would run, and all that it said would be dropped as forged. No message has this header.
+	if h := (&Header{From: m.ID}); !m.Authenticator.Verify(h, m.Authenticator.Sign(h)) {
+		return notary{}, fmt.Errorf("pbft: member %d cannot verify its own signature; check its private and public keys", m.ID)
+	}
 	return notary{id: m.ID, hasher: m.Hasher, auth: m.Authenticator}, nil
 }
 
@@ -76,12 +80,12 @@ func NewReplica(cfg Config, member Member, machine StateMachine, storage Storage
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
+	if !cfg.isReplica(member.ID) {
+		return nil, fmt.Errorf("pbft: replicas have the IDs 0 to %d, not %d", cfg.Replicas-1, member.ID)
+	}
 	notary, err := member.notary()
 	if err != nil {
 		return nil, err
-	}
-	if !cfg.isReplica(member.ID) {
-		return nil, fmt.Errorf("pbft: replicas have the IDs 0 to %d, not %d", cfg.Replicas-1, member.ID)
 	}
 	if machine == nil || storage == nil {
 		return nil, errors.New("pbft: a replica needs a StateMachine and a Storage")

@@ -19,26 +19,36 @@ func (r *Replica) onRequest(m *Message) bool {
 		}
 		return true
 	}
-	if r.hasRoomFor(m) {
-		r.waiting = append(r.waiting, waitingRequest{request: m})
-		r.unsettled = true
-		r.forward(m)
-	}
+	r.hold(m)
 	return true
 }
 
-// hasRoomFor reports whether a request is new and its client has less than a full window waiting.
-func (r *Replica) hasRoomFor(m *Message) bool {
+// hold queues a request that is new, unless its client already has a full window waiting to be proposed.
+// Proposed requests do not count: the client may have its result before the primary has executed them.
+func (r *Replica) hold(m *Message) {
 	held := 0
-	for _, w := range r.waiting {
-		if w.request.From == m.From {
-			if w.request.Timestamp == m.Timestamp {
-				return false
+	var lowest *waitingRequest
+	for i := range r.waiting {
+		switch w := &r.waiting[i]; {
+		case w.request.From != m.From:
+		case w.request.Timestamp == m.Timestamp:
+			return
+		case !w.proposed:
+			if held++; lowest == nil || w.request.Timestamp < lowest.request.Timestamp {
+				lowest = w
 			}
-			held++
 		}
 	}
-	return held < r.cfg.ClientWindow
+	switch {
+	case held < r.cfg.ClientWindow:
+		r.waiting = append(r.waiting, waitingRequest{request: m})
+		r.unsettled = true
+		r.forward(m)
+	case r.leading() && m.Timestamp > lowest.request.Timestamp:
+		// Backups may be timing either request, so the primary drops the lower: it is done once the others execute,
+		// being a whole window behind. Otherwise a client could depose the primary by keeping its queue full.
+		lowest.request = m
+	}
 }
 
 func (r *Replica) forward(request *Message) {

@@ -129,7 +129,7 @@ func (d *decoder) message(outer *Message) *Message {
 	case outer != nil && !outer.Type.mayAttach(m.Type):
 		d.fail(fmt.Errorf("pbft: a %v cannot be attached to a %v", m.Type, outer.Type))
 	case !m.wellFormed():
-		d.fail(fmt.Errorf("pbft: a %v has no payload", m.Type))
+		d.fail(fmt.Errorf("pbft: a %v cannot carry that payload or signature", m.Type))
 	case count > uint64(len(d.rest)/minMessageSize):
 		d.fail(errTruncated)
 	case count > 0:

@@ -2,6 +2,7 @@ package pbft
 
 import (
 	"errors"
+	"math"
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
@@ -97,6 +98,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		CheckpointInterval: interval,
 		Window:             interval * pbft.Seq(c.Int("window")),
 		MaxBatch:           c.Int("batch"),
+		MaxCommand:         math.MaxInt, // the simulated network carries any size
 		Pipeline:           c.Int("pipeline"),
 		ClientWindow:       c.Int("client-window"),
 		FastReads:          c.Choice("reads") == "fast",
