@@ -40,6 +40,13 @@ func (e *Env) SetClock(jump time.Duration, drift Ratio) {
 	if !e.queued {
 		now = e.sim.now
 	}
+	if at := e.sim.now; now > at {
+		before := &e.clock
+		if e.clock.since > at {
+			before = e.undeferred
+		}
+		e.undeferred = &clock{before.read(at) + jump, at, drift}
+	}
 	e.clock = clock{e.clock.read(now) + jump, now, drift}
 	for id := range e.timers {
 		e.arm(id)

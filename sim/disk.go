@@ -42,6 +42,9 @@ type namedLog struct {
 // DiskFault returns the faults of the node's disk, to be changed in place.
 func (e *Env) DiskFault() *DiskFault { return &e.disk.DiskFault }
 
+// DiskBusyUntil returns the true time at which the syncs that the node has asked for are complete.
+func (e *Env) DiskBusyUntil() time.Duration { return e.disk.busyUntil }
+
 // Corrupt damages synced data in one of the node's logs: it flips a bit of a log of bytes,
 // and takes the last few records from any other.
 func (e *Env) Corrupt() {

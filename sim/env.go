@@ -41,6 +41,7 @@ type Env struct {
 	lossFrom    uint64 // the first write that the crash in progress precedes
 
 	clock       clock
+	undeferred  *clock // what clock would be, had its last changes not waited for a sync that a crash may cut short
 	timers      []timer
 	firstTimers [2]timer
 	effects     fifo[effect]

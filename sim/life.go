@@ -30,6 +30,7 @@ func (e *Env) Restart() {
 	e.up, e.pauses, e.blocked = true, 0, false
 	e.rand = NewRand(s.config.Seed, e.key, uint64(e.incarnation))
 	s.running = e
+	defer e.haltIfExcused()
 	if e.incarnation > 1 {
 		e.observe(Observation{Kind: Restarts})
 	}
@@ -38,8 +39,12 @@ func (e *Env) Restart() {
 }
 
 // Crash kills the node now. If an effect of its own handler caused this, the later effects never happen.
+// A node that is down can still lose its disk.
 func (e *Env) Crash(loss Loss) {
 	if !e.Up() {
+		if loss == LoseDisk {
+			e.loss, e.disk.logs = loss, nil
+		}
 		return
 	}
 	e.dying, e.loss, e.lossFrom = true, loss, e.disk.writes
@@ -54,6 +59,9 @@ func (e *Env) Crash(loss Loss) {
 func (e *Env) die() {
 	e.release()
 	lost := e.disk.crash(e.loss, e.lossFrom)
+	if e.clock.since > e.sim.now {
+		e.clock = *e.undeferred
+	}
 	e.incarnation++
 	e.up, e.dying, e.syncing, e.queued, e.blocked = false, false, false, false, true
 	e.timers, e.lastState = e.timers[:0], nil
@@ -80,6 +88,7 @@ func (e *Env) Pause() (resume func()) {
 	e.blocked = true
 	return func() {
 		if e.incarnation == incarnation {
+			defer e.haltIfExcused()
 			e.pauses--
 			e.resume()
 		}
@@ -108,6 +117,14 @@ func (e *Env) Excuse(excused bool) { e.excused = excused }
 func (e *Env) halt() {
 	e.Crash(Tear)
 	e.publish(&Observation{Kind: Halts})
+}
+
+// haltIfExcused is deferred where a control event runs a handler, so that a panic which is only a crash
+// does not take the rest of that event with it.
+func (e *Env) haltIfExcused() {
+	if e.sim.running == e && (e.disk.failed || e.excused) {
+		e.sim.panicked(recover())
+	}
 }
 
 // A Failure is a node's panic, or a flood of events.

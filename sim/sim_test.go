@@ -259,3 +259,45 @@ func Example() {
 	fmt.Println(w.run())
 	// Output: [11ms n2 gets granted]
 }
+
+func TestAnExcusedPanicDoesNotCutAControlEventShort(t *testing.T) {
+	w := newWorld(1)
+	broken := w.Add(3, func(*sim.Env) sim.Node { panic("at the start") })
+	broken.Excuse(true)
+	resume := w.a.Pause()
+	w.a.DiskFault().FailSync = true
+	w.a.Call(func() { panic(w.a.Sync()) })
+	w.At(ms, 0, func() {
+		resume()
+		w.note("resumed")
+		broken.Restart()
+		w.note("restarted")
+	})
+	require.Equal(t, []string{"1ms resumed", "1ms restarted"}, w.run())
+	require.Nil(t, w.Failure())
+	require.False(t, w.a.Up() || broken.Up())
+}
+
+func TestADiskCanBeLostWhileItsNodeIsDown(t *testing.T) {
+	w := newWorld(1)
+	w.a.Call(func() {
+		sim.OpenLog[int](w.a, "log").Append(1)
+		require.NoError(t, w.a.Sync())
+	})
+	w.run()
+	w.a.Crash(sim.LoseAll)
+	require.Equal(t, []int{1}, records(w.a))
+	w.a.Crash(sim.LoseDisk)
+	require.Empty(t, records(w.a))
+}
+
+func TestAClockThatChangedDuringASyncGoesOnThroughACrash(t *testing.T) {
+	w := newWorld(1)
+	w.a.DiskFault().StallUntil = time.Second
+	w.a.Call(func() { require.NoError(t, w.a.Sync()) })
+	w.At(100*ms, 0, func() { w.a.SetClock(0, 200*sim.Percent) })
+	w.At(150*ms, 0, func() { w.a.SetClock(ms, 100*sim.Percent) })
+	w.At(200*ms, 0, func() { w.a.Crash(sim.LoseAll) })
+	w.Run(200*ms, 1e6)
+	require.Equal(t, (100+150+1+100)*ms, w.a.Now())
+}
