@@ -88,7 +88,11 @@ func (a *Action) leaveDamage() {
 	if a.kind.Byzantine {
 		return
 	}
-	lost := setOf(a.Node) | setOf(a.Side) | setOf(a.From)
+	near, far := setOf(a.From), setOf(a.To)
+	if far != 0 && far.Len() < near.Len() { // A link needs only one of its ends to be given up.
+		near, far = far, near
+	}
+	lost := setOf(a.Node) | setOf(a.Side) | near
 	if lost == 0 || slices.ContainsFunc(a.Side, isClient) || slices.ContainsFunc(a.From, isClient) {
 		lost = sim.FirstNodes(a.Nodes)
 	}
@@ -97,10 +101,10 @@ func (a *Action) leaveDamage() {
 		return
 	}
 	a.damage.Links = true
-	if a.damage.Touched |= setOf(a.To); a.To == nil {
+	if a.damage.Touched |= far; a.To == nil {
 		a.damage.Touched = sim.FirstNodes(a.Nodes)
 	}
-	if a.kind.Takes&KeyMessage != 0 && (a.To == nil || slices.ContainsFunc(a.To, isClient)) {
+	if a.kind.Takes&KeyMessage != 0 && a.To == nil || slices.ContainsFunc(a.To, isClient) {
 		a.damage.Beyond = true // A leader may be kept from answering its clients.
 	}
 }

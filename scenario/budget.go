@@ -14,6 +14,7 @@ import (
 type budget struct {
 	moved, served, calmed int
 	movedAt               time.Duration
+	audited               int // the step of the last audit; one event can take many steps, and leap past the next
 }
 
 const (
@@ -22,7 +23,7 @@ const (
 )
 
 func (x *Execution) nextAudit() int {
-	next := (x.sim.Steps()/auditEvery + 1) * auditEvery
+	next := (x.budget.audited/auditEvery + 1) * auditEvery
 	if x.scenario.Budget > 0 {
 		return min(next, x.scenario.Budget)
 	}
@@ -43,9 +44,10 @@ func (x *Execution) allowance() (total, base int) {
 
 func (x *Execution) checkBudget() {
 	b, steps := &x.budget, x.sim.Steps()
-	if x.over || steps%auditEvery != 0 && steps != x.scenario.Budget {
+	if x.over || steps < x.nextAudit() {
 		return
 	}
+	b.audited = steps
 	if x.sim.Now()-b.movedAt >= x.system.Timeout {
 		b.moved, b.movedAt = steps, x.sim.Now()
 	}
@@ -57,7 +59,12 @@ func (x *Execution) checkBudget() {
 		x.fail(&checkers.Violation{Check: checkers.Storm, Steps: []int{steps}, Message: fmt.Sprintf(
 			"a message storm: at %s, %s events have passed %s", sim.FormatDuration(x.sim.Now()), text.Number(steps-since), what)})
 	}
-	switch stalled, starved := max(b.moved, b.served), max(b.calmed, b.served); {
+	stalled, starved := max(b.moved, b.served), max(b.calmed, b.served)
+	switch haste := x.haste(); {
+	case haste != "":
+		x.unknown = fmt.Sprintf("the run used up its budget of %s events, as %s makes them far faster than the target's time-out of %s",
+			text.Number(total), haste, sim.FormatDuration(x.system.Timeout))
+		x.end()
 	case steps-stalled > base/2:
 		storm(stalled, "within one time-out, and no client was served")
 	case x.calm.judged && !x.calm.served && steps-starved > base/2:
@@ -66,4 +73,19 @@ func (x *Execution) checkBudget() {
 		x.unknown = fmt.Sprintf("the run used up its budget of %s events; raise budget in the scenario", text.Number(total))
 		x.end()
 	}
+}
+
+// haste names a part of the scenario that can make a storm by itself, for which the nodes are not to blame.
+func (x *Execution) haste() string {
+	const most = 1000 // events in one time-out
+	brief := x.system.Timeout / most
+	if x.clients.Timeout < brief {
+		return "the clients' timeout"
+	}
+	for i, f := range x.scenario.Faults {
+		if f.Every > 0 && f.Every < brief || f.Times > most && f.For > 0 && f.For < brief {
+			return fmt.Sprintf("fault %d (%s)", i+1, f.Do)
+		}
+	}
+	return ""
 }

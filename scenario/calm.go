@@ -13,7 +13,7 @@ import (
 type calm struct {
 	begun   bool
 	judged  bool
-	quiet   time.Duration // when no link is held up any more by a fault that has ended
+	quiet   time.Duration // when no link or disk is held up any more by a fault that has ended
 	sound   sim.NodeSet   // honest, live and connected to each other
 	current sim.NodeSet   // those of them that must catch up
 
@@ -21,6 +21,10 @@ type calm struct {
 	served   bool          // the clients are done
 	servedAt time.Duration // and since then the nodes are to reach goal
 	goal     uint64
+
+	watched   bool          // the run goes on until a leader has stayed in office for a while
+	leaders   int           // that have begun since the clients were served
+	stirredAt time.Duration // when a sound node last changed its epoch
 }
 
 // At equal times the calm phase begins after faults and before operations, and is judged after both.
@@ -31,6 +35,13 @@ const (
 
 // unjudgedWait is how many time-outs a run goes on for when its clients have no claim to be served.
 const unjudgedWait = 8
+
+// Leadership is stable once no sound node has changed its epoch for stableAfter time-outs. Stray messages may
+// depose a leader or two on the way there, but not maxLeaders.
+const (
+	stableAfter = 4
+	maxLeaders  = 16
+)
 
 func (x *Execution) calmAt(at time.Duration) {
 	x.plan.CalmAt = at
@@ -51,18 +62,32 @@ func (x *Execution) beginCalm() {
 	c.judged = system.Deadline != sim.Forever && roundTrip <= system.Timeout &&
 		x.plan.Byzantine.Len() <= system.Byzantine && !damage.Beyond && (system.CutLinks || !damage.Links) &&
 		x.progress.Quorate(c.sound, system.Quorum)
+	c.watched = system.Stable && damage.Links
 	c.quiet = max(x.sim.Now(), x.network.Settles())
+	for id := range c.sound.All() {
+		c.quiet = max(c.quiet, x.sim.Envs()[id-1].DiskBusyUntil())
+	}
 	x.workload.Calm()
 	x.judge()
 }
 
-func (x *Execution) observeCalm(o *sim.Observation) {
+func (x *Execution) observeCalm(node sim.ID, o *sim.Observation) {
 	if o.Kind == sim.Reconfigures && !x.progress.Quorate(x.calm.sound, x.system.Quorum) {
 		x.calm.judged = false
 	}
-	if x.calm.served {
-		x.endIfSettled()
+	c := &x.calm
+	if !c.served {
+		return
 	}
+	if (o.Kind == sim.Enters || o.Kind == sim.Leads) && c.sound.Has(node) {
+		c.stirredAt = x.sim.Now()
+	}
+	if o.Kind == sim.Leads && c.watched && c.judged {
+		if c.leaders++; c.leaders == maxLeaders {
+			x.fail(x.unstable())
+		}
+	}
+	x.endIfSettled()
 }
 
 // endIfSettled ends the run once the clients are done and the nodes have caught up.
@@ -76,7 +101,7 @@ func (x *Execution) endIfSettled() {
 	}
 	if !c.judged {
 		x.end()
-	} else if x.progress.Behind(c.current, c.goal) == 0 {
+	} else if x.progress.Behind(c.current, c.goal) == 0 && (!c.watched || x.sim.Now()-max(c.servedAt, c.stirredAt) >= stableAfter*x.system.Timeout) {
 		x.sim.Reach(ReachedLivenessCheck)
 		x.end()
 	}
@@ -94,7 +119,11 @@ func (x *Execution) judge() {
 	since := max(c.quiet, c.servedAt)
 	switch {
 	case c.served && now-since > x.system.Deadline:
-		x.fail(x.laggards(now - since))
+		if x.progress.Behind(c.current, c.goal) == 0 {
+			x.fail(x.unstable())
+		} else {
+			x.fail(x.laggards(now - since))
+		}
 	case c.oldest == len(history):
 	case !c.judged:
 		if now-max(since, history[c.oldest].Op.At) > unjudgedWait*x.system.Timeout {
@@ -116,6 +145,15 @@ func (x *Execution) starved(waited time.Duration) *checkers.Violation {
 		Check: checkers.Liveness, Nodes: x.calm.sound, Operations: []int{x.calm.oldest},
 		Message: fmt.Sprintf("%s still waits for %s after %s of calm, with %s up and connected",
 			call.Client, call.Op, sim.FormatDuration(waited.Round(time.Millisecond)), x.calm.sound),
+	}
+}
+
+func (x *Execution) unstable() *checkers.Violation {
+	c, words := &x.calm, x.target.Words.OrDefault()
+	return &checkers.Violation{
+		Check: checkers.Stability, Nodes: sim.FirstNodes(x.plan.Nodes), Steps: []int{x.sim.Steps()},
+		Message: fmt.Sprintf("no %s stays in office: there have been %d in %s of calm, with %s up and connected",
+			words.Leader, c.leaders, sim.FormatDuration((x.sim.Now() - c.servedAt).Round(time.Millisecond)), c.sound),
 	}
 }
 

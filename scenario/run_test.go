@@ -119,6 +119,56 @@ func TestASpentBudgetIsUnknown(t *testing.T) {
 	require.Equal(t, 50, r.Events)
 }
 
+func TestTheBudgetHoldsWhenOneEventTakesManySteps(t *testing.T) {
+	// A node that resumes handles all its waiting input at once, and so leaps past the budget.
+	target := toy(false, func(env *sim.Env, _ *workload.Replica) server {
+		for range 100 {
+			env.After(2*ms, func() {})
+		}
+		return func(any) {}
+	})
+	s := scenario.New(target)
+	s.Nodes, s.Budget, s.Faults = 1, 50, []faults.Fault{{At: ms, Do: "pause", Node: "n1", For: 2 * ms}}
+	x, err := scenario.Start(target, s, scenario.Probes{})
+	require.NoError(t, err)
+	x.Advance(time.Second)
+	require.Equal(t, scenario.Unknown, x.Abandon().Verdict)
+}
+
+func TestAStormOfTheScenariosOwnMakingIsUnknown(t *testing.T) {
+	for cause, edit := range map[string]func(*scenario.Scenario){
+		"fault 1 (flap)":   func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "flap", Side: "n1", Every: 1}} },
+		"clients' timeout": func(s *scenario.Scenario) { s.Workload.Timeout = 1 },
+	} {
+		r := run(t, toy(false, deaf), edit)
+		require.Equal(t, scenario.Unknown, r.Verdict)
+		require.Contains(t, r.Reason, cause)
+	}
+}
+
+func TestTheDeadlineWaitsForASyncThatAFaultSlowed(t *testing.T) {
+	target := toy(false, func(env *sim.Env, replica *workload.Replica) server {
+		env.Check(env.Sync())
+		return alone(true)(env, replica)
+	})
+	r := run(t, target, func(s *scenario.Scenario) {
+		s.Faults = []faults.Fault{{Do: "slow-disk", Node: "n1", By: time.Minute, For: ms}}
+	})
+	require.Equal(t, scenario.Pass, r.Verdict)
+	require.Contains(t, r.Reached, scenario.ReachedLivenessCheck)
+}
+
+func TestALeaderOutOfItsClientsReachIsNotJudged(t *testing.T) {
+	for _, kind := range []string{"cut", "one-way"} {
+		r := run(t, raft.Target, func(s *scenario.Scenario) {
+			s.Options = map[string]string{"pre-vote": "true", "check-quorum": "true"}
+			s.Faults = []faults.Fault{{At: time.Second, Do: kind, From: faults.Leader, To: faults.Clients, For: sim.Forever}}
+		})
+		require.Equal(t, scenario.Pass, r.Verdict, kind)
+		require.NotContains(t, r.Reached, scenario.ReachedLivenessCheck)
+	}
+}
+
 func TestADrivenRunReplays(t *testing.T) {
 	for seed := range uint64(30) {
 		s := scenario.New(raft.Target)
