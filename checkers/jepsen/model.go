@@ -167,6 +167,14 @@ func (m *Model) invoke(op *linear.Op, e *entry) error {
 // complete takes op's results from its :ok.
 func (m *Model) complete(op *linear.Op, e *entry) error {
 	op.Result = op.Expect
+	if op.Kind == linear.Put && m.checker.Literal && op.Value == "nil" {
+		// A client may choose what it writes, and Knossos then takes the value from the completion.
+		if _, v, wrongShape := m.locate(e); wrongShape == nil {
+			var err error
+			op.Value, err = m.text(v)
+			return err
+		}
+	}
 	if op.Kind != linear.Get && op.Kind != linear.Txn && (op.Kind != linear.CAS || !m.casFinds) {
 		return nil
 	}

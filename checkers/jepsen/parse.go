@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // parser reads EDN as Clojure prints it, and JSON, which differs from that only
@@ -77,7 +78,7 @@ func (p *parser) next() error {
 		case strings.HasPrefix(rest, "#_"):
 			p.pos += 2
 			discards++
-		case rest[0] == '#' && !strings.HasPrefix(rest, "#{") && !strings.HasPrefix(rest, "##"):
+		case rest[0] == '#' && !isDispatch(rest):
 			p.token()
 		case discards > 0:
 			if _, err := p.value(); err != nil {
@@ -92,11 +93,17 @@ func (p *parser) next() error {
 	}
 }
 
+// isDispatch tells a set, ##Inf, a pattern and a var from a tag.
+func isDispatch(text string) bool { return len(text) > 1 && strings.IndexByte(`{#"'`, text[1]) >= 0 }
+
 // value reads the datum that next has moved to.
 func (p *parser) value() (value, error) {
 	switch c := p.src[p.pos]; {
 	case c == '"':
-		return p.string()
+		return p.string(true)
+	case strings.HasPrefix(p.src[p.pos:], `#"`):
+		p.pos++
+		return p.string(false) // a pattern, whose backslashes are its own
 	case c == '[' || c == '(':
 		return p.collection(sequence)
 	case c == '{':
@@ -133,15 +140,21 @@ func (p *parser) token() string {
 	return p.src[start:p.pos]
 }
 
-// rawBreaks escapes what EDN allows bare in a string and JSON does not.
-var rawBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`)
+// rawControls escapes what EDN allows bare in a string and JSON does not.
+var rawControls = func() *strings.Replacer {
+	var pairs []string
+	for c := range ' ' {
+		pairs = append(pairs, string(c), fmt.Sprintf(`\u%04x`, c))
+	}
+	return strings.NewReplacer(pairs...)
+}()
 
-func (p *parser) string() (value, error) {
+func (p *parser) string(escapes bool) (value, error) {
 	escaped := false
 	for end := p.pos + 1; end < len(p.src); end++ {
 		switch p.src[end] {
 		case '\\':
-			escaped = true
+			escaped = escapes
 			end++
 		case '"':
 			quoted := p.src[p.pos : end+1]
@@ -157,7 +170,7 @@ func (p *parser) string() (value, error) {
 
 func unescape(quoted string) (value, error) {
 	var text string
-	if err := json.Unmarshal([]byte(rawBreaks.Replace(quoted)), &text); err != nil {
+	if err := json.Unmarshal([]byte(rawControls.Replace(quoted)), &text); err != nil {
 		return value{}, fmt.Errorf("bad string: %w", err)
 	}
 	return value{kind: str, text: text}, nil
@@ -178,7 +191,7 @@ func (p *parser) items(kind valueKind) ([]value, error) {
 		}
 		n := len(p.stack) - base
 		if base == 0 && n == 0 && kind == mapping {
-			p.json = item.kind == str && p.more() && p.src[p.pos] == ':'
+			p.json = item.kind == str && p.more() && isColon(p.src[p.pos:])
 		}
 		if p.count++; p.count > maxItems {
 			return fmt.Errorf("an entry holds more than %d items, which is the limit", maxItems)
@@ -195,6 +208,13 @@ func (p *parser) items(kind valueKind) ([]value, error) {
 		err = fmt.Errorf("a map has a key without a value, at or before %s", items[len(items)-1])
 	}
 	return items, err
+}
+
+// isColon tells JSON's colon from the start of a keyword.
+func isColon(text string) bool {
+	rest, ok := strings.CutPrefix(text, ":")
+	letter := rest != "" && unicode.IsLetter(rune(rest[0]))
+	return ok && (!letter || strings.HasPrefix(rest, "true") || strings.HasPrefix(rest, "false") || strings.HasPrefix(rest, "null"))
 }
 
 func (p *parser) colon(key value) error {

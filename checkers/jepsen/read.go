@@ -96,9 +96,12 @@ func (b *builder) add(e *entry, line int) error {
 	}
 	digits, numeric := number(e.process.text)
 	if !numeric {
-		if e.process.name() == "nemesis" {
+		switch _, ofModel := b.model.kinds[e.f.name()]; {
+		case e.process.name() == "nemesis":
 			b.nemesis = true
-		} else {
+		case ofModel && e.outcome.name() == "invoke":
+			return fmt.Errorf("the process %s invokes %s as a client does; expected a history with integers as processes", e.process, e.f)
+		default:
 			b.strangers = true
 		}
 		return nil

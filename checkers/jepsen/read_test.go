@@ -31,9 +31,10 @@ var spellings = map[string]string{
  #_ {:process 7, :type :ok, :f :read} ; was wrong
  {:process 1, :type :invoke, :f :cas, :value (3 4)}
  {:process 1, :type :fail, :f :cas, :error #object[java.lang.Error 0x1f "a \"b\"
-c" \] ##NaN 1/2], :at #inst "2020-01-01"}
+c" \] ##NaN 1/2], :at #inst "2020-01-01",
+  :exception {:pattern #"\d+\"", :fn #'jepsen.core/run!, :out "` + "\x1b" + `[31mdown\n"}}
  {:process 1, :type :invoke, :f :cas, :value [1N 2]} {:process 1, :type :info, :f :cas}
- {:process 0, :type :invoke, :f :read}
+ {"type" :invoke, "process" 0, "f" :read}
  {:process 0, :type :ok,
   :f :read, :value 2})
 `,
@@ -46,7 +47,7 @@ c" \] ##NaN 1/2], :at #inst "2020-01-01"}
   {"process": 1, "type": "fail", "f": "cas", "error": "\u00e9\/"},
   {"process": 1, "type": "invoke", "f": "cas", "value": [1, 2]},
   {"process": 1, "type": "info", "f": "cas", "value": null},
-  {"process": 0, "type": "invoke", "f": "read", "value": null},
+  {"value":null, "process": 0, "type": "invoke", "f": "read"},
   {"process": 0, "type": "ok", "f": "read", "value": 2}
 ]
 `,
@@ -102,6 +103,7 @@ func TestBadFilesNameLineAndCause(t *testing.T) {
 		{"cas-register", "name,value\n", "f:1: no operation"},
 		{"cas-register", `{"process":"c1","type":"invoke","f":"read"}`, "with integers as processes"},
 		{"cas-register", read + "{:process 0, :type :ok, :f :re", "f:2: this entry or its list is not finished"},
+		{"cas-register", read + `{:process "c1", :type :invoke, :f :read}`, `f:2: the process "c1" invokes :read as a client does`},
 		{"cas-register", "[" + read, "f:1: this entry or its list is not finished"},
 		{"cas-register", "0 :invoke :read nil\n0 :ok :read", "f:2: this entry or its list is not finished"},
 		{"cas-register", "0 :invoke :read nil\nINFO jeps", "f:2: the last line is neither an entry nor finished"},
@@ -161,6 +163,10 @@ func TestValuesAreEqualOnlyIfTheyMeanTheSame(t *testing.T) {
 		{"null", "nil", linear.Pass},
 		{`{"a": [1, 2], "b": null}`, `{"b" nil, "a" (1 2)}`, linear.Pass},
 		{"#{1 2}", "#{2 1}", linear.Pass},
+		{"1/2", "1/2", linear.Pass},
+		{"##Inf", "##Inf", linear.Pass},
+		{"1/2", "1/3", linear.Fail},
+		{"##Inf", "##-Inf", linear.Fail},
 		{"1", `"1"`, linear.Fail},
 		{"nil", `"nil"`, linear.Fail},
 		{"9007199254740993", "9007199254740992", linear.Fail},
@@ -170,6 +176,17 @@ func TestValuesAreEqualOnlyIfTheyMeanTheSame(t *testing.T) {
 		h, err := jepsen.Read(strings.NewReader("0 :invoke :read nil\n0 :ok :read "+c.read), "f", m)
 		require.NoError(t, err)
 		require.Equal(t, c.want, linear.Check(h.Model, h.Ops, 0).Verdict, "%s and %s", c.initial, c.read)
+	}
+}
+
+func TestAWriteMayNameItsValueOnlyWhenItCompletes(t *testing.T) {
+	for name, file := range map[string]string{
+		"cas-register": "0 :invoke :write nil\n0 :ok :write 3\n0 :invoke :write nil\n0 :ok :write nil\n",
+		"lin-kv":       "0 :invoke :write [1 nil]\n0 :ok :write [1 3]\n0 :invoke :write [1 nil]\n0 :ok :write nil\n",
+	} {
+		h, err := jepsen.Read(strings.NewReader(file), "f", model(t, name))
+		require.NoError(t, err)
+		require.Equal(t, []string{"3", "nil"}, []string{h.Ops[0].Value, h.Ops[1].Value}, name)
 	}
 }
 

@@ -3,6 +3,7 @@ package jepsen
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +55,9 @@ func (v value) canonical() (string, error) {
 		if n, ok := number(v.text); ok {
 			return n, nil
 		}
+		if otherNumber.MatchString(v.text) {
+			return v.text, nil
+		}
 		return "", fmt.Errorf("%s is not a value; a string needs double quotes", v)
 	}
 	var items []string
@@ -77,6 +81,9 @@ func (v value) canonical() (string, error) {
 	}
 	return "{" + strings.Join(items, ", ") + "}", nil
 }
+
+// otherNumber matches the numbers that Clojure prints in one way only: ratios, infinities and NaN.
+var otherNumber = regexp.MustCompile(`^(-?\d+/\d+|##-?Inf|##NaN)$`)
 
 // number spells 3, +3, 3N and 3.0 alike. Integers keep all their digits.
 func number(text string) (string, bool) {
