@@ -11,6 +11,7 @@ import (
 const (
 	MaxOperations = 10_000_000
 	MaxKeys       = 10_000
+	MaxTimeout    = time.Hour
 )
 
 // Config describes what the clients do. Either List says so, or the seed draws the operations.
@@ -42,8 +43,8 @@ func (c *Config) Validate() error {
 		return fmt.Errorf("a workload has at most %d operations", MaxOperations)
 	case c.Keys < 1 || c.Keys > MaxKeys:
 		return fmt.Errorf("a workload has 1 to %d keys, not %d", MaxKeys, c.Keys)
-	case c.Timeout < 0 || c.Timeout > sim.MaxTime:
-		return fmt.Errorf("a client's timeout cannot be %s", sim.FormatDuration(c.Timeout))
+	case c.Timeout < 0 || c.Timeout > MaxTimeout:
+		return fmt.Errorf("a client's timeout is at most an hour, and cannot be %s", sim.FormatDuration(c.Timeout))
 	case min(c.Reads, c.Roam) < 0 || max(c.Reads, c.Roam) > sim.Always:
 		return fmt.Errorf("reads (%s) and roam (%s) must be between 0%% and 100%%", c.Reads, c.Roam)
 	}

@@ -88,12 +88,22 @@ type Draw struct {
 // Services are the built-in services. A target may add its own.
 var Services = []*Service{KV, Adder}
 
+// The steps that the search of a Model may take. A campaign is better off with many runs than with one hard verdict.
+const (
+	searchSteps       = 300_000
+	stepsPerOperation = 200
+)
+
 // Check judges whether a history is linearizable. Indices in the result are places in the history.
+// The search of a Model ends, with the verdict unknown, after 300,000 steps and 200 more for each operation.
 func (s *Service) Check(history []*Call) linear.Result {
 	if s == KV {
 		return linear.Check(linear.KV, KVHistory(history), 0)
 	}
-	return linear.CheckModel(*s.Model, ModelHistory(history), 0)
+	if s.Model == nil {
+		return linear.Result{Verdict: linear.Unknown, Reason: fmt.Sprintf("the service %s has no Model to check its history against", s.Name)}
+	}
+	return linear.CheckModel(*s.Model, ModelHistory(history), searchSteps+stepsPerOperation*len(history))
 }
 
 // ModelHistory returns a history as a service's Model takes it.

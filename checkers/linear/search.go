@@ -249,8 +249,11 @@ func (s *search[S]) porcupine(budget int) outcome {
 			p, next = next, new(point[S])
 			return true, p
 		},
-		Equal: func(a, b any) bool { return s.same(a.(*point[S]), b.(*point[S])) },
-		Hash:  func(p any) uint64 { return s.hash(p.(*point[S]).state) },
+		Equal: func(a, b any) bool {
+			s.steps++ // Without a hash, each new state is compared with all that the same spans have led to.
+			return s.same(a.(*point[S]), b.(*point[S]))
+		},
+		Hash: func(p any) uint64 { return s.hash(p.(*point[S]).state) },
 	}, history)
 	// Refusing every step is how the search is ended, so porcupine's own verdict means nothing.
 	return s.outcome(s.steps <= budget)
