@@ -13,18 +13,29 @@ type Invariants struct {
 	commits  claims
 	states   claims
 	requests requests
+	epochs   []claim // each node's present one, if they must rise
 }
 
 // NewInvariants returns a checker for a run that has not begun.
 func NewInvariants(s *sim.Sim, words Words, nodes, clients int) *Invariants {
 	none := claims{arena: sim.ArenaOf[claim](s)}
-	return &Invariants{words.OrDefault(), none, none, none, newRequests(s, nodes, clients)}
+	return &Invariants{words.OrDefault(), none, none, none, newRequests(s, nodes, clients), nil}
 }
+
+// DemandRisingEpochs turns on the check that no node goes back to an earlier epoch, except by restarting.
+func (v *Invariants) DemandRisingEpochs() { v.epochs = v.leaders.arena.Make(len(v.requests.nodes)) }
 
 // Observe judges what an honest node reports in a step of the kernel.
 func (v *Invariants) Observe(node sim.ID, step int, o *sim.Observation) *Violation {
 	now := claim{value: o.Args[1], step: int32(step), node: int32(node)}
 	switch o.Kind {
+	case sim.Enters:
+		if now.value = o.Args[0]; v.epochs != nil {
+			before := v.epochs[node]
+			if v.epochs[node] = now; now.value < before.value {
+				return v.wentBack(before, now)
+			}
+		}
 	case sim.Leads:
 		now.value = uint64(node)
 		if first := v.leaders.stake(o.Args[0], now); first != nil {
@@ -44,7 +55,9 @@ func (v *Invariants) Observe(node sim.ID, step int, o *sim.Observation) *Violati
 	case sim.Restores:
 		v.requests.moveTo(node, o.Args[0], true)
 	case sim.Crashes:
-		v.requests.moveTo(node, 0, false)
+		if v.requests.moveTo(node, 0, false); v.epochs != nil {
+			v.epochs[node] = claim{}
+		}
 	}
 	return nil
 }
@@ -59,6 +72,13 @@ func (v *Invariants) twoLeaders(epoch uint64, first, second claim) *Violation {
 	broken := conflict(ElectionSafety, first, second)
 	broken.Epoch = &epoch
 	broken.Message = fmt.Sprintf("%s and %s both lead %s %s", sim.ID(first.node), sim.ID(second.node), v.words.Epoch, sim.FormatEpoch(epoch))
+	return broken
+}
+
+func (v *Invariants) wentBack(before, now claim) *Violation {
+	broken := conflict(EpochOrder, before, now)
+	broken.Epoch = &before.value
+	broken.Message = fmt.Sprintf("%s goes back from %s %s to %s", sim.ID(now.node), v.words.Epoch, sim.FormatEpoch(before.value), sim.FormatEpoch(now.value))
 	return broken
 }
 

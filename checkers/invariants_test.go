@@ -27,6 +27,7 @@ func TestInvariants(t *testing.T) {
 	}{
 		"two leaders":               {[]report{{1, sim.Leads, 3, 0}, {2, sim.Leads, 4, 0}, {1, sim.Leads, 3, 0}, {2, sim.Leads, 3, 0}}, checkers.ElectionSafety},
 		"two leaders at a height":   {[]report{{1, sim.Leads, far, 0}, {2, sim.Leads, 2, 0}, {2, sim.Leads, far, 0}}, checkers.ElectionSafety},
+		"an earlier epoch":          {[]report{{1, sim.Enters, 3, 0}, {1, sim.Crashes, 0, 0}, {1, sim.Enters, 2, 0}, {1, sim.Enters, 1, 0}}, checkers.EpochOrder},
 		"two digests":               {[]report{{1, sim.Commits, 1, 7}, {2, sim.Commits, 1, 7}, {3, sim.Commits, 1, 8}}, checkers.Agreement},
 		"a node contradicts itself": {[]report{{1, sim.Commits, 1, 7}, {1, sim.Crashes, 0, 0}, {1, sim.Commits, 1, 8}}, checkers.Agreement},
 		"a far index is remembered": {[]report{{1, sim.Commits, 1500, 7}, {1, sim.Commits, 1000, 1}, {1, sim.Commits, 1600, 1}, {2, sim.Commits, 1500, 8}}, checkers.Agreement},
@@ -41,6 +42,7 @@ func TestInvariants(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := checkers.NewInvariants(sim.New(sim.Config{}), checkers.Words{}, 3, 1)
+			v.DemandRisingEpochs()
 			v.Invoked(sim.ClientID(1))
 			v.Invoked(sim.ClientID(1))
 			for step, r := range c.reports {

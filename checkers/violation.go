@@ -17,6 +17,8 @@ const (
 	ApplyOrder      = "apply-order"
 	Liveness        = "liveness"
 	CatchUp         = "catch-up"
+	Stability       = "stability"
+	EpochOrder      = "epoch-order"
 	Panic           = "panic"
 	Storm           = "storm"
 	Determinism     = "determinism"
@@ -32,6 +34,7 @@ type Check struct{ Name, Doc string }
 var Checks = []Check{
 	{Linearizability, "the clients' history has an order that a single copy of the service could have produced"},
 	{ElectionSafety, "an epoch has at most one leader"},
+	{EpochOrder, "between restarts a node never goes back to an earlier epoch, if the target promises it"},
 	{Agreement, "an index is committed with one digest, on all nodes and for the whole run"},
 	{StateAgreement, "nodes that have applied the same index have the same state"},
 	{AtMostOnce, "a request takes effect at one index, and once"},
@@ -39,6 +42,7 @@ var Checks = []Check{
 	{ApplyOrder, "a node applies indexes in rising order"},
 	{Liveness, "after the faults end, clients are served by the target's deadline"},
 	{CatchUp, "after the faults end, every connected node learns all that is committed, if the target promises it"},
+	{Stability, "with links cut for good, some leader stays in office, if the target promises it"},
 	{Panic, "no node panics, except after an injected disk error"},
 	{Storm, "a run does not use up its events while time stands still or nobody is served"},
 	{Determinism, "a scenario that is run twice does the same twice"},

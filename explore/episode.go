@@ -59,7 +59,7 @@ var (
 		styles: []int{scattered, chained},
 	}
 
-	motifs = []*motif{free, free, free, depose, depose, depose, twitch, stampede, blackout}
+	motifs = []*motif{free, free, free, depose, depose, depose, depose, twitch, stampede, blackout, blackout}
 )
 
 // cue returns a trigger, or none for faults that go by the clock.
@@ -77,7 +77,7 @@ func (d *draft) cue(m *motif) (f faults.Fault) {
 	return f
 }
 
-func (d *draft) anyTime() time.Duration { return d.Rand.Between(0, d.s.Calm-d.Timeout) }
+func (d *draft) anyTime() time.Duration { return d.Rand.Between(d.warm, d.s.Calm-d.Timeout) }
 
 // allowed returns the kind of that name, if this seed may use it.
 func (d *draft) allowed(name string) *faults.Kind {
@@ -88,7 +88,7 @@ func (d *draft) allowed(name string) *faults.Kind {
 }
 
 func (d *draft) anyEpisode() {
-	m, kind := motifs[sim.Pick(d.Rand, 0, 1, 2, 3, 4, 5, 6, 7, 8)], (*faults.Kind)(nil)
+	m, kind := sim.Pick(d.Rand, motifs...), (*faults.Kind)(nil)
 	if m.kinds != nil {
 		kind = d.allowed(sim.Pick(d.Rand, m.kinds...))
 	}
@@ -118,7 +118,7 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 	late := d.s.Network.Latency.Max * sim.Pick[time.Duration](r, 0, 0, 0, 1, 3, 8)
 	scale := sim.Pick[sim.Ratio](r, 100, 200, 400) * percent
 	lasts := func() time.Duration { return r.Between(d.share(scale/2), d.share(3*scale/2)) }
-	from := d.anyTime() * sim.Pick[time.Duration](r, 0, 1) / 2
+	from := sim.Pick(r, d.warm, (d.warm+d.anyTime())/2).Truncate(time.Microsecond)
 
 	if f := cues[0]; style == constant && f.When != "" {
 		f.At, f.Times, f.After, f.For = from, 12, r.Between(0, late), lasts()
@@ -128,10 +128,13 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 		return
 	}
 	company := d.company()
-	for step := range sim.Pick(r, 2, 4, 7) {
+	for step := range sim.Pick(r, 2, 4, 6) {
 		f := cues[0]
 		if style == chained {
 			f = sim.Pick(r, cues[:]...)
+		}
+		if step == 0 && from > 0 && f.When == sim.Leads.String() {
+			f.When = "" // There is a leader by now, and there may never be another unless this one goes.
 		}
 		switch f.For, f.Then = lasts(), style == chained && step > 0; {
 		case style != chained:

@@ -53,6 +53,7 @@ type draft struct {
 	g        *Generator
 	s        *scenario.Scenario
 	system   scenario.System
+	warm     time.Duration // episodes wait this long, so that there is something to lose
 	uniform  bool
 	palette  []*faults.Kind // the few kinds that this seed uses
 	benign   []*faults.Kind // that this seed may use
@@ -123,7 +124,7 @@ func (d *draft) byzantine() {
 	case !slices.ContainsFunc(d.g.kinds, func(k allowance) bool { return k.Byzantine }):
 		count = 0
 	case d.uniform || count == 0:
-	case d.Rand.OneIn(3) && !d.g.onlyByzantineKinds():
+	case d.Rand.OneIn(5) && !d.g.onlyByzantineKinds():
 		count = 0
 	case d.Rand.OneIn(3):
 		count = 1 + d.Rand.IntN(count)
@@ -132,7 +133,7 @@ func (d *draft) byzantine() {
 	for faulty.Len() < count {
 		among := sim.FirstNodes(d.s.Nodes)
 		if !d.uniform {
-			among &= sim.FirstNodes(faulty.Len() + sim.Pick(d.Rand, 1, 2, d.s.Nodes))
+			among &= sim.FirstNodes(faulty.Len() + sim.Pick(d.Rand, 1, 1, 2, 2, d.s.Nodes))
 		}
 		faulty |= sim.SetOf((among &^ faulty).Pick(d.Rand))
 	}
@@ -171,7 +172,9 @@ func (d *draft) timing() {
 		s.Disk.Sync.Max = d.share(sim.Pick[sim.Ratio](r, 1, 2, 6) * percent)
 		s.Disk.Sync.Min = (s.Disk.Sync.Max / 4).Truncate(time.Microsecond)
 	}
-	s.Calm = cmp.Or(d.g.Pins.Duration, d.Timeout*sim.Pick[time.Duration](r, 6, 8, 12, 12, 20))
+	d.warm = d.Timeout * sim.Pick[time.Duration](r, 0, 2, 2, 3, 3, 3)
+	s.Calm = cmp.Or(d.g.Pins.Duration, d.warm+d.Timeout*sim.Pick[time.Duration](r, 5, 7, 10, 14, 20))
+	d.warm = min(d.warm, s.Calm/2)
 }
 
 func (d *draft) workload() {
@@ -181,7 +184,7 @@ func (d *draft) workload() {
 	} else {
 		w.Clients, w.Keys = sim.Pick(r, 1, 2, 2, 3, 3, 4), sim.Pick(r, 1, 1, 1, 2)
 		w.Reads, w.Roam = sim.Pick[sim.Ratio](r, 0, 20, 50, 50, 70)*percent, sim.Pick[sim.Ratio](r, 0, 30, 100, 100)*percent
-		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 300, 800) * percent)}
+		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 200, 400, 800) * percent)}
 		w.Timeout, w.Attempts = d.share(sim.Pick[sim.Ratio](r, 50, 100, 200)*percent), sim.Pick(r, 0, 1, 2)
 		if d.system.Outstanding > 1 && r.OneIn(3) {
 			w.Outstanding = 2 + r.IntN(min(d.system.Outstanding, 4)-1)

@@ -35,8 +35,8 @@ func (d *draft) plan() {
 		}
 	}
 	d.addSpares(d.palette)
-	for _, kind := range d.choose(byzantine, sim.Pick(r, 1, 2, 3, 5)) {
-		if sim.Pick(r, true, true, false) {
+	for _, kind := range d.choose(byzantine, sim.Pick(r, 1, 3, 4, 6)) {
+		if !r.OneIn(5) {
 			d.add(kind, faults.Fault{For: sim.Pick(r, 0, sim.Forever)})
 		} else {
 			d.episode(free, kind)
@@ -85,7 +85,10 @@ func (d *draft) background(kinds []*faults.Kind) {
 	n := &d.s.Network
 	for _, k := range kinds {
 		if chance := d.chanceOf(k); chance != nil {
-			*chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 0, 0, 3, 10, 30, 30) * percent
+			*chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 1, 1, 1, 3, 10, 30) * percent
+			if d.s.Nodes > 5 { // Among so many messages a third is only noise, and cannot be shrunk away.
+				*chance /= 3
+			}
 		}
 	}
 	if n.Duplicate > 0 || n.Delay > 0 {
@@ -142,8 +145,8 @@ func (d *draft) lasting() {
 		return
 	}
 	f := faults.Fault{Do: sim.Pick(r, "crash", "crash", "isolate"), At: r.Between(0, s.Calm), For: sim.Forever}
-	if f.Node = sim.Pick(r, faults.Leader, faults.Leader, faults.Follower); d.system.CutLinks && r.OneIn(2) {
-		f.Do, f.From, f.To, f.Node = sim.Pick(r, "cut", "one-way"), faults.Leader, faults.Follower, ""
+	if f.Node = sim.Pick(r, faults.Leader, faults.Leader, faults.Follower); d.system.CutLinks && !r.OneIn(3) {
+		f.Do, f.From, f.To, f.Node = sim.Pick(r, "cut", "one-way", "one-way"), f.Node, sim.Pick(r, faults.Follower, faults.All), ""
 		if r.OneIn(2) {
 			f.From, f.To = f.To, f.From
 		}

@@ -36,7 +36,7 @@ var (
 // Shrinking is bounded by the events that it simulates, so that its result is the same on any machine.
 // Starting a run costs about as much as runCost events.
 const (
-	shrinkBudget = 6_000_000
+	shrinkBudget = 12_000_000
 	runCost      = 100
 )
 
@@ -85,9 +85,15 @@ func sizeOf(s *scenario.Scenario, r *scenario.Result) Size {
 // it describes one run, and is cut down line by line.
 func (k *shrinker) shrink() {
 	whole := k.budget
-	k.budget = whole / 3
+	k.budget = whole / 4
 	for _, k.tries = range []int{1, 12, 60} {
 		k.repeat(k.dropIdleFaults, k.dropChances, k.dropFaults, k.dropNodes, k.resetOptions, k.thinWorkload)
+	}
+	// Each chance that stays becomes many lines, so it is worth many seeds to be rid of it.
+	if k.budget, k.tries = whole/2, 400; chancy(k.best) {
+		k.repeat(k.dropChances, k.lowerChances)
+		k.tries = 60
+		k.repeat(k.dropIdleFaults, k.dropFaults, k.thinWorkload)
 	}
 	k.budget, k.tries = whole, 1
 	k.listOperations()
@@ -98,7 +104,7 @@ func (k *shrinker) shrink() {
 		if k.tries == 6 {
 			k.tryPinned()
 		}
-		k.repeat(k.dropIdleFaults, k.dropOperations, k.dropFaults, k.dropNodes, k.dropClients, k.resetOptions, k.plainNetwork)
+		k.repeat(k.dropIdleFaults, k.dropOperations, k.dropFaults, k.mergeMessages, k.dropNodes, k.dropClients, k.resetOptions, k.plainNetwork)
 		if k.tries <= 6 {
 			k.repeat(k.shortenTimes, k.simplifyFaults)
 		}

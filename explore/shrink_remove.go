@@ -35,10 +35,26 @@ func set[T comparable](k *shrinker, field func(*scenario.Scenario) *T, plain T) 
 	return *field(k.best) != plain && k.try(func(s *scenario.Scenario) { *field(s) = plain })
 }
 
+var chances = []func(*scenario.Scenario) *sim.Ratio{
+	func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Duplicate },
+	func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Delay },
+	func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Loss },
+}
+
+func chancy(s *scenario.Scenario) bool { return s.Network.Duplicate+s.Network.Delay+s.Network.Loss > 0 }
+
 func (k *shrinker) dropChances() {
-	set(k, func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Duplicate }, 0)
-	set(k, func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Delay }, 0)
-	set(k, func(s *scenario.Scenario) *sim.Ratio { return &s.Network.Loss }, 0)
+	for _, chance := range chances {
+		set(k, chance, 0)
+	}
+}
+
+func (k *shrinker) lowerChances() {
+	for _, chance := range chances {
+		if now := *chance(k.best); now > 2*percent {
+			set(k, chance, now/2)
+		}
+	}
 }
 
 func (k *shrinker) resetOptions() {

@@ -31,7 +31,7 @@ func (d *Draw) Victim(f *Fault) Who {
 	switch n := d.Rand.IntN(8); {
 	case f.Cued() && n < 7:
 		return That
-	case n%2 == 0:
+	case n < 5:
 		return Leader
 	}
 	return d.AnyNode()

@@ -48,7 +48,7 @@ func (l *Liar) Says(format string, args ...any) {
 
 var lie = &Kind{
 	Name: "lie", Doc: "change its messages, in one of the ways that the target supplies (how)",
-	Needs: KeyNode, Takes: sayingKeys, Weight: 12, Byzantine: true,
+	Needs: KeyNode, Takes: sayingKeys, Weight: 20, Byzantine: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		if len(d.Lies) == 0 {
 			return false

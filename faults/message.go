@@ -40,7 +40,7 @@ var hold = &Kind{
 	Draw: func(d *Draw, f *Fault) bool {
 		fits := drawMessages(d, f)
 		if d.InOrder {
-			f.Message = ""
+			f.Message, f.Chance = "", 0
 		}
 		return fits
 	},
@@ -51,7 +51,7 @@ func drawMessages(d *Draw, f *Fault) bool {
 	if d.Rand.OneIn(3) {
 		return drawPair(d, f)
 	}
-	f.Message = d.AnyMessage()
+	f.Message, f.Chance = d.AnyMessage(), sim.Pick[sim.Ratio](d.Rand, 0, 0, 50)*sim.Percent
 	switch d.Rand.IntN(3) {
 	case 0:
 		f.From = d.Victim(f)

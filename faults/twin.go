@@ -13,7 +13,7 @@ import (
 
 var twin = &Kind{
 	Name: "twin", Doc: "let a second copy of the node talk to the side, and the first to the rest; with no side, both to all",
-	Needs: KeyNode, Takes: KeySide | KeyFor, Weight: 6, Byzantine: true,
+	Needs: KeyNode, Takes: KeySide | KeyFor, Weight: 7, Byzantine: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node = d.Some(d.Byzantine)
 		if !d.Rand.OneIn(4) {

@@ -57,7 +57,7 @@ type Incident struct {
 	From, To string
 	Type     string
 	Nth      int
-	By       time.Duration
+	At, By   time.Duration
 }
 
 // ByChance is the tag of an incident that no rule caused.
@@ -173,7 +173,7 @@ func (n *Network) act(p *sim.Packet, r *Rule, key uint64, v *verdict) {
 		}
 	}
 	if n.sim.Tracing() {
-		n.incidents = append(n.incidents, Incident{r.Tag, r.Action, p.From.Name(), p.To.Name(), n.sim.Text(p.Type), p.Nth, r.By})
+		n.incidents = append(n.incidents, Incident{r.Tag, r.Action, p.From.Name(), p.To.Name(), n.sim.Text(p.Type), p.Nth, n.sim.Now(), r.By})
 	}
 }
 

@@ -24,7 +24,7 @@ type calm struct {
 
 	watched   bool          // the run goes on until a leader has stayed in office for a while
 	leaders   int           // that have begun since the clients were served
-	stirredAt time.Duration // when a sound node last changed its epoch
+	stirredAt time.Duration // when one last began or ended
 }
 
 // At equal times the calm phase begins after faults and before operations, and is judged after both.
@@ -36,7 +36,7 @@ const (
 // unjudgedWait is how many time-outs a run goes on for when its clients have no claim to be served.
 const unjudgedWait = 8
 
-// Leadership is stable once no sound node has changed its epoch for stableAfter time-outs. Stray messages may
+// Leadership is stable once it has not changed for stableAfter time-outs. Stray messages may
 // depose a leader or two on the way there, but not maxLeaders.
 const (
 	stableAfter = 4
@@ -71,7 +71,7 @@ func (x *Execution) beginCalm() {
 	x.judge()
 }
 
-func (x *Execution) observeCalm(node sim.ID, o *sim.Observation) {
+func (x *Execution) observeCalm(o *sim.Observation) {
 	if o.Kind == sim.Reconfigures && !x.progress.Quorate(x.calm.sound, x.system.Quorum) {
 		x.calm.judged = false
 	}
@@ -79,7 +79,7 @@ func (x *Execution) observeCalm(node sim.ID, o *sim.Observation) {
 	if !c.served {
 		return
 	}
-	if (o.Kind == sim.Enters || o.Kind == sim.Leads) && c.sound.Has(node) {
+	if o.Kind == sim.Leads || o.Kind == sim.StopsLeading {
 		c.stirredAt = x.sim.Now()
 	}
 	if o.Kind == sim.Leads && c.watched && c.judged {
@@ -118,12 +118,8 @@ func (x *Execution) judge() {
 	}
 	since := max(c.quiet, c.servedAt)
 	switch {
-	case c.served && now-since > x.system.Deadline:
-		if x.progress.Behind(c.current, c.goal) == 0 {
-			x.fail(x.unstable())
-		} else {
-			x.fail(x.laggards(now - since))
-		}
+	case c.served && now-since > x.system.Deadline && x.progress.Behind(c.current, c.goal) != 0:
+		x.fail(x.laggards(now - since))
 	case c.oldest == len(history):
 	case !c.judged:
 		if now-max(since, history[c.oldest].Op.At) > unjudgedWait*x.system.Timeout {

@@ -79,7 +79,7 @@ func encodeStruct(value, usual reflect.Value) *yaml.Node {
 	for i := range value.NumField() {
 		key, flag := keyOf(value.Type(), i)
 		field := value.Field(i)
-		empty := field.IsZero() || field.Kind() == reflect.Map && field.Len() == 0 || key == "faults" && field.Len() == 0
+		empty := field.IsZero() || (field.Kind() == reflect.Map || field.Kind() == reflect.Slice && key != "operations") && field.Len() == 0
 		if flag != "always" && empty && usual.Field(i).IsZero() || flag == "drawn" && clients.List != nil {
 			continue
 		}

@@ -25,7 +25,7 @@ type Preset struct {
 type PresetSeries struct {
 	Name      string
 	Panel     string // series with the same one are drawn together, under it as a title
-	Trials    int // as many as the experiment had
+	Trials    int    // as many as the experiment had
 	Options   map[string]string
 	Published []Quantile // in rising order
 }

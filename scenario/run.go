@@ -99,6 +99,9 @@ func (x *Execution) build(vocabulary faults.Vocabulary) {
 	}
 	x.sim = sim.New(config)
 	x.invariants = checkers.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)
+	if x.system.RisingEpochs {
+		x.invariants.DemandRisingEpochs()
+	}
 	for _, nodes := range [...]sim.NodeSet{sim.FirstNodes(vocabulary.Nodes), faults.Twins(s.Faults, vocabulary.Byzantine)} {
 		for id := range nodes.All() {
 			x.sim.Add(id, x.system.Start)

@@ -52,6 +52,21 @@ func alone(redirect bool) func(*sim.Env, *workload.Replica) server {
 
 func deaf(*sim.Env, *workload.Replica) server { return func(any) {} }
 
+// restless serves its clients, but n1 leads a new epoch in every time-out.
+var restless = &scenario.Target{Name: "restless", Setup: func(c *scenario.Config) (scenario.System, error) {
+	return scenario.System{Timeout: 100 * ms, CutLinks: true, Stable: true, Start: func(env *sim.Env) sim.Node {
+		var lead func()
+		lead = func() {
+			env.Leads(uint64(env.Now()))
+			env.After(100*ms, lead)
+		}
+		if env.ID() == 1 {
+			lead()
+		}
+		return alone(true)(env, workload.NewReplica(env, c.Service.New()))
+	}}, nil
+}}
+
 func run(t *testing.T, target *scenario.Target, edit func(*scenario.Scenario)) *scenario.Result {
 	s := scenario.New(target)
 	if edit != nil {
@@ -71,12 +86,17 @@ func TestEachCheckRejectsSomething(t *testing.T) {
 		checkers.CatchUp:         toy(true, alone(true)),
 		checkers.Linearizability: toy(false, alone(false)),
 		checkers.Liveness:        toy(false, deaf),
+		checkers.Stability:       restless,
 		checkers.Panic:           toy(false, func(*sim.Env, *workload.Replica) server { return func(any) { panic("no") } }),
 		checkers.Storm: toy(false, func(env *sim.Env, _ *workload.Replica) server {
 			return func(any) { env.Send(1, 0); env.Send(2, 0) }
 		}),
 	} {
-		require.Equal(t, check, run(t, target, nil).Check())
+		require.Equal(t, check, run(t, target, func(s *scenario.Scenario) {
+			if target == restless {
+				s.Faults = []faults.Fault{{Do: "one-way", From: faults.All, To: "n3", For: sim.Forever}}
+			}
+		}).Check())
 	}
 }
 

@@ -103,6 +103,9 @@ type System struct {
 	// ClockBound is the drift of any one clock from true time up to which it is safe, if safety rests on clocks.
 	ClockBound sim.Ratio
 
+	// RisingEpochs promises that a node never reports an earlier epoch than before, except after a restart.
+	RisingEpochs bool
+
 	// Deadline is how long a client may have to wait once the faults have ended, backoff included.
 	// Zero is 100 times Timeout; [sim.Forever] promises nothing.
 	Deadline time.Duration
@@ -112,6 +115,8 @@ type System struct {
 	CatchUp bool
 	// CutLinks promises progress even if nodes outside a connected quorum stay partly connected to it.
 	CutLinks bool
+	// Stable promises that such nodes cannot keep deposing leaders, either.
+	Stable bool
 }
 
 // Vocabulary returns what faults can speak of in a scenario of this target.

@@ -55,7 +55,11 @@ func (d *driver) plan() {
 	case len(d.list) > 0:
 		d.wakeAt(max(d.list[0].At, now))
 	case d.quota > 0:
-		d.wakeAt(now + moment + d.rand.Between(d.config.Think.Min, d.config.Think.Max))
+		think := d.config.Think
+		if len(d.places) == 0 { // Even a slow client begins soon, so that a short run has something to check.
+			think.Max = max(think.Min, min(think.Max, d.config.Timeout))
+		}
+		d.wakeAt(now + moment + d.rand.Between(think.Min, think.Max))
 	case d.closing > 0 && d.open == 0:
 		d.wakeAt(now + moment)
 	}

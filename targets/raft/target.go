@@ -135,9 +135,9 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		Heartbeat: cmp.Or(k.options.Heartbeat, election.Min/3),
 		Deadline:  100 * (election.Max + k.options.BatchDelay),
 		CatchUp:   true,
-		// Pre-vote keeps a node that is cut off from deposing the leader, and check-quorum makes
-		// a leader that is cut off let go of the followers that still hear it.
-		CutLinks: k.options.PreVote && k.options.CheckQuorum,
+		// Check-quorum makes a leader that is cut off let go of the followers that still hear it,
+		// and followers that hear a leader ignore a node that does not.
+		CutLinks: k.options.CheckQuorum, Stable: k.options.CheckQuorum, RisingEpochs: true,
 	}
 	if election.Max-election.Min < election.Min/4 {
 		system.Deadline = sim.Forever // With so little randomness, votes can split for minutes.
