@@ -102,6 +102,11 @@ var patch = []edit{
 	in("runtime/proc.go", "func wakeNetPoller(").
 		first("if simInside() { return }"),
 
+	// A host starts a goroutine for each message, and growing its stack from the usual size
+	// takes a sixth of a run. The collector sets that size from the stacks that it sees.
+	in("runtime/stack.go", "func gcComputeStartingStackSize(").
+		first("if simUsed.Load() { startingStackSize = max(8<<10, fixedStack); return }"),
+
 	// The seed orders maps, whatever their keys.
 	in("internal/runtime/maps/table.go", "func (it *Iter) Init(").
 		after("it.clearSeq = m.clearSeq\n", "it.simInit()\n"),

@@ -175,19 +175,19 @@ func (n *node) Describe() []sim.Field {
 	}
 }
 
-// logger sends the library's log to the trace, if there is one.
+// logger sends the library's warnings to the trace, if there is one.
 func (n *node) logger() hclog.Logger {
 	if !n.env.Tracing() {
 		return hclog.NewNullLogger()
 	}
-	return hclog.New(&hclog.LoggerOptions{Output: logWriter{n.env}, DisableTime: true})
+	return hclog.New(&hclog.LoggerOptions{Output: logWriter{n.env}, Level: hclog.Warn, DisableTime: true})
 }
 
 type logWriter struct{ env *sim.Env }
 
 func (w logWriter) Write(line []byte) (int, error) {
 	_, text, _ := strings.Cut(string(line), "]") // after the level
-	w.env.Logger().Info(strings.TrimSpace(text))
+	w.env.Logger().Warn(strings.TrimSpace(text))
 	return len(line), nil
 }
 

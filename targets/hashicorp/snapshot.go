@@ -10,6 +10,9 @@ import (
 	"github.com/hashicorp/raft"
 )
 
+// retained is how many snapshots a store keeps.
+const retained = 3
+
 type snapshot struct {
 	raft.SnapshotMeta
 	data []byte
@@ -58,6 +61,16 @@ func (k *sink) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// ReadFrom spares io.Copy its large buffer.
+func (k *sink) ReadFrom(source io.Reader) (int64, error) {
+	data, err := io.ReadAll(source)
+	if err != nil {
+		return 0, err
+	}
+	n, err := k.Write(data)
+	return int64(n), err
+}
+
 func (k *sink) Cancel() error {
 	k.finished = true
 	return nil
@@ -75,6 +88,7 @@ func (k *sink) Close() error {
 		slices.SortStableFunc(s.snapshots, func(a, b *snapshot) int {
 			return cmp.Or(cmp.Compare(b.Term, a.Term), cmp.Compare(b.Index, a.Index))
 		})
+		s.snapshots = s.snapshots[:min(len(s.snapshots), retained)]
 	})
 	if err == nil {
 		k.store.node.env.Mark(markSnapshot, made.Index)

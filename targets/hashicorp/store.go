@@ -20,7 +20,7 @@ const (
 // transaction: one at a time, atomic, and visible only once it is durable.
 type store struct {
 	node    *node
-	file    *sim.Log[transaction]
+	file    *sim.Log[transaction] // nil while bootstrapping
 	writer  sync.Mutex
 	written int // transactions that have succeeded
 

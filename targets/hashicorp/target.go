@@ -2,6 +2,7 @@ package hashicorp
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -20,6 +21,7 @@ const (
 	markSnapshot  = "snapshot stored"
 	markInstall   = "snapshot received"
 	markPipeline  = "pipeline opened"
+	markFastTerm  = "term raised on the fast path"
 	markRead      = "read served"
 	markChanged   = "membership changed"
 	markHandover  = "transfer done"
@@ -86,14 +88,28 @@ var Target = &scenario.Target{
 		{Name: markSnapshot, Text: "stores a snapshot up to {index}"},
 		{Name: markInstall, Text: "receives a snapshot up to {index} from {node}"},
 		{Name: markPipeline, Text: "opens a pipeline to {node}"},
+		{Name: markFastTerm, Text: "learns of term {epoch} from a heartbeat of {node}, off its main goroutine"},
 		{Name: markRead, Text: "serves a read of {node} at {index}"},
 		{Name: markChanged, Text: "completes a change of membership at {index}"},
 		{Name: markHandover, Text: "has handed over to {node}"},
 		{Name: markNoHandoff, Text: "fails to hand over to {node}"},
 		{Name: markRefused, Text: "refuses a write because a transfer is in progress"},
 	},
-	Faults: []*faults.Kind{faults.Reconfigure, faults.Transfer},
+	Faults: []*faults.Kind{faults.Reconfigure, faults.Transfer, deadDisk},
 }
+
+// deadDisk leaves a node as good as lost, so the others must go on without it.
+var deadDisk = &faults.Kind{
+	Name: "dead-disk", Doc: "let no sync complete any more, not even in the calm phase",
+	Needs: faults.KeyNode, Weight: 1, Whole: true, Takes: faults.KeyFor,
+	Draw: func(d *faults.Draw, f *faults.Fault) bool {
+		f.Node, f.For = d.AnyNode(), sim.Forever
+		return d.Nodes >= 3
+	},
+	Start: stallDisk.Start, Tell: stallDisk.Tell,
+}
+
+var stallDisk = faults.Kinds[slices.IndexFunc(faults.Kinds, func(k *faults.Kind) bool { return k.Name == "stall-disk" })]
 
 // settings are what the nodes of a run share.
 type settings struct {
@@ -132,7 +148,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		return scenario.System{}, fmt.Errorf("rpc-timeout (%s) must be at least election-timeout (%s)", s.rpcTimeout, timeout)
 	}
 	return scenario.System{
-		Start: s.start, Timeout: timeout, Deadline: 2*(longestBackoff+s.rpcTimeout) + 100*timeout,
+		Start: s.start, Timeout: timeout, Deadline: longestBackoff + 2*s.rpcTimeout + 60*timeout,
 		CatchUp: true, CutLinks: !s.raft.PreVoteDisabled,
 	}, nil
 }

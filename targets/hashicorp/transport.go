@@ -102,6 +102,9 @@ func (t *transport) serve(from sim.ID, message any) any {
 		rpc.Reader = bytes.NewReader(c.snapshot)
 	}
 	if t.node.fastPath && c.isHeartbeat() {
+		if term := c.command.(*raft.AppendEntriesRequest).Term; term > t.node.library.CurrentTerm() {
+			t.node.env.Mark(markFastTerm, term, uint64(from))
+		}
 		t.heartbeat(rpc)
 	} else {
 		t.consumer <- rpc

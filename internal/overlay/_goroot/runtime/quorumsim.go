@@ -8,7 +8,13 @@
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+// simUsed is set once the process has made a bubble.
+var simUsed atomic.Bool
 
 // NewSimBubble is the way in. It is a method so that package bubble can look for it with
 // a type assertion, which also compiles against a stock runtime.
@@ -23,6 +29,7 @@ func (*Frames) NewSimBubble(seed uint64, panicked func(any)) any {
 		user:     simStream(simMix(seed + 3)),
 		panicked: panicked,
 	}
+	simUsed.Store(true)
 	s.bubble.id = bubbleGen.Add(1)
 	s.bubble.sim = s
 	lockInit(&s.bubble.mu, lockRankSynctest)
