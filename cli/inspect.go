@@ -69,6 +69,9 @@ func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scena
 	if died && how.HTML+how.History != "" {
 		fmt.Fprintln(a.stderr, "note: the run ended its process, so it left no page or history; --trace shows it up to there")
 	}
+	if o.Check == checkers.Determinism && how.HTML != "" {
+		fmt.Fprintln(a.stderr, "note: runs of this scenario differ, and the page shows just one of them")
+	}
 	if trace == nil {
 		return o, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/traceback"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -18,43 +19,59 @@ func (f *focus) endingFacts() []*fact {
 	if f.isStall() {
 		return f.stallFacts()
 	}
-	if len(f.culprits) == 0 || len(f.violation.Steps) == 0 || f.culprits[0].Kind == sim.ObservedEvent && f.violation.Site == "" {
+	if len(f.culprits) == 0 || !isInput(f.culprits[0]) && !observes(f.culprits[0], sim.Restarts) {
 		return nil
 	}
 	e := f.culprits[0]
-	one := newFact(e, f.Event(e), breaks, "")
+	one := newFact(e, "starts from its disk", breaks, "")
 	if e.Kind == sim.ReceivedEvent {
 		one.what = "receives " + f.arrival(e)
-	} else if e.Kind == sim.TimerEvent {
-		one.what = "handles a timer"
-	} else if e.Kind == sim.ObservedEvent {
-		one.what = "starts from its disk"
+	} else if isInput(e) {
+		one.what = "handles a timer or a callback"
 	}
-	if state := f.stateAfter(e); state != nil {
-		one.details = append(one.details, "its state: "+summary(state))
+	if v := f.violation; v.Site != "" {
+		one.details = []string{"and panics in " + strings.Join(callers(v.Stack, v.Site), ", called from ")}
 	}
-	if f.violation.Site != "" {
-		one.details = append(one.details, "it panics in "+strings.Join(callers(f.violation.Stack, f.violation.Site), ", called from "))
-	}
-	return []*fact{one}
-}
-
-// callers returns the site of a panic and its caller, each with its file and line, from what debug.Stack printed.
-func callers(stack, site string) (frames []string) {
-	lines := strings.Split(stack, "\n")
-	for i := 0; i+1 < len(lines) && len(frames) < 2; i++ {
-		function, isCall := strings.CutSuffix(lines[i], ")")
-		if arguments := strings.LastIndexByte(function, '('); isCall && arguments > 0 {
-			if function = path.Base(function[:arguments]); function == site || frames != nil {
-				place, _, _ := strings.Cut(path.Base(lines[i+1]), " +")
-				frames = append(frames, function+" ("+place+")")
-			}
+	facts, end := []*fact{one}, &f.Events[len(f.Events)-1]
+	for _, node := range f.Lanes() {
+		if last := latest(f.Events, func(e *sim.Event) bool { return e.Node == node && isStateOrCrash(e) }); last != nil {
+			facts = append(facts, closing(f.finalState(last), end, len(facts)))
 		}
 	}
-	if frames == nil {
-		return []string{site}
+	return facts
+}
+
+// callers returns the site of a panic and its caller, each with its file and line.
+func callers(stack, site string) (frames []string) {
+	for _, g := range traceback.Parse(stack) {
+		if i := slices.IndexFunc(g.Frames, func(f traceback.Frame) bool { return f.Name() == site }); i >= 0 {
+			for _, frame := range g.Frames[i:min(i+2, len(g.Frames))] {
+				frames = append(frames, frame.Name()+" ("+path.Base(frame.Place)+")")
+			}
+			return frames
+		}
 	}
-	return frames
+	return []string{site}
+}
+
+func isStateOrCrash(e *sim.Event) bool { return e.Kind == sim.StateEvent || observes(e, sim.Crashes) }
+
+// finalState tells of the last state of a node, or its last crash.
+func (f *focus) finalState(e *sim.Event) *fact {
+	one := newFact(e, "is down", central, "state")
+	if e.Kind == sim.StateEvent {
+		one.what = "ends with " + summary(e.State)
+	}
+	if f.nodes.Has(sim.IdentityOf(e.Node)) {
+		one.weight += 10
+	}
+	return one
+}
+
+// closing moves a fact to a place after the end of the run.
+func closing(one *fact, end *sim.Event, place int) *fact {
+	one.at, one.order, one.closing = end.At, end.ID+1+place, true
+	return one
 }
 
 // A habit is something that a node does again and again.
@@ -74,7 +91,7 @@ func (f *focus) stallFacts() (facts []*fact) {
 		switch e := &f.events[i]; {
 		case e.Kind == sim.CalmEvent:
 			facts = append(facts, newFact(e, "the calm phase begins: faults end, and progress is due", needed, ""))
-		case e.Kind == sim.StateEvent, observes(e, sim.Crashes):
+		case isStateOrCrash(e):
 			if was := states[e.Node]; was != nil && was.State != nil && e.State != nil && logOf(was.State) != logOf(e.State) {
 				changes[e.Node] = e
 			}
@@ -83,24 +100,16 @@ func (f *focus) stallFacts() (facts []*fact) {
 	}
 	habits := f.habits(since)
 	for _, node := range f.Lanes() {
-		weight := central
-		if f.nodes.Has(sim.IdentityOf(node)) {
-			weight += 10
-		}
-		if e := changes[node]; e != nil && e.At < since && weight > central {
+		if e := changes[node]; e != nil && e.At < since && f.nodes.Has(sim.IdentityOf(node)) {
 			one := newFact(e, "last changes its log [log "+logOf(f.stateBefore(e))+" → "+logOf(e.State)+"]", related+10, "log")
 			one.details = f.carrier(e)
 			facts = append(facts, one)
 		}
-		var last []*fact
-		if e := states[node]; e != nil && e.Kind == sim.StateEvent {
-			last = append(last, newFact(e, "ends with "+summary(e.State), weight, "state"))
-		} else if e != nil {
-			last = append(last, newFact(e, "is down", weight, "state"))
+		if e := states[node]; e != nil {
+			facts = append(facts, closing(f.finalState(e), end, len(facts)))
 		}
-		for _, one := range append(last, habits[node]...) {
-			one.at, one.order, one.closing = end.At, end.ID+1+len(facts), true
-			facts = append(facts, one)
+		for _, one := range habits[node] {
+			facts = append(facts, closing(one, end, len(facts)))
 		}
 	}
 	return facts

@@ -143,3 +143,17 @@ func (f *focus) broadcast(sent *sim.Event) *fact {
 	}
 	return newFact(sent, "sends "+sent.Type+" to "+strings.Join(audience, ", ")+": "+sent.Text, central+5, "")
 }
+
+// plainFacts tells what the last handler logged and, for a target that marks nothing, the messages that led to it.
+func (f *focus) plainFacts() (facts []*fact) {
+	for i := range f.events {
+		e := &f.events[i]
+		hops, led := f.chain[e.ID]
+		if e.Kind == sim.LogEvent && e.Cause == f.handler && f.handler != 0 {
+			facts = append(facts, newFact(e, "logs: "+e.Text, background, "logs"))
+		} else if led && hops > 0 && e.Kind == sim.ReceivedEvent && len(f.marks) == 0 {
+			facts = append(facts, newFact(e, "receives "+f.arrival(e), related-hops, ""))
+		}
+	}
+	return facts
+}

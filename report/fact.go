@@ -17,7 +17,7 @@ type fact struct {
 	who, what string   // who is empty for a fault
 	details   []string // lines of its own that follow
 	solo      bool     // it is told in full even if another node does the same
-	closing   bool     // it sums up the end of a stall
+	closing   bool     // it sums up how the run ends
 	times     int      // it stands for so many with the same words
 	weight    int
 	class     string // the more facts of a class are told, the less the next is worth
@@ -55,7 +55,7 @@ func newFact(e *sim.Event, what string, weight int, class string) *fact {
 func (f *focus) facts() []*fact {
 	facts := f.observationFacts()
 	facts = f.countRepeats(slices.Concat(facts, f.messageFacts(facts), f.faultFacts()))
-	facts = slices.Concat(facts, f.evidenceFacts(), f.operationFacts(), f.endingFacts())
+	facts = slices.Concat(facts, f.evidenceFacts(), f.plainFacts(), f.operationFacts(), f.endingFacts())
 	for _, one := range facts {
 		if one.weight < needed && !one.closing {
 			one.weight -= f.remoteness(one.at)

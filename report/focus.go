@@ -31,6 +31,7 @@ type request struct {
 var culpritKinds = map[string]sim.Kind{
 	checkers.ElectionSafety: sim.Leads, checkers.Agreement: sim.Commits, checkers.StateAgreement: sim.HasState,
 	checkers.AtMostOnce: sim.Applies, checkers.Validity: sim.Applies, checkers.ApplyOrder: sim.Applies,
+	checkers.EpochOrder: sim.Enters,
 }
 
 func newFocus(r *Recording) *focus {
@@ -50,7 +51,7 @@ func newFocus(r *Recording) *focus {
 		f.requests[request{call.Client, call.Seq}] = true
 	}
 	f.findCulprits()
-	if len(f.culprits) > 0 && !f.isStall() {
+	if len(f.culprits) > 0 && !f.isStall() && !isInput(f.culprits[0]) {
 		f.events = r.Events[:len(r.before(f.culprits[len(f.culprits)-1]))+1]
 	}
 	for _, e := range f.culprits {
@@ -64,7 +65,7 @@ func newFocus(r *Recording) *focus {
 
 // isStall reports whether the violation is that something does not happen.
 func (f *focus) isStall() bool {
-	return slices.Contains([]string{checkers.Liveness, checkers.CatchUp, checkers.Storm}, f.violation.Check)
+	return slices.Contains([]string{checkers.Liveness, checkers.CatchUp, checkers.Stability, checkers.Storm}, f.violation.Check)
 }
 
 func (f *focus) findCulprits() {
@@ -95,6 +96,8 @@ func (f *focus) findCulprits() {
 func (f *focus) breaks(e *sim.Event) bool {
 	o := &e.Observation
 	switch {
+	case o.Kind == sim.Enters:
+		return true
 	case o.Kind == sim.Leads:
 		return f.epochs[o.Args[0]]
 	case o.Kind == sim.Applies && len(f.requests) > 0:
@@ -134,7 +137,9 @@ func (f *focus) findSubjects() {
 		if reply := f.origin(e); e.Kind == sim.ReturnEvent && reply != nil {
 			e = reply
 		}
-		f.handler = e.Cause
+		if f.handler = e.Cause; isInput(e) {
+			f.handler = e.ID
+		}
 		if f.violation.Check == checkers.ApplyOrder {
 			if ahead := latest(f.before(e), func(p *sim.Event) bool { return p.Node == e.Node && observes(p, sim.Applies, sim.Restores) }); ahead != nil {
 				f.indexes[ahead.Observation.Args[0]] = true

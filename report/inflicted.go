@@ -44,15 +44,12 @@ func (f *focus) faultFacts() (facts []*fact) {
 			break
 		}
 		one := newFact(e, e.Text, related, faultNoun)
-		crashes := f.crashes(e)
-		if lost := lostWrites(crashes); lost > 0 {
+		if lost := lostWrites(f.crashes(e)); lost > 0 {
 			one.what += ", losing " + text.Count(lost, "unsynced write")
 			one.weight += 10
 		}
 		if end != nil {
-			if crashes == nil || len(f.Scenario.Faults) > few { // Otherwise the restart has a line.
-				one.what += ", until " + f.clock(end.At)
-			}
+			one.what += ", until " + f.clock(end.At)
 			one.weight += f.remoteness(e.At) - f.remoteness(end.At) // What counts is how long ago it ended.
 		} else if e.Takes == sim.Forever {
 			one.what += ", for good"

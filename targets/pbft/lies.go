@@ -91,9 +91,9 @@ func split(l liar, m *pbft.Message) *pbft.Message {
 	told := m
 	if l.deceived() {
 		told = l.propose(m, nil)
-		l.Says("the null request, and votes for it")
+		l.Says("the null request, with votes for it signed %s", l.Faulty)
 	} else {
-		l.Says("the true request, and votes for it")
+		l.Says("the true request, with votes for it signed %s", l.Faulty)
 	}
 	if m.Type == pbft.PrePrepare {
 		l.voteAtOnce(told)

@@ -164,12 +164,13 @@ class Diagram {
         for (const x of fault.To >= 0 ? stretch : [x1]) segment(ties, x, y + FAULT_ROW - 3, x, this.laneY[lane] + 15);
       }
     });
-    pen.strokeStyle = palette['fault-fill'];
+    pen.save();
+    pen.globalCompositeOperation = 'destination-over';
+    pen.globalAlpha = 0.35;
+    pen.strokeStyle = pen.fillStyle = palette['fault-fill'];
     pen.stroke(ties);
-    pen.globalAlpha = 0.3;
-    pen.fillStyle = palette['fault-fill'];
     pen.fill(shaded);
-    pen.globalAlpha = 1;
+    pen.restore();
   }
 
   paintPauses(pen, palette) {

@@ -133,7 +133,7 @@ class Run {
   storySpan() {
     const events = this.told.flatMap(line => line.Events);
     if (!events.length) return [0, Math.min(this.length - 1, 600)];
-    const last = Math.max(...events), timely = events.filter(e => this.At[e] > 0 && last - e < 12000);
-    return [Math.min(last, ...timely), last];
+    const last = Math.max(...events), recent = events.filter(e => last - e < 12000);
+    return [Math.min(...recent), last];
   }
 }

@@ -1,0 +1,173 @@
+package report_test
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/zoo"
+	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/report/internal/toy"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/targets/pbft"
+	"github.com/quorumsim/quorumsim/targets/raft"
+)
+
+var rewrite = flag.Bool("rewrite", false, "write the stories in testdata anew")
+
+func requireGolden(t *testing.T, name, story string) {
+	t.Helper()
+	require.NotEmpty(t, story, "testdata/%s.yaml no longer fails", name)
+	path := "testdata/" + name + ".txt"
+	if *rewrite {
+		require.NoError(t, os.WriteFile(path, []byte(story+"\n"), 0o644))
+	}
+	want, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, string(want), story+"\n", "if the new story is as good, run: go test ./report -rewrite")
+}
+
+func tell(t *testing.T, target *scenario.Target, s *scenario.Scenario) string {
+	t.Helper()
+	lines, err := report.Story(target, s)
+	require.NoError(t, err)
+	require.LessOrEqual(t, len(lines), report.MaxLines)
+	for _, line := range lines {
+		require.False(t, strings.ContainsFunc(line, unicode.IsControl), "%q", line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestGoldenStories(t *testing.T) {
+	for _, name := range []string{"lost-vote", "equivocation"} {
+		t.Run(name, func(t *testing.T) {
+			target, s, err := scenario.Load("testdata/"+name+".yaml", raft.Target, pbft.Target)
+			require.NoError(t, err)
+			requireGolden(t, name, tell(t, target, s))
+		})
+	}
+}
+
+func TestGoldenStoryOfFigure8(t *testing.T) {
+	t.Parallel()
+	bugs, err := zoo.Load("../testdata/zoo", "raft-figure-8")
+	require.NoError(t, err)
+	builder, err := zoo.NewBuilder(t.Context(), "./testdata/planted")
+	require.NoError(t, err)
+	defer builder.Close()
+	program, err := builder.Build(t.Context(), bugs[0])
+	require.NoError(t, err)
+	story, err := exec.CommandContext(t.Context(), program, "testdata/figure-8.yaml").CombinedOutput()
+	require.NoError(t, err, "%s", story)
+	requireGolden(t, "figure-8", string(story))
+}
+
+// Whatever a seed draws, its story is short, has what breaks the promise, and says so if it leaves out a fault.
+func TestStoriesOfUnshrunkRuns(t *testing.T) {
+	two := 2
+	checks := map[string]bool{}
+	for _, c := range []struct {
+		target *scenario.Target
+		pins   explore.Pins
+	}{
+		{raft.Target, explore.Pins{Options: map[string]string{"fsync": "false"}}},
+		{raft.Target, explore.Pins{Options: map[string]string{"reads": "local"}}},
+		{pbft.Target, explore.Pins{Nodes: 4, Byzantine: &two}},
+	} {
+		g, err := explore.NewGenerator(c.target, c.pins)
+		require.NoError(t, err)
+		for seed, failures := uint64(1), 0; failures < 12; seed++ {
+			require.Less(t, seed, uint64(5000), "too few seeds fail")
+			s, err := g.Scenario(seed)
+			require.NoError(t, err)
+			if result, err := scenario.Run(c.target, s, scenario.Probes{}); err != nil || result.Violation == nil {
+				require.NoError(t, err)
+				continue
+			}
+			r, err := report.Record(c.target, s)
+			require.NoError(t, err)
+			failures, checks[r.Result.Check()] = failures+1, true
+			checkStory(t, r)
+		}
+	}
+	assert.Subset(t, checks, map[string]bool{checkers.Agreement: true, checkers.Linearizability: true})
+}
+
+func checkStory(t *testing.T, r *report.Recording) {
+	t.Helper()
+	story, about := r.Story(), []any{"%s, seed %d", r.Target.Name, r.Scenario.Seed}
+	require.LessOrEqual(t, len(story), report.MaxLines, about...)
+	var told []int
+	for _, line := range story {
+		told = append(told, line.Events...)
+	}
+	if v := r.Result.Violation; len(v.Steps) > 1 || len(v.Operations) > 0 {
+		require.True(t, slices.ContainsFunc(story, func(l report.Line) bool { return l.Breaks }), about...)
+	}
+	if faults := r.Faults(); len(faults) > 0 && faults[0].Start.ID < slices.Max(told) && !slices.Contains(told, faults[0].Start.ID) {
+		require.Regexp(t, `^left out: \d+ fault`, story[len(story)-1].Text, about...)
+	}
+}
+
+func TestStories(t *testing.T) {
+	for name, c := range map[string]struct {
+		flaw toy.Flaw
+		want []string
+	}{
+		"contradicting operations": {toy.None, []string{`c1#1 returns: put .*answered by n1`, `n2 serves c2`, `c2#1 returns: get `}},
+		"panic":                    {toy.Panics, []string{`n2 receives Gossip`, `panics in toy.\(\*node\).Receive \(toy.go:\d+\)`}},
+		"own invariant":            {toy.BreaksInvariant, []string{`n2 receives Gossip`, `n1 ends with role`, `n2 ends with role`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target := toy.Target(c.flaw, 0)
+			story := tell(t, target, toy.Scenario(target, 20*time.Millisecond))
+			for _, want := range append(c.want, `\\x1b\[2J`) {
+				assert.Regexp(t, want, story)
+			}
+		})
+	}
+}
+
+func TestStallSaysWhoWaitsForWhat(t *testing.T) {
+	target, s, err := scenario.Parse("stall", []byte(`
+target: raft
+nodes: 2
+options: {fsync: false}
+workload: {clients: 1, operations: []}
+faults: [{when: commits, after: 20ms, do: crash, node: follower, for: 10ms}]
+`), raft.Target)
+	require.NoError(t, err)
+	story := tell(t, target, s)
+	for _, want := range []string{`crashes, losing \d+ unsynced writes`, `ends with role follower;.*log empty`, `keeps sending AppendReply to n., lately: .*no match at 1`} {
+		assert.Regexp(t, want, story)
+	}
+}
+
+func TestPassingRunHasNoStory(t *testing.T) {
+	assert.Empty(t, tell(t, raft.Target, scenario.New(raft.Target)))
+}
+
+func TestLongRunKeepsTheWindowAroundItsFailure(t *testing.T) {
+	target := toy.Target(toy.None, 0)
+	s := toy.Scenario(target, 125*time.Second)
+	s.Calm = 130 * time.Second
+	r, err := report.Record(target, s)
+	require.NoError(t, err)
+	assert.Equal(t, report.Window, r.LastStep-r.FirstStep+1)
+	assert.Less(t, r.LastStep, r.Result.Events)
+	assert.True(t, slices.ContainsFunc(r.Events[:5], func(e sim.Event) bool { return e.Observation.Kind == sim.Leads }), "an early leader is kept")
+	story := r.Story()
+	assert.True(t, story[len(story)-2].Breaks)
+	assert.Contains(t, story[len(story)-1].Text, "most of the first")
+}
