@@ -127,6 +127,10 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 		}
 		return
 	}
+	if m == blackout && sim.Pick(r, true, false) {
+		d.add(kind, faults.Fault{At: from, For: r.Between(d.Timeout, d.s.Calm)})
+		return
+	}
 	company := d.company()
 	for step := range sim.Pick(r, 2, 4, 6) {
 		f := cues[0]

@@ -87,6 +87,9 @@ func (d *draft) cluster() (err error) {
 		s.Workload.Service = sim.Pick(d.Rand, t.Services...).Name
 	}
 	s.Options = make(map[string]string, len(t.Options))
+	if len(t.Faults) > 0 && !d.uniform && d.Rand.OneIn(3) {
+		d.operator = d.choose(t.Faults, 1)[0]
+	}
 	least := 0
 	if pins.Byzantine != nil {
 		least = *pins.Byzantine
@@ -95,6 +98,10 @@ func (d *draft) cluster() (err error) {
 		vary := !d.uniform || try > 0
 		if vary {
 			s.Nodes = sim.Pick(d.Rand, t.Nodes.OrDefault().Draw...)
+		}
+		// Quorums of an even size and of the sizes next to it overlap least, so that is where a change is dangerous.
+		if d.operator != nil && d.operator.Spares && try == 0 && d.Rand.OneIn(2) {
+			s.Nodes += s.Nodes % 2
 		}
 		if least > 0 {
 			s.Nodes = max(s.Nodes, min(least+2, t.Nodes.OrDefault().Max), least)
@@ -172,7 +179,7 @@ func (d *draft) timing() {
 		s.Disk.Sync.Max = d.share(sim.Pick[sim.Ratio](r, 1, 2, 6) * percent)
 		s.Disk.Sync.Min = (s.Disk.Sync.Max / 4).Truncate(time.Microsecond)
 	}
-	d.warm = d.Timeout * sim.Pick[time.Duration](r, 0, 2, 2, 3, 3, 3)
+	d.warm = d.Timeout * sim.Pick[time.Duration](r, 0, 2, 2, 3, 3, 3, 3, 3, 4)
 	s.Calm = cmp.Or(d.g.Pins.Duration, d.warm+d.Timeout*sim.Pick[time.Duration](r, 5, 7, 10, 14, 20))
 	d.warm = min(d.warm, s.Calm/2)
 }

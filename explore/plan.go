@@ -29,10 +29,10 @@ func (d *draft) plan() {
 	d.background(benign)
 	d.InOrder = d.InOrder || s.Network.InOrder
 	d.benign, d.palette = benign, d.choose(benign, sim.Pick(r, 1, 2, 3))
-	if own := d.g.Target.Faults; len(own) > 0 && sim.Pick(r, true, false, false) {
-		if d.operator = d.allowed(d.choose(own, 1)[0].Name); d.operator != nil {
-			d.palette = append(d.palette, d.operator)
-		}
+	if !slices.Contains(benign, d.operator) {
+		d.operator = nil
+	} else {
+		d.palette = append(d.palette, d.operator)
 	}
 	d.addSpares(d.palette)
 	for _, kind := range d.choose(byzantine, sim.Pick(r, 1, 3, 4, 6)) {

@@ -98,6 +98,7 @@ func (k *shrinker) shrink() {
 	k.budget, k.tries = whole, 1
 	k.listOperations()
 	k.listChances()
+	k.mergeMessages()
 	k.unroll()
 	k.budget = whole * 9 / 10
 	for _, k.tries = range []int{1, 6, 30, 150} {
@@ -110,7 +111,7 @@ func (k *shrinker) shrink() {
 		}
 	}
 	k.budget, k.tries = whole, 1
-	k.repeat(k.dropIdleFaults, k.dropClients, k.simplifyFaults, k.simplifyOperations, k.roundTimes)
+	k.repeat(k.dropIdleFaults, k.dropFaults, k.dropClients, k.simplifyFaults, k.simplifyOperations, k.roundTimes)
 }
 
 // repeat runs passes until none of them finds anything.

@@ -19,8 +19,8 @@ var likenesses = []func(*faults.Fault){
 	func(*faults.Fault) {},
 }
 
-// mergeMessages replaces faults on single messages that are alike by one fault on all such messages, for the time
-// that they span. Where a protocol sends a message again and again, that one fault is the real cause.
+// mergeMessages replaces faults on single messages that are alike by none, or by one fault on all such messages
+// for the time that they span. Where a protocol sends a message again and again, that one fault is the real cause.
 func (k *shrinker) mergeMessages() {
 	single := func(f faults.Fault) bool { return f.Nth != 0 && !f.Cued() }
 	if !slices.ContainsFunc(k.best.Faults, single) {
@@ -55,9 +55,10 @@ func (k *shrinker) mergeMessages() {
 				continue
 			}
 			g.rule.At, g.rule.For, g.rule.By = g.from, g.to-g.from+time.Microsecond, g.by
-			k.tryUnder(1, func(s *scenario.Scenario) {
-				s.Faults = append(slices.DeleteFunc(s.Faults, func(f faults.Fault) bool { return slices.Contains(g.members, f) }), g.rule)
-			})
+			member := func(f faults.Fault) bool { return slices.Contains(g.members, f) }
+			if !k.tryUnder(1, func(s *scenario.Scenario) { s.Faults = slices.DeleteFunc(s.Faults, member) }) {
+				k.tryUnder(min(k.tries, 4), func(s *scenario.Scenario) { s.Faults = append(slices.DeleteFunc(s.Faults, member), g.rule) })
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/sim"
@@ -52,11 +53,14 @@ func drawMessages(d *Draw, f *Fault) bool {
 		return drawPair(d, f)
 	}
 	f.Message, f.Chance = d.AnyMessage(), sim.Pick[sim.Ratio](d.Rand, 0, 0, 50)*sim.Percent
-	switch d.Rand.IntN(3) {
+	switch d.Rand.IntN(5) {
 	case 0:
 		f.From = d.Victim(f)
 	case 1:
 		f.To = d.Victim(f)
+	case 2: // to all but one
+		spared := sim.ID(1 + d.Rand.IntN(d.Nodes))
+		f.To = Name(slices.Collect((sim.FirstNodes(d.Nodes) &^ sim.SetOf(spared)).All())...)
 	}
 	return true
 }

@@ -122,13 +122,13 @@ func (x *Execution) judge() {
 		x.fail(x.laggards(now - since))
 	case c.oldest == len(history):
 	case !c.judged:
-		if now-max(since, history[c.oldest].Op.At) > unjudgedWait*x.system.Timeout {
+		if now-max(since, history[c.oldest].Wanted) > unjudgedWait*x.system.Timeout {
 			x.end()
 		}
 	default:
 		// The built-in client may have to time out on every node before it finds one that works.
 		search := 2 * time.Duration(x.plan.Nodes) * x.clients.Timeout
-		if waited := now - max(since, history[c.oldest].Op.At); waited > x.system.Deadline+search {
+		if waited := now - max(since, history[c.oldest].Wanted); waited > x.system.Deadline+search {
 			x.fail(x.starved(waited))
 		}
 	}

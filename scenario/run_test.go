@@ -133,6 +133,19 @@ func TestAFaultyNodeCannotPutOffTheDeadline(t *testing.T) {
 	}).Check())
 }
 
+func TestWritesThatAreSentOnceMustStillBeServed(t *testing.T) {
+	target := &scenario.Target{Name: "read-only", Setup: func(*scenario.Config) (scenario.System, error) {
+		return scenario.System{Timeout: 100 * ms, SendOnce: true, Start: func(env *sim.Env) sim.Node {
+			return server(func(message any) {
+				if request := message.(*workload.Request); request.ReadOnly {
+					workload.Answer(env, request.Client, request.Seq, nil)
+				}
+			})
+		}}, nil
+	}}
+	require.Equal(t, checkers.Liveness, run(t, target, nil).Check())
+}
+
 func TestASpentBudgetIsUnknown(t *testing.T) {
 	r := run(t, raft.Target, func(s *scenario.Scenario) { s.Budget = 50 })
 	require.Equal(t, scenario.Unknown, r.Verdict)

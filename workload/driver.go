@@ -32,6 +32,7 @@ type driver struct {
 	promptRead bool
 	server     sim.ID // the node that answered last
 	open       int
+	owed       *Call   // abandoned in the calm phase, and next to be asked anew
 	places     []int32 // in the history, by Seq-1
 	seen       []string
 	draw       Draw
@@ -76,6 +77,9 @@ func (d *driver) begin() {
 	}
 	d.due = sim.Forever
 	call := d.newCall(d.next())
+	if call.Wanted = call.Op.At; d.owed != nil {
+		call.Wanted, d.owed = d.owed.Wanted, nil
+	}
 	d.open++
 	d.waiting++
 	d.places = append(d.places, int32(len(d.history)))
@@ -197,6 +201,11 @@ func (d *driver) abandon(seq uint64) {
 	place := d.places[seq-1]
 	d.history[place].Abandoned = true
 	d.sim.Reach("client gave up")
+	if call := d.history[place]; d.calm { // Now the client is owed an answer, so it asks anew, as another operation.
+		again := call.Op
+		again.At, again.To = d.sim.Now()+moment, 0
+		d.list, d.owed = slices.Insert(d.list, 0, again), call
+	}
 	d.end(sim.AbandonEvent, place)
 }
 

@@ -89,6 +89,7 @@ func Redirect(env *sim.Env, client sim.ID, seq uint64, leader sim.ID) {
 type Call struct {
 	Request
 	Result    string
+	Wanted    time.Duration // when it began or, if it asks anew for an abandoned one, when that did
 	End       time.Duration // when it returned or was abandoned
 	Abandoned bool          // the client went on without an answer; it may still take effect
 
