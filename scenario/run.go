@@ -8,6 +8,7 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/garbage"
 	"github.com/quorumsim/quorumsim/internal/watchdog"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/sim"
@@ -29,6 +30,7 @@ type Probes struct {
 
 // Run runs a scenario to its end. The error is for a scenario that cannot run; a failure is in the result.
 func Run(t *Target, s *Scenario, probes Probes) (*Result, error) {
+	garbage.Gap()
 	x, err := Start(t, s, probes)
 	if err != nil {
 		return nil, err

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/child"
 	"github.com/quorumsim/quorumsim/internal/cputime"
+	"github.com/quorumsim/quorumsim/internal/garbage"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/targets/etcd"
 	"github.com/quorumsim/quorumsim/targets/pbft"
@@ -21,7 +21,7 @@ type load func(nth uint64) int
 // BenchmarkSpeed reports each rate, and its ratio to those of its yardsticks that the run includes.
 // All of them run as a campaign's workers do: on one processor, with the collector tuned.
 func BenchmarkSpeed(b *testing.B) {
-	child.TuneCollector()
+	garbage.TakeOver()
 	ofMessages := []string{"InteractionEnv", "RawNodes"}
 	rates := map[string]float64{}
 	for _, c := range []struct {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/quorumsim/quorumsim/internal/garbage"
 	"github.com/quorumsim/quorumsim/internal/seedfile"
 	"github.com/quorumsim/quorumsim/internal/watchdog"
 )
@@ -66,7 +67,7 @@ func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)
 	}()
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The parent decides what an interruption means.
 	debug.SetMaxStack(maxStack)
-	TuneCollector()
+	garbage.TakeOver()
 	go func() {
 		alarm := watchdog.Wait(limits)
 		send(frame[Response]{Alarm: &alarm})
@@ -105,9 +106,3 @@ func (w fatalWriter) Write(line []byte) (int, error) {
 	}
 	return w.Writer.Write(line)
 }
-
-var ballast []byte //nolint:unused // It only has to stay reachable.
-
-// TuneCollector makes collections rare. A run leaves next to nothing behind, so by default there would be one
-// every few runs. The ballast is never touched, and so takes no real memory.
-func TuneCollector() { ballast = make([]byte, 12<<20) }

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/child"
 	"github.com/quorumsim/quorumsim/internal/cputime"
+	"github.com/quorumsim/quorumsim/internal/garbage"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/sim/bubble"
@@ -130,7 +130,7 @@ func TestAStockBuildSaysWhatToRun(t *testing.T) {
 }
 
 func BenchmarkCampaign(b *testing.B) {
-	child.TuneCollector()
+	garbage.TakeOver()
 	for _, c := range []struct {
 		name   string
 		target *scenario.Target
