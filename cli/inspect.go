@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/checkers/jepsen"
@@ -114,7 +115,7 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 	o := &outcome{
 		Verdict: r.Verdict, Check: r.Check(), Message: r.Reason, Seed: s.Seed, Fingerprint: r.Fingerprint.String(),
 		Events: r.Events, Messages: r.Messages, Faults: len(s.Faults), Operations: len(r.History),
-		Simulated: r.Simulated.Seconds(), Reached: r.Reached,
+		Simulated: r.Simulated.Seconds(), Reached: slices.Sorted(slices.Values(r.Reached)),
 	}
 	if r.Violation != nil {
 		o.Message = r.Violation.Message

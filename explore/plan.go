@@ -3,15 +3,19 @@ package explore
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
+// A plan grows in a recycled slice, and is then copied at its true size.
+var sparePlans = sync.Pool{New: func() any { return new([]faults.Fault) }}
+
 // plan draws the faults.
 func (d *draft) plan() {
 	s, r := d.s, d.Rand
-	var benign, byzantine []*faults.Kind
+	benign, byzantine := make([]*faults.Kind, 0, len(d.g.kinds)), []*faults.Kind(nil)
 	for _, k := range d.g.kinds {
 		switch {
 		case !k.named && slices.Contains(d.system.Excludes, k.Name):
@@ -25,7 +29,12 @@ func (d *draft) plan() {
 		d.uniformPlan(slices.Concat(benign, byzantine))
 		return
 	}
-	s.Faults = make([]faults.Fault, 0, 24)
+	scratch := sparePlans.Get().(*[]faults.Fault)
+	s.Faults = (*scratch)[:0]
+	defer func() {
+		*scratch, s.Faults = s.Faults, slices.Clone(s.Faults)
+		sparePlans.Put(scratch)
+	}()
 	d.background(benign)
 	d.InOrder = d.InOrder || s.Network.InOrder
 	d.benign, d.palette = benign, d.choose(benign, sim.Pick(r, 1, 2, 3))

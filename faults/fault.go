@@ -161,6 +161,9 @@ func (v *Vocabulary) Validate(f *Fault) error {
 		return text.Unknown("way (how) to "+f.Do, f.How, hows)
 	}
 	for _, who := range f.Aims() {
+		if *who == "" {
+			continue
+		}
 		if err := v.validateWho(f, *who, who == &f.Side || who == &f.From || who == &f.To); err != nil {
 			return err
 		}

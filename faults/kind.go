@@ -56,6 +56,9 @@ func (a *Action) aims() [7]*[]*sim.Env {
 
 // Each starts something on each of the action's nodes, and returns what undoes it on all.
 func (a *Action) Each(start func(*sim.Env) (undo func())) func() {
+	if len(a.Node) == 1 {
+		return start(a.Node[0])
+	}
 	undos := make([]func(), len(a.Node))
 	for i, e := range a.Node {
 		undos[i] = start(e)

@@ -26,7 +26,8 @@ func apart(end, other []*sim.Env) []*sim.Env {
 }
 
 func (p *Plan) sever(one, other []*sim.Env) (heal func()) {
-	return all(p.Network.Cut(one, other), p.Network.Cut(other, one))
+	there, back := p.Network.Cut(one, other), p.Network.Cut(other, one)
+	return func() { there(); back() }
 }
 
 func drawSide(d *Draw, f *Fault) bool {

@@ -26,10 +26,12 @@ type Plan struct {
 	faults   []Fault
 	fired    []bool
 	nodes    []*sim.Env // instances that are not clients
+	envs     *sim.Arena[*sim.Env]
 	triggers []trigger
 	watching [sim.Kinds]int32
 	actions  []*Action // that are in force
 	firings  []Firing
+	used     []*Kind
 	started  bool
 	calm     bool
 	damage   Damage
@@ -65,7 +67,7 @@ const startRank = 2 * MaxFaults
 func Start(world World, faults []Fault) *Plan {
 	envs := world.Sim.Envs()
 	p := &Plan{
-		World: world, faults: slices.Clip(faults), nodes: envs[:len(envs)-world.Clients], leader: 1, fired: make([]bool, 0, len(faults)),
+		World: world, faults: slices.Clip(faults), nodes: envs[:len(envs)-world.Clients], envs: sim.ArenaOf[*sim.Env](world.Sim), leader: 1, used: make([]*Kind, 0, 8), actions: make([]*Action, 0, 8), fired: make([]bool, 0, len(faults)),
 		voters: make([]sim.NodeSet, world.Nodes+1), down: make([]int, len(envs)),
 	}
 	for id := range p.voters {
@@ -162,7 +164,10 @@ func (p *Plan) begin(index int, that *sim.Env, peer sim.ID) *Action {
 	if p.Sim.Tracing() {
 		a.record()
 	}
-	p.Sim.Reach("fault " + a.kind.Name)
+	if !slices.Contains(p.used, a.kind) {
+		p.used = append(p.used, a.kind)
+		p.Sim.Reach("fault " + a.kind.Name)
+	}
 	p.damage.Beyond = p.damage.Beyond || a.kind.OnRequest
 	if a.undo = a.kind.Start(a); a.undo == nil {
 		return a

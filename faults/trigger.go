@@ -61,7 +61,7 @@ type trigger struct {
 func (p *Plan) watch(index int) {
 	f := &p.faults[index]
 	kind, name := parseTrigger(f.When)
-	p.triggers = append(p.triggers, trigger{index, kind, p.Sim.Name(name), max(f.Nth, 1) - 1, max(f.Times, 1)})
+	p.triggers = append(sim.ArenaOf[trigger](p.Sim).Grow(p.triggers, 1), trigger{index, kind, p.Sim.Name(name), max(f.Nth, 1) - 1, max(f.Times, 1)})
 	p.watching[kind]++
 	for _, e := range p.nodes {
 		e.Watch(kind)

@@ -139,7 +139,7 @@ func (a *aim) resolve(who Who) (envs []*sim.Env) {
 		switch term {
 		case That:
 			if a.that != nil {
-				envs = append(envs, a.that)
+				envs = append(p.envs.Grow(envs, 1), a.that)
 				a.taken |= sim.SetOf(a.that.ID())
 			}
 			continue
@@ -159,7 +159,7 @@ func (a *aim) resolve(who Who) (envs []*sim.Env) {
 		for _, e := range p.Sim.Envs() {
 			named := e.ID() == id && (twin == "" || e.IsCopy() == (twin == "b"))
 			if (named || nodes.Has(e.ID()) || term == Clients && e.ID().IsClient()) && !slices.Contains(envs, e) {
-				envs = append(envs, e)
+				envs = append(p.envs.Grow(envs, 1), e)
 			}
 		}
 		a.taken |= sim.SetOf(id)

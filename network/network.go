@@ -152,7 +152,7 @@ func (n *Network) carry(from, to *sim.Env, typ sim.Name, body any) {
 
 func (n *Network) countType(typ sim.Name) {
 	if missing := int(typ) + 1 - len(n.counts); missing > 0 {
-		n.counts = sim.ArenaOf[[]uint32](n.sim).Grow(n.counts, missing+32)
+		n.counts = sim.ArenaOf[[]uint32](n.sim).Grow(n.counts, missing+64)
 		n.counts = n.counts[:cap(n.counts)]
 	}
 	n.counts[typ] = sim.ArenaOf[uint32](n.sim).Make(len(n.links))

@@ -97,7 +97,7 @@ func (e *Env) requestSync() (time.Duration, error) {
 // beginSync starts the blocking sync at the front of the effects.
 func (e *Env) beginSync(takes time.Duration) {
 	e.syncing = true
-	*e.sim.schedule(e.sim.now + takes) = input{kind: syncInput, to: e.index, incarnation: e.incarnation, cause: e.sim.cause}
+	*e.sim.schedule(e.sim.now+takes, true) = input{kind: syncInput, to: e.index, incarnation: e.incarnation, cause: e.sim.cause}
 	if e.watches(Syncs) {
 		e.publish(&Observation{Kind: Syncs})
 	}
@@ -127,7 +127,7 @@ func (e *Env) StartSync(done func(error)) {
 	}
 	takes, err := e.requestSync()
 	at := max(e.sim.now+e.lead+takes, e.disk.busyUntil)
-	*e.sim.schedule(at) = input{
+	*e.sim.schedule(at, true) = input{
 		kind: syncedInput, body: &pendingSync{e.disk.requested, err, done},
 		to: e.index, incarnation: e.incarnation, cause: e.sim.cause,
 	}

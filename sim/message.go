@@ -105,6 +105,6 @@ func (s *Sim) Transmit(p *Packet, after time.Duration) {
 		sent = s.traceSend(p, after)
 	}
 	if p.Fate&(Dropped|Cut) == 0 {
-		*s.schedule(s.now + after) = input{body: p.Body, typ: p.Type, to: p.To.index, from: p.From.index, arg: int32(s.steps), cause: sent}
+		*s.schedule(s.now+after, p.Fate == 0) = input{body: p.Body, typ: p.Type, to: p.To.index, from: p.From.index, arg: int32(s.steps), cause: sent}
 	}
 }

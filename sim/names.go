@@ -1,6 +1,8 @@
 package sim
 
-// A Name is a message type or a mark, numbered in the order in which a run first met it.
+import "unsafe"
+
+// A Name is a message type or a mark, as a small number.
 // The zero Name is none.
 type Name uint16
 
@@ -10,39 +12,58 @@ type nameEntry struct {
 	marked bool
 }
 
-// names interns strings. It is asked on every send, so a direct-mapped cache stands in for a map.
+// names interns strings. It is asked on every send, so a cache by the string's address stands before the map.
+// It is kept from run to run, and so nothing in a run may depend on a name's number.
 type names struct {
 	entries []nameEntry
-	cache   [512]Name
+	numbers map[string]Name
+	cache   [512]cachedName
 }
 
-const maxNames = 4096
+type cachedName struct {
+	text string
+	name Name
+}
+
+const (
+	maxNames  = 4096
+	keptNames = 256
+)
+
+func newNames() *names {
+	return &names{entries: make([]nameEntry, 1, 64), numbers: map[string]Name{"": 0}}
+}
+
+func (n *names) recycled() *names {
+	if len(n.entries) > keptNames {
+		return newNames()
+	}
+	for i := range n.entries {
+		n.entries[i].marked = false
+	}
+	return n
+}
 
 // Name returns the number of a message type or mark.
 func (s *Sim) Name(text string) Name {
-	if text == "" {
-		return 0
+	data := unsafe.StringData(text)
+	c := &s.names.cache[uint64(uintptr(unsafe.Pointer(data)))*golden>>55]
+	if unsafe.StringData(c.text) != data || len(c.text) != len(text) {
+		s.names.look(c, text)
 	}
-	n, last := &s.names, len(text)-1
-	sample := uint32(last) | uint32(text[0])<<8 | uint32(text[last/2])<<16 | uint32(text[last])<<24
-	slot := &n.cache[sample*0x9e3779b1>>23]
-	if n.entries[*slot].text != text {
-		*slot = n.find(text)
-	}
-	return *slot
+	return c.name
 }
 
-func (n *names) find(text string) Name {
-	for i := range n.entries {
-		if n.entries[i].text == text {
-			return Name(i)
+func (n *names) look(c *cachedName, text string) {
+	name, known := n.numbers[text]
+	if !known {
+		if len(n.entries) == maxNames {
+			panic("thousands of different marks and message types: put what varies into a mark's arguments, not its name")
 		}
+		name = Name(len(n.entries))
+		n.entries, n.numbers[text] = append(n.entries, nameEntry{text: text, hash: Hash([]byte(text))}), name
 	}
-	if len(n.entries) == maxNames {
-		panic("more than 4096 different marks and message types: put what varies into a mark's arguments, not its name")
-	}
-	n.entries = append(n.entries, nameEntry{text: text, hash: Hash([]byte(text))})
-	return Name(len(n.entries) - 1)
+	*c = cachedName{text, name}
 }
 
 // Text returns the string that a name stands for.
@@ -52,11 +73,14 @@ func (s *Sim) Text(n Name) string { return s.names.entries[n].text }
 func (s *Sim) Key(n Name) uint64 { return s.names.entries[n].hash }
 
 // Reach notes that the run reached something, as a mark does, without an observation.
-func (s *Sim) Reach(name string) { s.names.entries[s.Name(name)].marked = true }
+func (s *Sim) Reach(text string) {
+	name := s.Name(text)
+	s.names.entries[name].marked = true
+}
 
-// Reached returns every mark that the run has made or reached.
+// Reached returns every mark that the run has made or reached, in no particular order.
 func (s *Sim) Reached() []string {
-	reached := make([]string, 0, len(s.names.entries))
+	reached := make([]string, 0, 48)
 	for i := range s.names.entries {
 		if e := &s.names.entries[i]; e.marked {
 			reached = append(reached, e.text)

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"math/bits"
 	"time"
 )
@@ -42,15 +43,18 @@ func (t ticket) before(u ticket) uint64 {
 	return borrow
 }
 
-// queue is a binary heap of small tickets over a pool of inputs, which never move.
+// queue holds small tickets over a pool of inputs, which never move. The tickets lie in a binary heap, but for a few
+// that are due soon: in a small cluster most messages come and go there, and never disturb the timers in the heap.
 type queue struct {
+	soon   [8]ticket // the first few, sorted with the earliest last
+	few    int
 	heap   []ticket
 	inputs []input
 	free   []uint32
 }
 
 // push schedules an input, which the caller fills in.
-func (q *queue) push(at time.Duration, order uint64) *input {
+func (q *queue) push(at time.Duration, order uint64, soon bool) *input {
 	var slot uint32
 	if n := len(q.free) - 1; n >= 0 {
 		slot, q.free = q.free[n], q.free[:n]
@@ -62,27 +66,53 @@ func (q *queue) push(at time.Duration, order uint64) *input {
 		q.inputs = append(q.inputs, input{})
 	}
 	t := ticket{uint64(at), order<<slotBits | uint64(slot)}
-	q.heap = append(q.heap, t)
-	rise(q.heap, len(q.heap)-1, t)
+	if i := q.few; soon && i < len(q.soon) {
+		for ; i > 0 && q.soon[i-1].at <= t.at; i-- { // Of equal times, t was scheduled last.
+			q.soon[i] = q.soon[i-1]
+		}
+		q.soon[i] = t
+		q.few++
+	} else {
+		q.heap = append(q.heap, t)
+		rise(q.heap, len(q.heap)-1, t)
+	}
 	return &q.inputs[slot]
 }
 
-// pop removes the first input. The result is valid until the next push.
-func (q *queue) pop() *input {
-	heap := q.heap
-	slot := uint32(heap[0].order & (maxPending - 1))
-	n := len(heap) - 1
-	// Sink the hole to the bottom, then let the last ticket rise from there: it rarely goes far.
-	hole := 0
+// first returns the earliest ticket, and whether it is among the few. An empty queue's is later than any time.
+func (q *queue) first() (t ticket, soon bool) {
+	t.at = math.MaxUint64
+	if len(q.heap) > 0 {
+		t = q.heap[0]
+	}
+	if q.few > 0 && q.soon[q.few-1].before(t) != 0 {
+		return q.soon[q.few-1], true
+	}
+	return t, false
+}
+
+// pop removes the ticket that first returned. The result is valid until the next push.
+func (q *queue) pop(t ticket, soon bool) *input {
+	if soon {
+		q.few--
+	} else {
+		q.popHeap()
+	}
+	slot := uint32(t.order & (maxPending - 1))
+	q.free = append(q.free, slot)
+	return &q.inputs[slot]
+}
+
+// popHeap sinks the hole to the bottom, then lets the last ticket rise from there: it rarely goes far.
+func (q *queue) popHeap() {
+	heap, n, hole := q.heap, len(q.heap)-1, 0
 	for child := 1; child < n; child = 2*hole + 1 {
 		child += int(heap[child+1].before(heap[child]))
 		heap[hole] = heap[child]
 		hole = child
 	}
 	rise(heap, hole, heap[n])
-	q.heap = q.heap[:n]
-	q.free = append(q.free, slot)
-	return &q.inputs[slot]
+	q.heap = heap[:n]
 }
 
 func rise(heap []ticket, hole int, t ticket) {

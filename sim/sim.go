@@ -34,7 +34,7 @@ type Sim struct {
 	network Network
 	envs    []*Env
 	queue   queue
-	names   names
+	names   *names
 	arenas  []interface{ recycle() }
 
 	now         time.Duration
@@ -59,13 +59,12 @@ const (
 	MaxRank = 1<<rankBits - 1
 )
 
-var spareSims = sync.Pool{New: func() any { return new(Sim) }}
+var spareSims = sync.Pool{New: func() any { return &Sim{names: newNames()} }}
 
 // New returns an empty world at time zero. Give it a network and nodes, run it, and close it.
 func New(config Config) *Sim {
 	s := spareSims.Get().(*Sim)
 	s.config, s.order = config, firstOrder
-	s.names.entries = append(s.names.entries, nameEntry{})
 	return s
 }
 
@@ -81,8 +80,8 @@ func (s *Sim) Close() {
 	}
 	*s = Sim{
 		arenas: s.arenas, envs: s.envs[:0],
-		queue: queue{s.queue.heap[:0], s.queue.inputs[:0], s.queue.free[:0]},
-		names: names{entries: s.names.entries[:0]},
+		queue: queue{heap: s.queue.heap[:0], inputs: s.queue.inputs[:0], free: s.queue.free[:0]},
+		names: s.names.recycled(),
 	}
 	spareSims.Put(s)
 }
@@ -130,12 +129,12 @@ func (s *Sim) Fingerprint() uint64 { return scramble(s.fingerprint) }
 // order of their ranks, so it makes no difference when they were scheduled.
 func (s *Sim) At(at time.Duration, rank uint32, action func()) {
 	s.controls++
-	*s.queue.push(max(at, s.now), uint64(rank)<<rankBits|s.controls&MaxRank) = input{kind: controlInput, body: action}
+	*s.queue.push(max(at, s.now), uint64(rank)<<rankBits|s.controls&MaxRank, false) = input{kind: controlInput, body: action}
 }
 
-func (s *Sim) schedule(at time.Duration) *input {
+func (s *Sim) schedule(at time.Duration, soon bool) *input {
 	s.order++
-	return s.queue.push(at, s.order)
+	return s.queue.push(at, s.order, soon)
 }
 
 // Stop makes Run return after the present event.
@@ -157,7 +156,8 @@ func (s *Sim) Run(until time.Duration, maxSteps int) bool {
 }
 
 func (s *Sim) due(until time.Duration) bool {
-	return len(s.queue.heap) > 0 && s.queue.heap[0].at <= uint64(until)
+	first, _ := s.queue.first()
+	return first.at <= uint64(until)
 }
 
 // runGuarded reports false if a node's panic cut it short.
@@ -167,9 +167,13 @@ func (s *Sim) runGuarded(until time.Duration, maxSteps int) (finished bool) {
 			s.panicked(recover())
 		}
 	}()
-	for !s.stopped && s.steps < maxSteps && s.due(until) {
-		s.now = time.Duration(s.queue.heap[0].at)
-		in := s.queue.pop()
+	for !s.stopped && s.steps < maxSteps {
+		first, soon := s.queue.first()
+		if first.at > uint64(until) {
+			break
+		}
+		s.now = time.Duration(first.at)
+		in := s.queue.pop(first, soon)
 		if in.kind == controlInput {
 			s.step()
 			s.cause = 0

@@ -82,7 +82,7 @@ func (d *driver) begin() {
 	}
 	d.open++
 	d.waiting++
-	d.places = append(d.places, int32(len(d.history)))
+	d.places = append(d.numbers.Grow(d.places, 1), int32(len(d.history)))
 	d.history = append(d.history, call)
 	if d.sim.Tracing() {
 		d.sim.Record(d.env, sim.Event{Kind: sim.InvokeEvent, Nth: len(d.history) - 1, Text: call.Op.String()})
@@ -157,7 +157,7 @@ func uniqueValue(n int) string {
 
 func (d *driver) newCall(op Op) *Call {
 	if len(d.calls) == 0 {
-		d.calls = make([]Call, 16)
+		d.calls = make([]Call, 8)
 	}
 	call := &d.calls[0]
 	d.calls = d.calls[1:]

@@ -84,6 +84,7 @@ func cutField(data []byte) (field, rest []byte, ok bool) {
 // kvMachine keeps its keys sorted. A value only ever grows in place, so results can share its memory.
 type kvMachine struct {
 	cells  []cell
+	first  [2]cell
 	digest uint64 // the sum of the cells' hashes
 }
 
@@ -93,7 +94,19 @@ type cell struct {
 }
 
 func (m *kvMachine) find(key []byte) (int, bool) {
-	return slices.BinarySearchFunc(m.cells, key, func(c cell, key []byte) int { return bytes.Compare(c.key, key) })
+	low, high := 0, len(m.cells)
+	for low < high { // By hand: the generic search copies each cell, and this is the machine's hot spot.
+		middle := (low + high) / 2
+		switch order := bytes.Compare(m.cells[middle].key, key); {
+		case order == 0:
+			return middle, true
+		case order < 0:
+			low = middle + 1
+		default:
+			high = middle
+		}
+	}
+	return low, false
 }
 
 func (m *kvMachine) Query(command []byte) []byte {
@@ -135,6 +148,9 @@ func (m *kvMachine) Apply(command []byte) []byte {
 func (m *kvMachine) cell(key []byte) *cell {
 	i, found := m.find(key)
 	if !found {
+		if m.cells == nil {
+			m.cells = m.first[:0]
+		}
 		m.cells = slices.Insert(m.cells, i, cell{key: key})
 	}
 	return &m.cells[i]

@@ -29,8 +29,9 @@ type Workload struct {
 	waiting int // operations in progress
 	calm    bool
 
-	calls []Call // allocated in bulk, as are the entries
-	bytes []byte
+	calls   []Call // allocated in bulk, as are the entries
+	bytes   []byte
+	numbers *sim.Arena[int32]
 }
 
 // Clients' events come after those of faults at the same time.
@@ -39,7 +40,7 @@ const firstRank = 1 << 19
 // New adds the clients to a simulation. They start when their instances are restarted.
 func New(s *sim.Sim, config *Config, cluster Cluster) *Workload {
 	w := &Workload{sim: s, config: config, cluster: cluster, drivers: make([]driver, config.Clients)}
-	w.history = make([]*Call, 0, 64)
+	w.history, w.numbers = make([]*Call, 0, 32), sim.ArenaOf[int32](s)
 	for k := range w.drivers {
 		d := &w.drivers[k]
 		d.Workload, d.server, d.due = w, sim.ID(k%cluster.Nodes+1), sim.Forever
