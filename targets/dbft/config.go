@@ -38,9 +38,7 @@ func (n *node) configure(c *dbft.Config[hash]) {
 	c.ProcessBlock = n.accept
 	c.Broadcast = n.announce
 
-	c.NewBlockFromContext = func(x *dbft.Context[hash]) dbft.Block[hash] {
-		return &block{height: x.BlockIndex, header: prepareRequest{x.PrevHash, x.Timestamp, x.Nonce, x.TransactionHashes}}
-	}
+	c.NewBlockFromContext = func(*dbft.Context[hash]) dbft.Block[hash] { return n.proposal() }
 	c.NewConsensusPayload = func(x *dbft.Context[hash], kind dbft.MessageType, content any) consensusPayload {
 		return payload{kind: kind, height: x.BlockIndex, view: x.ViewNumber, validator: uint16(own), body: content.(body)}.signed(own)
 	}
@@ -84,11 +82,11 @@ func (n *node) announce(p consensusPayload) {
 	n.reportEpoch()
 	switch p.Type() {
 	case dbft.PrepareRequestType:
-		n.env.Mark(markPropose, n.proposal(), n.epoch)
+		n.env.Mark(markPropose, uint64(n.proposal().Hash()), n.epoch)
 	case dbft.PrepareResponseType:
-		n.env.Mark(markPrepare, n.proposal(), n.epoch)
+		n.env.Mark(markPrepare, uint64(n.proposal().Hash()), n.epoch)
 	case dbft.CommitType:
-		n.env.Mark(markCommit, n.proposal(), n.epoch)
+		n.env.Mark(markCommit, uint64(n.proposal().Hash()), n.epoch)
 	case dbft.ChangeViewType:
 		n.env.Mark(markChangeView, n.epoch)
 	case dbft.RecoveryRequestType:
@@ -98,7 +96,8 @@ func (n *node) announce(p consensusPayload) {
 	n.broadcast(p)
 }
 
-// proposal returns the hash of the block that the library is working on.
-func (n *node) proposal() uint64 {
-	return uint64(n.library.NewBlockFromContext(&n.library.Context).Hash())
+// proposal returns the block that the library is working on, without its transactions.
+func (n *node) proposal() *block {
+	x := &n.library.Context
+	return &block{height: x.BlockIndex, header: prepareRequest{x.PrevHash, x.Timestamp, x.Nonce, x.TransactionHashes}}
 }

@@ -16,15 +16,21 @@ var (
 
 var lies = []faults.Lie{
 	{
-		Name: "other-block", Doc: "propose another block", Messages: []string{"PrepareRequest"},
+		Name: "other-block", Doc: "propose and sign another block", Messages: []string{"PrepareRequest", "Commit"},
 		Tell: resigning(func(l *faults.Liar, p *payload) {
-			proposal := p.body.(prepareRequest)
-			proposal.nonce ^= l.Plot
-			if kept := len(proposal.transactions); l.Plot%2 == 0 {
-				proposal.transactions = proposal.transactions[:kept/2]
+			proposal, proposes := p.body.(prepareRequest)
+			if !proposes {
+				proposal = l.Node.(*node).proposal().header
 			}
-			p.body = proposal
-			l.Says("proposes %s", &block{height: p.height, header: proposal})
+			proposal.nonce ^= l.Plot
+			if l.Plot%2 == 0 {
+				proposal.transactions = proposal.transactions[:len(proposal.transactions)/2]
+			}
+			other := &block{height: p.height, header: proposal}
+			if p.body = proposal; !proposes {
+				p.body = keyOf(l.From).commit(other.Hash())
+			}
+			l.Says("is for %s", other)
 		}),
 	},
 	{

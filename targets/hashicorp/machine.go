@@ -27,7 +27,12 @@ func (m *machine) ApplyBatch(entries []*raft.Log) []any {
 
 func (m *machine) Apply(entry *raft.Log) any {
 	// The library keeps no-ops and barriers from us, but has committed those that it passed.
-	for index := m.applied + 1; index < entry.Index; index++ {
+	// Any that a snapshot covers it has not read from the log.
+	covered := m.applied
+	for _, s := range m.store.snapshots {
+		covered = max(covered, s.Index)
+	}
+	for index := covered + 1; index < entry.Index; index++ {
 		if passed := m.store.entry(index); passed != nil {
 			m.env.Committed(index, digest(passed))
 		}
