@@ -150,7 +150,7 @@ func (f *focus) habits(since time.Duration) map[string][]*fact {
 			continue
 		}
 		e := h.last
-		one := newFact(e, f.Observation(e)+", and the like again and again", related-5, "habit")
+		one := newFact(e, f.Observation(e)+", and the like again and again", background, "habit")
 		if slices.Sort(h.peers); e.Kind == sim.SentEvent {
 			one.what, one.weight = "keeps sending "+e.Type+" to "+strings.Join(h.peers, ", ")+prefixed(", lately: ", e.Text), central-10
 		}

@@ -115,11 +115,14 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 	}
 	const bare = 24 // Up to this length, a message says little more than its epoch.
 	heard, backing := map[string]bool{}, f.origin(leads).Type
+	since := 0 // What was sent before an earlier epoch began was about that one.
+	if earlier := latest(f.before(leads), func(e *sim.Event) bool {
+		return observes(e, sim.Leads) && e.Observation.Args[0] < leads.Observation.Args[0]
+	}); earlier != nil {
+		since = earlier.ID
+	}
 	for _, e := range slices.Backward(f.before(leads)) {
-		if e.Node == leads.Node && observes(&e, sim.Leads) {
-			break
-		}
-		if e.Kind != sim.ReceivedEvent || e.Node != leads.Node || e.Type != backing || heard[e.Peer] {
+		if e.Kind != sim.ReceivedEvent || e.Cause < since || e.Node != leads.Node || e.Type != backing || heard[e.Peer] {
 			continue
 		}
 		heard[e.Peer] = true
@@ -144,14 +147,15 @@ func (f *focus) broadcast(sent *sim.Event) *fact {
 	return newFact(sent, "sends "+sent.Type+" to "+strings.Join(audience, ", ")+": "+sent.Text, central+5, "")
 }
 
-// plainFacts tells what the last handler logged and, for a target that marks nothing, the messages that led to it.
+// plainFacts makes up for a lack of observations: it tells what the last handler logged, and the messages that led to it.
 func (f *focus) plainFacts() (facts []*fact) {
+	unmarked := len(f.marks) == 0
 	for i := range f.events {
 		e := &f.events[i]
 		hops, led := f.chain[e.ID]
-		if e.Kind == sim.LogEvent && e.Cause == f.handler && f.handler != 0 {
+		if e.Kind == sim.LogEvent && e.Cause == f.handler && f.handler != 0 && (unmarked || isInput(f.culprits[0])) {
 			facts = append(facts, newFact(e, "logs: "+e.Text, background, "logs"))
-		} else if led && hops > 0 && e.Kind == sim.ReceivedEvent && len(f.marks) == 0 {
+		} else if led && hops > 0 && e.Kind == sim.ReceivedEvent && unmarked {
 			facts = append(facts, newFact(e, "receives "+f.arrival(e), related-hops, ""))
 		}
 	}

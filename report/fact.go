@@ -53,9 +53,9 @@ func newFact(e *sim.Event, what string, weight int, class string) *fact {
 
 // facts returns all that could be told, the weightiest first.
 func (f *focus) facts() []*fact {
-	facts := f.observationFacts()
+	facts := append(f.observationFacts(), f.endingFacts()...)
 	facts = f.countRepeats(slices.Concat(facts, f.messageFacts(facts), f.faultFacts()))
-	facts = slices.Concat(facts, f.evidenceFacts(), f.plainFacts(), f.operationFacts(), f.endingFacts())
+	facts = slices.Concat(facts, f.evidenceFacts(), f.plainFacts(), f.operationFacts())
 	for _, one := range facts {
 		if one.weight < needed && !one.closing {
 			one.weight -= f.remoteness(one.at)

@@ -11,15 +11,16 @@ import (
 // A focus is what a violation is about, and so what makes an event worth telling.
 type focus struct {
 	*Recording
-	violation *checkers.Violation
-	culprits  []*sim.Event // that break the promise, in order
-	events    []sim.Event  // up to the last culprit, or all
-	nodes     sim.NodeSet
-	epochs    map[uint64]bool
-	indexes   map[uint64]bool
-	requests  map[request]bool
-	handler   int         // the input on which the promise was finally broken, or the wrong answer given
-	chain     map[int]int // by ID, the events that led straight to a culprit, and over how many messages
+	violation    *checkers.Violation
+	culprits     []*sim.Event // that break the promise, in order
+	events       []sim.Event  // up to the last culprit, or all
+	nodes        sim.NodeSet
+	epochs       map[uint64]bool
+	indexes      map[uint64]bool
+	requests     map[request]bool
+	lastProgress *sim.Event  // in a stall, the first commit of the furthest index
+	handler      int         // the input on which the promise was finally broken, or the wrong answer given
+	chain        map[int]int // by ID, the events that led straight to a culprit, and over how many messages
 }
 
 type request struct {
@@ -166,7 +167,11 @@ func (f *focus) findStandstill() {
 		}
 	}
 	if reached := slices.Sorted(maps.Values(positions)); len(reached) > 0 {
-		f.indexes[reached[0]+1], f.indexes[reached[len(reached)-1]] = true, true
+		furthest := reached[len(reached)-1]
+		f.indexes[reached[0]+1], f.indexes[furthest] = true, true
+		if i := slices.IndexFunc(f.events, func(e sim.Event) bool { return observes(&e, sim.Commits) && e.Observation.Args[0] == furthest }); i >= 0 {
+			f.lastProgress = &f.events[i]
+		}
 	}
 	if leads := latest(f.events, func(e *sim.Event) bool { return observes(e, sim.Leads) && e.At <= f.Result.Calm }); leads != nil {
 		f.epochs[leads.Observation.Args[0]] = true

@@ -102,7 +102,7 @@ func (f *focus) messageFacts(observed []*fact) (facts []*fact) {
 		if one.details != nil {
 			carriers[one.event.Cause] = true
 		}
-		if sent := f.origin(one.event); sent != nil {
+		if sent := f.origin(one.event); sent != nil && !one.closing {
 			effects[sent.ID] = max(effects[sent.ID], min(one.weight, central+10))
 		}
 	}
@@ -200,6 +200,9 @@ func (f *focus) operationFacts() (facts []*fact) {
 			one.what, one.weight = name+" returns: "+e.Text, breaks
 			if reply := f.origin(e); reply != nil {
 				one.what += ", answered by " + reply.Node + f.standing(reply)
+				if asked := f.origin(reply); reply.Cause == f.handler && asked != nil && !sim.IdentityOf(asked.Node).IsClient() {
+					one.details = []string{reply.Node + " answered " + f.carrier(reply)[0]}
+				}
 			}
 			if crowded {
 				one.what += " (begun at " + f.clock(call.Op.At) + ")"

@@ -33,6 +33,8 @@ func (f *focus) observationFacts() (facts []*fact) {
 		one := newFact(e, "", 0, e.Observation.Kind.String()+e.Type)
 		if o.weigh(one); f.isCulprit(e) {
 			one.weight, one.details = breaks, f.carrier(e)
+		} else if e == f.lastProgress && f.log(e) != "" {
+			one.details = f.carrier(e)
 		}
 		if one.weight >= worthTelling || one.noun != "" {
 			o.word(one)
@@ -47,7 +49,7 @@ func (o *observer) weigh(one *fact) {
 	args := e.Observation.Args
 	switch e.Observation.Kind {
 	case sim.Leads:
-		if one.weight, one.noun = related+10, electionNoun; o.focus.epochs[args[0]] {
+		if one.weight, one.noun = central-5, electionNoun; o.focus.epochs[args[0]] {
 			one.weight = central + 10
 		}
 	case sim.Enters:
@@ -83,7 +85,8 @@ func (o *observer) weigh(one *fact) {
 // weighEntry prefers the commit, which names the requests in it, and is told only once for each node.
 func (o *observer) weighEntry(e *sim.Event) int {
 	index := e.Observation.Args[0]
-	if !o.indexes[index] {
+	answers := e.Cause == o.handler && o.violation.Check == checkers.Linearizability
+	if !o.indexes[index] && !answers {
 		return 0
 	}
 	if o.reported[e.Node] == nil {

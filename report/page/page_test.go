@@ -43,7 +43,7 @@ func (b *browser) testStepping(t *testing.T) {
 	assert.Contains(t, b.text(t, "#selection"), "n2 becomes leader of term 1", "it opens on the violation")
 	assert.True(t, eval[bool](t, b, "diagram.numbers.every(({x}) => x > GUTTER && x < diagram.width)"), "the story is in view")
 	assert.Regexp(t, `role\s+term\s+vote\s+votes granted\s+last heartbeat\s+commit\s+log`, b.text(t, "#states thead"))
-	assert.Regexp(t, `^n2\s+leader\s+1\s+n2\s+n2, n3`, b.text(t, "#states tbody tr:nth-child(2)"))
+	assert.Regexp(t, `^n2\s+leader\s+1\s+n2\s+n2,\s+n3`, b.text(t, "#states tbody tr:nth-child(2)"))
 	last := b.text(t, "#moment")
 
 	b.do(t, chromedp.KeyEvent(kb.ArrowLeft))

@@ -35,7 +35,7 @@ func Target(flaw Flaw, noise int) *scenario.Target {
 		},
 		Invariants: []scenario.Invariant{{Name: "quiet", Check: func(nodes []sim.Node) error {
 			if n, up := nodes[2].(*node); up && flaw == BreaksInvariant && n.heard == 3 {
-				return errors.New(Hostile)
+				return errors.New(Hostile + "is too loud")
 			}
 			return nil
 		}}},

@@ -56,8 +56,8 @@ class Diagram {
   }
 
   frame(first, last) {
-    const margin = Math.max((this.x[last] - this.x[first]) * 0.04, 2);
-    this.show(this.x[first] - 2 * margin, this.x[last] + margin);
+    const margin = Math.abs(this.x[last] - this.x[first]) * 0.02 || 1;
+    this.show(this.x[first] - margin, this.x[last] + 2 * margin);
   }
 
   zoom(factor, pixel) {
@@ -214,7 +214,7 @@ class Diagram {
       drawArrow(pen, ends, look);
     }
     pen.globalAlpha = 1;
-    this.labelMessages(pen, palette, [...bold.reverse(), ...(usual.length < 60 ? usual : [])]);
+    this.labelMessages(pen, palette, [...bold.filter(send => send === chosen), ...bold, ...(usual.length < 60 ? usual : [])]);
   }
 
   // labelMessages names as many arrows as have room for it.

@@ -87,7 +87,9 @@ function showSelection(run, e) {
   showStates(run, input, run.endOfStep(e));
   const current = run.Story.findLast(line => line.Time && line.Events.includes(e));
   for (const line of run.Story) line.item.toggleAttribute('aria-current', line === current);
-  current?.item.scrollIntoView({ block: 'nearest' });
+  if (!current) return;
+  const part = byId('story-part'), frame = part.getBoundingClientRect(), item = current.item.getBoundingClientRect();
+  part.scrollTop += Math.max(0, item.bottom + 40 - frame.bottom) + Math.min(0, item.top - 8 - frame.top);
 }
 
 // showStates tabulates every node as it is after a step, and marks what the step has changed.
@@ -98,7 +100,8 @@ function showStates(run, first, last) {
     return { lane, down: band?.Down, now: described.size ? described : observed, was: described.size ? run.state(lane, first - 1) : observed };
   });
   const names = [...new Set(nodes.flatMap(node => [...node.now.keys()]))];
-  const cell = (now, was) => element('td', `${now === was ? '' : 'changed'} ${now.length < 16 ? 'short' : ''}`, now);
+  const cell = (now, was) => element('td', `${now === was ? '' : 'changed'} ${now.length < 16 ? 'short' : ''}`,
+    ...now.split(/(?<=,) /).flatMap(item => [element('span', '', item), ' '])); // A list breaks between its items.
   byId('states').replaceChildren(
     element('thead', '', element('tr', '', element('th', ''), ...names.map(name => element('th', '', name)))),
     element('tbody', '', ...nodes.map(({ lane, down, now, was }) => element('tr', down ? 'down' : '',

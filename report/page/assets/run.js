@@ -121,7 +121,7 @@ class Run {
     const [first, last] = this.storySpan();
     let instants = 0;
     for (let e = first + 1; e <= last; e++) if (this.At[e] > this.At[e - 1]) instants++;
-    const room = Math.min(60, Math.max(3, 2.5 * instants / Math.max(roomy.size, 1)));
+    const room = Math.min(300, Math.max(3, 2.5 * instants / Math.max(roomy.size, 1)));
     for (let e = 1; e < this.length; e++) {
       const pause = this.At[e] - this.At[e - 1];
       x[e] = x[e - 1] + (pause && (roomy.has(this.At[e]) ? room : 1) + Math.log1p(8 * pause / this.Timeout));
