@@ -139,7 +139,8 @@ func (n *Network) carry(from, to *sim.Env, typ sim.Name, body any) {
 	takes := latency(n.shape, l.latency, key)
 
 	p := &n.packet
-	*p = sim.Packet{From: from, To: to, Type: typ, Body: body, Nth: int(*count)}
+	*p = sim.Packet{} // Filling it in where it lies is faster than copying a literal.
+	p.From, p.To, p.Type, p.Body, p.Nth = from, to, typ, body, int(*count)
 	if l.cuts > 0 {
 		p.Fate = sim.Cut
 	}

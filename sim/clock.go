@@ -91,7 +91,7 @@ func (e *Env) After(after time.Duration, f func()) {
 	if after > 0 {
 		at = max(at, e.clock.when(e.Now()+min(after, MaxTime)))
 	}
-	*e.sim.schedule(at, false) = input{kind: callInput, body: f, to: e.index, incarnation: e.incarnation, cause: e.sim.cause}
+	e.schedule(callInput, at, false).body = f
 }
 
 func (e *Env) arm(id int) {
@@ -102,7 +102,8 @@ func (e *Env) arm(id int) {
 	if at := max(e.clock.when(t.deadline), e.sim.now); at < t.due {
 		t.due = at
 		t.token++
-		*e.sim.schedule(at, false) = input{kind: timerInput, to: e.index, from: t.token, incarnation: e.incarnation, arg: int32(id)}
+		in := e.schedule(timerInput, at, false)
+		in.from, in.arg = t.token, int32(id)
 	}
 }
 

@@ -63,10 +63,10 @@ func (e *Env) Sync() error {
 	e.lead += takes
 	switch {
 	case e.queued:
-		e.enqueue(syncEffect, Observation{Args: [3]uint64{uint64(takes)}})
+		e.enqueue(syncEffect).Args[0] = uint64(takes)
 	case takes > 0:
 		e.queued, e.blocked = true, true
-		e.enqueue(syncEffect, Observation{})
+		e.enqueue(syncEffect)
 		e.beginSync(takes)
 	default:
 		e.observeIfWatched(Syncs)
@@ -97,9 +97,9 @@ func (e *Env) requestSync() (time.Duration, error) {
 // beginSync starts the blocking sync at the front of the effects.
 func (e *Env) beginSync(takes time.Duration) {
 	e.syncing = true
-	*e.sim.schedule(e.sim.now+takes, true) = input{kind: syncInput, to: e.index, incarnation: e.incarnation, cause: e.sim.cause}
+	e.schedule(syncInput, e.sim.now+takes, true)
 	if e.watches(Syncs) {
-		e.publish(&Observation{Kind: Syncs})
+		e.publish(e.fresh(Syncs))
 	}
 }
 
@@ -109,7 +109,7 @@ func (e *Env) madeDurable(writes uint64) {
 	}
 	e.disk.durable = max(e.disk.durable, min(writes, e.disk.requested))
 	if e.watches(Synced) {
-		e.publish(&Observation{Kind: Synced})
+		e.publish(e.fresh(Synced))
 	}
 }
 
@@ -127,10 +127,7 @@ func (e *Env) StartSync(done func(error)) {
 	}
 	takes, err := e.requestSync()
 	at := max(e.sim.now+e.lead+takes, e.disk.busyUntil)
-	*e.sim.schedule(at, true) = input{
-		kind: syncedInput, body: &pendingSync{e.disk.requested, err, done},
-		to: e.index, incarnation: e.incarnation, cause: e.sim.cause,
-	}
+	e.schedule(syncedInput, at, true).body = &pendingSync{e.disk.requested, err, done}
 	e.observeIfWatched(Syncs)
 }
 

@@ -19,8 +19,12 @@ type effect struct {
 	writes      uint64 // how many writes to the disk precede it
 }
 
-func (e *Env) enqueue(kind effectKind, o Observation) {
-	*e.effects.push(e) = effect{o, kind, e.sim.cause, e.disk.writes}
+// enqueue adds an effect, whose details the caller fills in.
+func (e *Env) enqueue(kind effectKind) *Observation {
+	f := e.effects.push(e)
+	*f = effect{}
+	f.kind, f.cause, f.writes = kind, e.sim.cause, e.disk.writes
+	return &f.Observation
 }
 
 // effect runs f now, or in its turn if effects are queued.
@@ -28,7 +32,7 @@ func (e *Env) effect(f func()) {
 	switch {
 	case e.dying:
 	case e.queued:
-		e.enqueue(runEffect, Observation{Message: f})
+		e.enqueue(runEffect).Message = f
 	default:
 		f()
 	}
@@ -40,7 +44,8 @@ func (e *Env) Send(to ID, message any) {
 	switch {
 	case e.dying:
 	case e.queued:
-		e.enqueue(sendEffect, Observation{Peer: to, Message: message})
+		o := e.enqueue(sendEffect)
+		o.Peer, o.Message = to, message
 	default:
 		e.send(to, message)
 	}
@@ -51,7 +56,9 @@ func (e *Env) send(to ID, message any) {
 	typ := s.Name(s.config.Messages.TypeOf(message))
 	s.network.Route(e, to, typ, message)
 	if e.watches(Sends) {
-		e.publish(&Observation{Kind: Sends, Name: typ, Peer: to, Message: message})
+		o := e.fresh(Sends)
+		o.Name, o.Peer, o.Message = typ, to, message
+		e.publish(o)
 	}
 }
 

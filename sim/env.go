@@ -139,7 +139,9 @@ func (e *Env) handle(in *input) {
 		s.delivered++
 		s.fold(s.Key(typ) + uint64(from))
 		if e.watches(Receives) {
-			e.observe(Observation{Kind: Receives, Name: typ, Peer: from, Args: [3]uint64{uint64(in.arg)}, Message: body})
+			o := e.fresh(Receives)
+			o.Name, o.Peer, o.Args[0], o.Message = typ, from, uint64(in.arg), body
+			e.publish(o)
 		}
 		e.node.Receive(from, body)
 	case timerInput:

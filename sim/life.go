@@ -32,7 +32,7 @@ func (e *Env) Restart() {
 	s.running = e
 	defer e.haltIfExcused()
 	if e.incarnation > 1 {
-		e.observe(Observation{Kind: Restarts})
+		e.report(Restarts, 0, 0)
 	}
 	e.node = e.start(e)
 	e.leave()

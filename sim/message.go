@@ -105,6 +105,7 @@ func (s *Sim) Transmit(p *Packet, after time.Duration) {
 		sent = s.traceSend(p, after)
 	}
 	if p.Fate&(Dropped|Cut) == 0 {
-		*s.schedule(s.now+after, p.Fate == 0) = input{body: p.Body, typ: p.Type, to: p.To.index, from: p.From.index, arg: int32(s.steps), cause: sent}
+		in := p.To.schedule(messageInput, s.now+after, p.Fate == 0)
+		in.body, in.typ, in.from, in.arg, in.cause = p.Body, p.Type, p.From.index, int32(s.steps), sent
 	}
 }

@@ -61,7 +61,9 @@ func (e *Env) Committed(index, digest uint64) { e.report(Commits, index, digest)
 // Applied reports that a client's request took effect at an index. Do not report a duplicate that was
 // recognised. Several requests may share an index; indexes must not fall, except at a restart or a restore.
 func (e *Env) Applied(index uint64, client ID, seq uint64) {
-	e.observe(Observation{Kind: Applies, Peer: client, Args: [3]uint64{index, seq}})
+	o := e.begin(Applies)
+	o.Peer, o.Args[0], o.Args[1] = client, index, seq
+	e.observe(o)
 }
 
 // Restored reports that the node replaced its state by a snapshot of everything up to an index.
@@ -74,13 +76,16 @@ func (e *Env) State(index, digest uint64) { e.report(HasState, index, digest) }
 // Members reports the configuration that is now in force on this node, if membership can change. Outgoing is
 // empty unless the configuration is joint. Report it at every change, and at a restart.
 func (e *Env) Members(voters, outgoing, learners NodeSet) {
-	e.observe(Observation{Kind: Reconfigures, Args: [3]uint64{uint64(voters), uint64(outgoing), uint64(learners)}})
+	o := e.begin(Reconfigures)
+	o.Args = [3]uint64{uint64(voters), uint64(outgoing), uint64(learners)}
+	e.observe(o)
 }
 
 // Mark reports anything else worth knowing, with up to three arguments. Campaigns count the runs that reach
 // each mark, faults can fire on it, and stories tell it. The name must be a constant.
 func (e *Env) Mark(name string, args ...uint64) {
-	o := Observation{Kind: Marks, Name: e.sim.Name(name)}
+	o := e.begin(Marks)
+	o.Name = e.sim.Name(name)
 	for i := range min(len(args), len(o.Args)) {
 		o.Args[i] = args[i]
 	}
@@ -98,16 +103,33 @@ func (e *Env) observeIfWatched(k Kind) {
 	}
 }
 
-func (e *Env) report(k Kind, a, b uint64) { e.observe(Observation{Kind: k, Args: [3]uint64{a, b}}) }
+func (e *Env) report(k Kind, a, b uint64) {
+	o := e.begin(k)
+	o.Args[0], o.Args[1] = a, b
+	e.observe(o)
+}
 
-func (e *Env) observe(o Observation) {
-	switch {
-	case e.dying:
-	case e.queued:
-		e.enqueue(observeEffect, o)
-	default:
-		e.publish(&o)
+// begin returns an observation of the node's own, to be filled in where it lies and passed to observe.
+func (e *Env) begin(k Kind) *Observation {
+	if !e.queued || e.dying {
+		return e.fresh(k)
 	}
+	o := e.enqueue(observeEffect)
+	o.Kind = k
+	return o
+}
+
+func (e *Env) observe(o *Observation) {
+	if !e.queued && !e.dying {
+		e.publish(o)
+	}
+}
+
+// fresh returns the node's scratch observation. A crash, which an observer can cause, must not use it.
+func (e *Env) fresh(k Kind) *Observation {
+	e.scratch = Observation{}
+	e.scratch.Kind = k
+	return &e.scratch
 }
 
 // publish makes an observation take effect.
@@ -121,16 +143,9 @@ func (e *Env) publish(o *Observation) {
 	if s.Tracing() && o.Kind != Sends && o.Kind != Receives {
 		s.emit(e, &Event{Kind: ObservedEvent, Observation: *o, Type: s.Text(o.Name)})
 	}
-	if s.config.Observe == nil {
-		return
+	if s.config.Observe != nil {
+		s.config.Observe(e, o)
 	}
-	if o.Kind == Crashes || o.Kind == Halts { // These can happen while the observer is still reading the scratch.
-		nested := *o
-		s.config.Observe(e, &nested)
-		return
-	}
-	e.scratch = *o // A pointer to o itself would put every observation on the heap.
-	s.config.Observe(e, &e.scratch)
 }
 
 const (

@@ -53,11 +53,13 @@ type queue struct {
 	free   []uint32
 }
 
-// push schedules an input, which the caller fills in.
+// push schedules a zero input, which the caller fills in. On the hot paths it does so field by field: a literal is
+// built on the stack and copied, and a wide load of what narrow stores have just written stalls the processor.
 func (q *queue) push(at time.Duration, order uint64, soon bool) *input {
 	var slot uint32
 	if n := len(q.free) - 1; n >= 0 {
 		slot, q.free = q.free[n], q.free[:n]
+		q.inputs[slot] = input{}
 	} else {
 		if len(q.inputs) == maxPending {
 			panic(errFlood)

@@ -129,12 +129,17 @@ func (s *Sim) Fingerprint() uint64 { return scramble(s.fingerprint) }
 // order of their ranks, so it makes no difference when they were scheduled.
 func (s *Sim) At(at time.Duration, rank uint32, action func()) {
 	s.controls++
-	*s.queue.push(max(at, s.now), uint64(rank)<<rankBits|s.controls&MaxRank, false) = input{kind: controlInput, body: action}
+	in := s.queue.push(max(at, s.now), uint64(rank)<<rankBits|s.controls&MaxRank, false)
+	in.kind, in.body = controlInput, action
 }
 
-func (s *Sim) schedule(at time.Duration, soon bool) *input {
+// schedule queues an input for the node as it is now, with the present cause.
+func (e *Env) schedule(kind inputKind, at time.Duration, soon bool) *input {
+	s := e.sim
 	s.order++
-	return s.queue.push(at, s.order, soon)
+	in := s.queue.push(at, s.order, soon)
+	in.kind, in.to, in.incarnation, in.cause = kind, e.index, e.incarnation, s.cause
+	return in
 }
 
 // Stop makes Run return after the present event.
