@@ -41,6 +41,7 @@ type outcome struct {
 	Events      int              `json:"events"`
 	Messages    int              `json:"messages"`
 	Faults      int              `json:"faults"`
+	Unfired     int              `json:"unfired_faults"`
 	Operations  int              `json:"operations"`
 	Simulated   float64          `json:"simulated_seconds"`
 	Reached     []string         `json:"reached"`
@@ -114,7 +115,7 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 	}
 	o := &outcome{
 		Verdict: r.Verdict, Check: r.Check(), Message: r.Reason, Seed: s.Seed, Fingerprint: r.Fingerprint.String(),
-		Events: r.Events, Messages: r.Messages, Faults: len(s.Faults), Operations: len(r.History),
+		Events: r.Events, Messages: r.Messages, Faults: len(s.Faults), Unfired: r.Unfired, Operations: len(r.History),
 		Simulated: r.Simulated.Seconds(), Reached: slices.Sorted(slices.Values(r.Reached)),
 	}
 	if r.Violation != nil {
@@ -172,8 +173,12 @@ func (a *app) tell(o *outcome) {
 	case scenario.Unknown:
 		fmt.Fprintf(a.stdout, "%s: %s (seed %d)\n", a.verdictWord(o.Verdict), text.Printable(o.Message), o.Seed)
 	default:
+		faults := text.Count(o.Faults, "fault")
+		if o.Unfired > 0 {
+			faults += fmt.Sprintf(" (%d never fired)", o.Unfired)
+		}
 		fmt.Fprintf(a.stdout, "%s seed %d: %s, %s, %s and %s in %.3f simulated seconds; fingerprint %s\n", a.verdictWord(o.Verdict), o.Seed,
-			text.Count(o.Faults, "fault"), text.Count(o.Operations, "operation"), text.Count(o.Messages, "message"),
+			faults, text.Count(o.Operations, "operation"), text.Count(o.Messages, "message"),
 			text.Count(o.Events, "event"), o.Simulated, o.Fingerprint)
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,7 +63,11 @@ func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
 	if gaps != nil {
 		s.inconclusive(strings.Join(gaps, "; "))
 	}
-	return a.finish(ctx, g, tally, s, how)
+	err = a.finish(ctx, g, tally, s, how)
+	if gaps != nil && errors.Is(err, exitViolation) {
+		return exitInconclusive // The failures are reported, but the campaign has more to say.
+	}
+	return err
 }
 
 // tellMissing names shards as a job array does: 1,3-5.

@@ -116,8 +116,8 @@ func (a *app) tellSummary(g *explore.Generator, tally *explore.Tally, s *summary
 		fmt.Fprintln(a.stdout)
 	}
 	perSecond := func(n int64) string { return text.Number(int64(float64(n) / max(s.CPU, 1e-6))) }
-	fmt.Fprintf(a.stdout, "%s %s: %s from seed %d, %s simulated seconds in %.2f CPU seconds\n",
-		a.verdictWord(s.Verdict), text.Printable(s.Target), text.Count(s.Runs, "run"), s.FirstSeed, text.Number(int64(s.Simulated)), s.CPU)
+	fmt.Fprintf(a.stdout, "%s %s: %s from seed %d, %s in %.2f CPU seconds\n",
+		a.verdictWord(s.Verdict), text.Printable(s.Target), text.Count(s.Runs, "run"), s.FirstSeed, text.Count(int64(s.Simulated), "simulated second"), s.CPU)
 	if s.Reason != "" {
 		fmt.Fprintln(a.stdout, text.Printable(s.Reason))
 	} else if s.Unknown > 0 {

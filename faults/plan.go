@@ -207,5 +207,15 @@ func (p *Plan) Calm() Damage {
 // Active reports whether any fault is in force.
 func (p *Plan) Active() bool { return len(p.actions) > 0 }
 
+// Unfired returns how many faults of the plan have never come to fire.
+func (p *Plan) Unfired() (count int) {
+	for _, fired := range p.fired {
+		if !fired {
+			count++
+		}
+	}
+	return count
+}
+
 // Firings returns the faults that have started. They are kept only while there is a trace.
 func (p *Plan) Firings() []Firing { return p.firings }

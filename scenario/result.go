@@ -42,7 +42,8 @@ type Result struct {
 	Simulated   time.Duration
 	Calm        time.Duration // when the calm phase began, or would have
 	Timeout     time.Duration // the target's time scale
-	Reached     []string // in no particular order
+	Reached     []string      // in no particular order
+	Unfired     int           // faults whose time or trigger never came
 	History     []*workload.Call
 
 	// Firings and Incidents are what the plan and chance did. They are kept only if the run was traced.

@@ -211,7 +211,7 @@ func (x *Execution) Abandon() *Result {
 		Verdict: Pass, Violation: x.violation,
 		Fingerprint: Fingerprint(x.sim.Fingerprint()), Events: x.sim.Steps(), Messages: x.sim.Delivered(),
 		Simulated: x.sim.Now(), Calm: x.plan.CalmAt, Timeout: x.system.Timeout, Reached: x.sim.Reached(),
-		History: x.History(), Firings: x.plan.Firings(), Incidents: x.network.Incidents(),
+		Unfired: x.plan.Unfired(), History: x.History(), Firings: x.plan.Firings(), Incidents: x.network.Incidents(),
 	}
 	if x.violation != nil {
 		x.result.Verdict = Fail
