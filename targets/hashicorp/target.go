@@ -46,11 +46,11 @@ var Target = &scenario.Target{
 		},
 		{
 			Name: "fast-path", Doc: "handle heartbeats off the main goroutine, as the TCP transport does",
-			Type: scenario.Bool, Default: "false", Draw: []string{"false", "true"},
+			Type: scenario.Bool, Default: "true", Draw: []string{"false", "true"},
 		},
 		{
 			Name: "pipeline", Doc: "appends in flight to a follower; 1 is no pipelining",
-			Type: scenario.Int, Min: 1, Max: 128, Default: "1", Draw: []string{"1", "2", "2", "16"},
+			Type: scenario.Int, Min: 1, Max: 128, Default: "2", Draw: []string{"1", "2", "2", "16"},
 		},
 		{Name: "pre-vote", Doc: "hold a pre-vote before an election", Type: scenario.Bool, Default: "true", Draw: []string{"true", "false"}},
 		{
