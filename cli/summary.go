@@ -84,8 +84,9 @@ func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.T
 	for _, f := range failures {
 		o := bareOutcome(f.Scenario, f.Check, f.Message)
 		if explore.Replayable(f.Check) {
-			if told, err := w.inspect(ctx, f.Scenario, inspection{}); err == nil && told.Check == f.Check {
-				o = told
+			if told, err := w.inspect(ctx, f.Scenario, inspection{}); err == nil && told.Verdict == scenario.Fail {
+				// The audit may have found that the real cause is nondeterminism.
+				o, f.Check, f.Scenario.Recorded.Check = told, told.Check, told.Check
 			}
 		}
 		if o.Seed = f.Seed; f.Shrunk != nil {

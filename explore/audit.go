@@ -12,18 +12,19 @@ import (
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// A failing seed is always audited. Of the passing ones, some are run again, and fewer with their messages
-// watched too, which costs as much as several runs. The seed alone decides, so that campaigns agree.
+// A campaign runs every failing seed again, and some passing ones. Watching their messages too costs as much as
+// dozens of runs, so it does that for fewer; whoever reports a failure calls [Audit] on it.
+// The seed alone decides, so that campaigns agree.
 const (
 	repeatOneIn = 128
 	watchOneIn  = 1024
 )
 
 func auditSome(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
-	if first.Verdict == scenario.Fail || s.Seed%watchOneIn == 1 {
+	if s.Seed%watchOneIn == 1 {
 		return Audit(t, s, first)
 	}
-	if s.Seed%repeatOneIn == 1 {
+	if first.Verdict == scenario.Fail || s.Seed%repeatOneIn == 1 {
 		if second, err := scenario.Run(t, s, scenario.Probes{}); err != nil || second.Record() != first.Record() {
 			return unsteady(first, diagnose(t, s, first, second))
 		}
