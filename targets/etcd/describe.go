@@ -8,7 +8,6 @@ import (
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
 	"go.etcd.io/raft/v3/tracker"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -24,15 +23,6 @@ var typeNames = func() []string {
 }()
 
 func messageType(message any) string { return typeNames[message.(*pb.Message).GetType()] }
-
-func recode(message any) (any, error) {
-	data, err := proto.Marshal(message.(*pb.Message))
-	if err != nil {
-		return nil, err
-	}
-	decoded := new(pb.Message)
-	return decoded, proto.Unmarshal(data, decoded)
-}
 
 func describeMessage(message any) string {
 	m := message.(*pb.Message)

@@ -11,9 +11,22 @@ func (n *node) TransferLeadership(to sim.ID) {
 }
 
 // reconfigure is drawn more often than usual, for much of the library runs only when membership changes.
+// More of its changes take the leader's own vote away, the case with the most code of its own.
 var reconfigure = func() *faults.Kind {
 	kind := *faults.Reconfigure
 	kind.Weight *= 2
+	kind.Draw = func(d *faults.Draw, f *faults.Fault) bool {
+		fits := faults.Reconfigure.Draw(d, f)
+		if d.Rand.OneIn(4) {
+			f.Add, f.Learners = "", ""
+			if f.Remove = sim.Pick(d.Rand, "", faults.Follower); d.Rand.OneIn(3) {
+				f.Learners = faults.Leader
+			} else {
+				f.Remove = f.Remove.And(faults.Leader)
+			}
+		}
+		return fits
+	}
 	return &kind
 }()
 

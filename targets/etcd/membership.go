@@ -87,7 +87,7 @@ func (n *node) applyChange(e *pb.Entry) {
 	n.setMembers(n.raw.ApplyConfChange(change))
 	n.env.State(n.applied, n.machine.Digest())
 	n.joined = n.joined || n.machine.members.all()&^before.all() != 0
-	n.choreAt = n.env.Now() + n.env.Rand().Between(0, 4*n.k.timeout)
+	n.choreAt = n.env.Now() + n.env.Rand().Between(0, sim.Pick(n.env.Rand(), n.k.timeout, 4*n.k.timeout))
 	n.observeChange(before, n.machine.members)
 }
 

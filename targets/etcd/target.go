@@ -22,7 +22,7 @@ var Target = &scenario.Target{
 	Nodes:    scenario.Sizes{Min: 1, Draw: []int{3, 3, 3, 3, 3, 3, 3, 5, 5, 4, 2, 2, 1}},
 	Options:  options,
 	Words:    checkers.Words{Epoch: "term"},
-	Messages: sim.Messages{Type: messageType, Describe: describeMessage, Recode: recode},
+	Messages: sim.Messages{Type: messageType, Describe: describeMessage},
 	MessageTypes: []string{
 		"MsgApp", "MsgApp", "MsgApp", "MsgAppResp", "MsgAppResp", "MsgAppResp", "MsgVote", "MsgVote", "MsgVoteResp", "MsgVoteResp",
 		"MsgHeartbeat", "MsgHeartbeatResp", "MsgPreVote", "MsgPreVoteResp", "MsgSnap", "MsgTimeoutNow",

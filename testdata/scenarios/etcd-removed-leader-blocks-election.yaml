@@ -12,4 +12,4 @@ workload:
 faults:
   - {at: 100ms, do: reconfigure, node: n2, remove: n2}
   - {at: 280ms, do: isolate, node: n1}
-recorded: {check: liveness, fingerprint: e6172b9cb44130dd}
+recorded: {check: liveness, fingerprint: a80634ba2125510f}

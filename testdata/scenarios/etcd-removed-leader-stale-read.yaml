@@ -12,4 +12,4 @@ workload:
     - {client: c1, at: 300ms, to: n1, do: get, key: x}
 faults:
   - {when: leads, do: reconfigure, node: that, remove: leader}
-recorded: {check: linearizability, fingerprint: ae1b5d006851d805}
+recorded: {check: linearizability, fingerprint: e8e35daaf31c8dba}
