@@ -48,7 +48,8 @@ func (f *ballotFile) Load() (raft.State, error) {
 	if f.ballot.NodeID != f.roster[selfID] {
 		return raft.State{}, fmt.Errorf("%s belongs to node %q; give each node its own --data", f.path(), f.ballot.NodeID)
 	}
-	return raft.State{Term: f.ballot.Term, Vote: f.roster.identify(f.ballot.VotedFor, raft.None)}, nil
+	// The last process may have been killed between renaming the ballot and syncing that.
+	return raft.State{Term: f.ballot.Term, Vote: f.roster.identify(f.ballot.VotedFor, raft.None)}, syncDir(f.dir)
 }
 
 func (f *ballotFile) SaveVote(term uint64, vote raft.ID) {

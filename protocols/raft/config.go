@@ -33,8 +33,13 @@ func SetOf(ids ...ID) Set {
 // Has reports whether id is in s.
 func (s Set) Has(id ID) bool { return s>>id&1 != 0 }
 
-// With returns s with id added.
-func (s Set) With(id ID) Set { return s | 1<<id }
+// With returns s with id added. An ID above [MaxID] is added as [None], which no configuration may hold.
+func (s Set) With(id ID) Set {
+	if id > MaxID {
+		id = None
+	}
+	return s | 1<<id
+}
 
 // Without returns s with id removed.
 func (s Set) Without(id ID) Set { return s &^ (1 << id) }
@@ -79,7 +84,7 @@ func (c Config) validate() error {
 	case c.Voters == 0:
 		return errors.New("raft: a configuration needs a voter")
 	case c.Members().Has(None):
-		return errors.New("raft: a configuration names server 0; IDs start at 1")
+		return errors.New("raft: a configuration names server 0 or one above 63; IDs start at 1")
 	case c.Voters&c.Learners != 0:
 		return errors.New("raft: a configuration names a server as both voter and learner")
 	}

@@ -108,3 +108,10 @@ func TestAFollowerThatIsBehindStillIgnoresARemovedServer(t *testing.T) {
 	c.heartbeat(1)
 	require.Equal(t, Leader, leader.role)
 }
+
+func TestAServerAboveMaxIDIsRefusedNotLeftOut(t *testing.T) {
+	c, leader := ledCluster(t, 3, Options{})
+	voters := SetOf(1, 2, 101)
+	require.ErrorContains(t, leader.Reconfigure(c.now, Change{Voters: voters}), "above 63")
+	require.ErrorContains(t, (&Options{Initial: Config{Voters: voters}}).Check(), "above 63")
+}

@@ -84,8 +84,8 @@ func (m *Message) validate() error {
 		return malformed("index overflows")
 	case (m.Kind == InstallSnapshot) != (m.Snapshot != nil):
 		return malformed("a snapshot belongs in InstallSnapshot, and only there")
-	case m.Snapshot != nil && m.Snapshot.Config.validate() != nil:
-		return malformed("bad configuration in snapshot")
+	case m.Snapshot != nil && m.Snapshot.validate() != nil:
+		return malformed("bad index, sessions or configuration in snapshot")
 	case m.Kind >= Forward && len(m.Entries) != 1:
 		return malformed("forwarding takes exactly one request")
 	case m.Kind == Forward && (!m.Origin.valid() || !m.Entries[0].isRequest()):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"time"
 )
@@ -21,6 +22,9 @@ const (
 	// uses it, with the same ElectionMin, and clocks keep within [Options.ClockDrift].
 	ReadByLease
 )
+
+// NoSnapshots is the [Options.SnapshotInterval] that keeps the whole log, in memory too.
+const NoSnapshots uint64 = math.MaxUint64
 
 // Options configure a [Node]. Those up to Rand are required; the rest have defaults.
 type Options struct {
@@ -58,11 +62,13 @@ type Options struct {
 	// entry at a time, and not a term at a time (§5.3).
 	SlowBacktracking bool
 
-	// SnapshotInterval is the number of commits between snapshots; zero takes none.
+	// SnapshotInterval is the number of commits between snapshots, or [NoSnapshots]. By default
+	// it is 8192, and SnapshotTrailing then defaults to 1024.
 	SnapshotInterval uint64
 	// SnapshotTrailing is the number of committed entries that a snapshot leaves in the log,
 	// for followers that are slightly behind. With an interval of 50 and 10 trailing, commit
-	// 50 replaces the entries up to 40.
+	// 50 replaces the entries up to 40. Each interval that it spans keeps one more copy of the
+	// state in memory.
 	SnapshotTrailing uint64
 
 	// Reads is how read-only requests are served.
@@ -87,6 +93,9 @@ func (o *Options) setDefaults() {
 	o.ClockDrift = cmp.Or(o.ClockDrift, o.ElectionMin/10)
 	o.HoldTimeout = cmp.Or(o.HoldTimeout, 2*o.ElectionMax)
 	o.MaxPending = cmp.Or(o.MaxPending, 4096)
+	if o.SnapshotInterval == 0 {
+		o.SnapshotInterval, o.SnapshotTrailing = 8192, cmp.Or(o.SnapshotTrailing, 1024)
+	}
 }
 
 func (o *Options) validate() error {

@@ -206,3 +206,13 @@ func TestAnUnreadableSnapshotStopsTheNode(t *testing.T) {
 	require.ErrorIs(t, err, ErrStopped)
 	require.Empty(t, c.queue)
 }
+
+func TestTheLogIsBoundedUnlessSnapshotsAreTurnedOff(t *testing.T) {
+	for interval, kept := range map[uint64]int{0: 1024, NoSnapshots: 8192} {
+		c, leader := ledCluster(t, 1, Options{SnapshotInterval: interval})
+		for seq := range uint64(8191) {
+			c.submit(1, Request{Seq: seq})
+		}
+		require.Equal(t, kept, len(leader.Status().Entries))
+	}
+}

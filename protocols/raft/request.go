@@ -10,7 +10,8 @@ import (
 // A client has one request outstanding, and numbers its requests, reads too, with a rising Seq.
 // Until it has a reply it may submit the same request again, at any server; it takes effect at
 // most once. It may also give up and go on, and then the request takes effect before the
-// client's next write or not at all. The cluster keeps the latest reply of every client for good.
+// client's next write or not at all. The cluster keeps the latest reply of every client for good,
+// so whoever reuses a Client must go on from its last Seq: an earlier write is never answered.
 type Request struct {
 	Client, Seq uint64
 	// Command must not be modified once submitted.
@@ -22,7 +23,8 @@ type Request struct {
 // Reply is the result of a [Request].
 type Reply struct {
 	Client, Seq uint64
-	Result      []byte
+	// Result is shared with the client's session, and must not be modified.
+	Result []byte
 }
 
 // pending is a request on its way through a server.

@@ -1,7 +1,9 @@
 package raft
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -17,11 +19,23 @@ type Snapshot struct {
 	Data []byte
 }
 
+func (s *Snapshot) validate() error {
+	if s.Index > math.MaxInt64 {
+		return errors.New("raft: an index leaves the log no room to grow")
+	}
+	for i := 1; i < len(s.Sessions); i++ {
+		if s.Sessions[i-1].Client >= s.Sessions[i].Client {
+			return errors.New("raft: sessions are not sorted by client")
+		}
+	}
+	return s.Config.validate()
+}
+
 // maybeSnapshot runs after each commit. The state can only be captured as it passes, so that
 // happens SnapshotTrailing commits before the snapshot replaces the log.
 func (n *Node) maybeSnapshot() {
 	interval, trailing := n.opts.SnapshotInterval, n.opts.SnapshotTrailing
-	if interval == 0 {
+	if interval == NoSnapshots {
 		return
 	}
 	if (n.commit+trailing)%interval == 0 {

@@ -13,7 +13,9 @@ import (
 // those before it, as a checksummed write-ahead log does. Arguments never change, so they can
 // be kept without copying.
 type Storage interface {
-	// Load returns the durable state. It is called once, before any write.
+	// Load returns the durable state. It is called once, before any write. A process that
+	// was killed may have left writes that can be read but are not durable, so Load syncs what
+	// it finds: the node will vouch for all of it.
 	Load() (State, error)
 	// SaveVote records the current term and the vote cast in it.
 	SaveVote(term uint64, vote ID)
@@ -36,7 +38,7 @@ type State struct {
 
 func (s *State) validate() error {
 	if s.Snapshot != nil {
-		if err := s.Snapshot.Config.validate(); err != nil {
+		if err := s.Snapshot.validate(); err != nil {
 			return fmt.Errorf("%w, in the stored snapshot", err)
 		}
 	}

@@ -56,6 +56,22 @@ func TestStepRefusesMalformedMessages(t *testing.T) {
 	require.Zero(t, s.term)
 }
 
+func TestSnapshotsThatWouldBreakTheLogOrTheSessionsAreRefused(t *testing.T) {
+	c := newCluster(t, 3, Options{})
+	s := c.servers[1]
+	for _, snapshot := range []Snapshot{
+		{Index: 1<<64 - 1},
+		{Index: 5, Sessions: []Reply{{Client: 2}, {Client: 1}}},
+		{Index: 5, Sessions: []Reply{{Client: 1}, {Client: 1}}},
+	} {
+		snapshot.Config = c.options.Initial
+		require.ErrorIs(t, s.Step(0, &Message{Kind: InstallSnapshot, From: 2, To: 1, Term: 1, Snapshot: &snapshot}), ErrMalformed)
+		s.durable.SaveSnapshot(&snapshot, nil)
+		_, err := New(0, s.opts)
+		require.ErrorContains(t, err, "in the stored snapshot")
+	}
+}
+
 // FuzzWire checks that whatever decodes survives a round trip, and cannot make a leader panic.
 func FuzzWire(f *testing.F) {
 	for _, m := range sampleMessages() {

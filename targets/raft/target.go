@@ -78,11 +78,11 @@ var options = []scenario.Option{
 	},
 	{
 		Name: "snapshot-interval", Doc: "commits between snapshots; 0 takes none",
-		Type: scenario.Int, Default: "0", Draw: []string{"0", "0", "2", "5", "12", "50"},
+		Type: scenario.Int, Default: "50", Draw: []string{"0", "0", "2", "5", "12", "50"},
 	},
 	{
 		Name: "snapshot-trailing", Doc: "committed entries that a snapshot leaves in the log",
-		Type: scenario.Int, Default: "0", Draw: []string{"0", "0", "1", "3", "10"},
+		Type: scenario.Int, Default: "10", Draw: []string{"0", "0", "1", "3", "10"},
 	},
 	{
 		Name: "max-pending", Doc: "most requests that wait in one node",
@@ -124,7 +124,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		MaxEntries:       c.Int("max-entries"),
 		MaxInflight:      c.Int("max-inflight"),
 		SlowBacktracking: !c.Bool("fast-backtracking"),
-		SnapshotInterval: uint64(c.Int("snapshot-interval")),
+		SnapshotInterval: cmp.Or(uint64(c.Int("snapshot-interval")), raft.NoSnapshots),
 		SnapshotTrailing: uint64(c.Int("snapshot-trailing")),
 		Reads:            readModes[reads],
 		MaxPending:       c.Int("max-pending"),

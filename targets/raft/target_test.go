@@ -91,6 +91,15 @@ func TestRaftingTimingReplacesEachLostLeader(t *testing.T) {
 	require.Contains(t, shown, sim.Field{Name: "role", Value: "candidate"})
 }
 
+func TestByDefaultCommit50MakesASnapshotUpTo40(t *testing.T) {
+	_, s, err := scenario.Parse("defaults.yaml", []byte("{format: 1, target: raft, nodes: 1, calm: 20s, workload: {service: kv, clients: 1, operations: 200}}"), Target)
+	require.NoError(t, err)
+	var shown []sim.Field
+	_, err = scenario.Run(Target, s, scenario.Probes{States: true, Trace: func(e *sim.Event) { shown = append(shown, e.State...) }})
+	require.NoError(t, err)
+	require.Contains(t, shown, sim.Field{Name: "log", Value: "snapshot to 40, 41-50 (term 1)"})
+}
+
 func TestDescriptions(t *testing.T) {
 	entries := []raft.Entry{{Term: 2}, {Term: 2, Kind: raft.EntryWrite, Client: uint64(sim.ClientID(1)), Seq: 7}, {Term: 3}}
 	require.Equal(t, "snapshot to 4, 5-6 (term 2), 7 (term 3)", describeLog(&raft.Status{SnapshotIndex: 4, Entries: entries}))
