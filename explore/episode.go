@@ -77,7 +77,17 @@ func (d *draft) cue(m *motif) (f faults.Fault) {
 	return f
 }
 
-func (d *draft) anyTime() time.Duration { return d.Rand.Between(d.warm, d.s.Calm-d.Timeout) }
+// usualRun is the most time-outs that a run lasts unless it is asked to be longer.
+const usualRun = 24
+
+// stage returns the stretch of time for one episode: the whole run, or a usual run's worth of a longer one.
+func (d *draft) stage() sim.Range {
+	from := d.warm
+	if spare := d.s.Calm - usualRun*d.Timeout; spare > 0 {
+		from = d.Rand.Between(from, spare)
+	}
+	return sim.Range{Min: from, Max: min(from+usualRun*d.Timeout, d.s.Calm)}
+}
 
 // allowed returns the kind of that name, if this seed may use it.
 func (d *draft) allowed(name string) *faults.Kind {
@@ -118,7 +128,9 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 	late := d.s.Network.Latency.Max * sim.Pick[time.Duration](r, 0, 0, 0, 1, 3, 8)
 	scale := sim.Pick[sim.Ratio](r, 100, 200, 400) * percent
 	lasts := func() time.Duration { return r.Between(d.share(scale/2), d.share(3*scale/2)) }
-	from := sim.Pick(r, d.warm, (d.warm+d.anyTime())/2).Truncate(time.Microsecond)
+	stage := d.stage()
+	anyTime := func() time.Duration { return r.Between(stage.Min, stage.Max-d.Timeout) }
+	from := sim.Pick(r, stage.Min, (stage.Min+anyTime())/2).Truncate(time.Microsecond)
 
 	if f := cues[0]; style == constant && f.When != "" {
 		f.At, f.Times, f.After, f.For = from, 12, r.Between(0, late), lasts()
@@ -128,7 +140,7 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 		return
 	}
 	if m == blackout && sim.Pick(r, true, false) {
-		d.add(kind, faults.Fault{At: from, For: r.Between(d.Timeout, d.s.Calm)})
+		d.add(kind, faults.Fault{At: from, For: r.Between(d.Timeout, stage.Max-stage.Min+d.warm)})
 		return
 	}
 	company := d.company()
@@ -142,7 +154,7 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 		}
 		switch f.For, f.Then = lasts(), style == chained && step > 0; {
 		case style != chained:
-			f.At = d.anyTime()
+			f.At = anyTime()
 		case step == 0:
 			f.At = from
 		}

@@ -59,9 +59,10 @@ func (d *draft) plan() {
 	}
 }
 
-// scaled returns a number of faults, in proportion if the run was asked to be longer than runs usually are.
+// scaled returns a number of episodes or faults, raised if the run was asked to be longer than usual.
+// It leaves quiet stretches between them, and has a bound, so that a long run's scenario stays small.
 func (d *draft) scaled(count int) int {
-	return min(count*max(int(d.s.Calm/(24*d.Timeout)), 1), faults.MaxFaults/2)
+	return count * min(max(int(d.s.Calm/(2*usualRun*d.Timeout)), 1), 100)
 }
 
 func (d *draft) uniformPlan(kinds []*faults.Kind) {
@@ -73,7 +74,7 @@ func (d *draft) uniformPlan(kinds []*faults.Kind) {
 	}
 	d.addSpares(kinds)
 	for i := 0; i < d.scaled(10) && len(kinds) > 0; i++ {
-		d.add(sim.Pick(d.Rand, kinds...), faults.Fault{At: d.anyTime(), For: d.Span(50*percent, 800*percent)})
+		d.add(sim.Pick(d.Rand, kinds...), faults.Fault{At: d.Rand.Between(0, d.s.Calm-d.Timeout), For: d.Span(50*percent, 800*percent)})
 	}
 }
 

@@ -27,8 +27,7 @@ type Plan struct {
 	fired    []bool
 	nodes    []*sim.Env // instances that are not clients
 	envs     *sim.Arena[*sim.Env]
-	triggers []trigger
-	watching [sim.Kinds]int32
+	triggers [sim.Kinds][]trigger
 	actions  []*Action // that are in force
 	firings  []Firing
 	used     []*Kind
@@ -194,7 +193,7 @@ func (p *Plan) End(index int, at time.Duration) {
 
 // Calm ends every fault that is not for ever, and lets no other start.
 func (p *Plan) Calm() Damage {
-	p.calm, p.triggers, p.watching = true, nil, [sim.Kinds]int32{}
+	p.calm, p.triggers = true, [sim.Kinds][]trigger{}
 	p.Network.Calm()
 	for _, a := range slices.Clone(p.actions) {
 		if a.Fault.For != sim.Forever {

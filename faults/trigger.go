@@ -2,6 +2,7 @@ package faults
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -52,17 +53,16 @@ func (v *Vocabulary) validateTrigger(f *Fault) error {
 // A trigger is a fault that waits for an observation.
 type trigger struct {
 	index int
-	kind  sim.Kind
 	name  sim.Name
-	skip  int // observations to let pass
-	left  int // firings
+	skip  int32 // observations to let pass
+	left  int32 // firings
 }
 
 func (p *Plan) watch(index int) {
 	f := &p.faults[index]
 	kind, name := parseTrigger(f.When)
-	p.triggers = append(sim.ArenaOf[trigger](p.Sim).Grow(p.triggers, 1), trigger{index, kind, p.Sim.Name(name), max(f.Nth, 1) - 1, max(f.Times, 1)})
-	p.watching[kind]++
+	count := func(n int) int32 { return int32(min(max(n, 1), math.MaxInt32)) }
+	p.triggers[kind] = append(sim.ArenaOf[trigger](p.Sim).Grow(p.triggers[kind], 1), trigger{index, p.Sim.Name(name), count(f.Nth) - 1, count(f.Times)})
 	for _, e := range p.nodes {
 		e.Watch(kind)
 	}
@@ -84,26 +84,32 @@ func (p *Plan) Observe(e *sim.Env, o *sim.Observation) {
 			p.remember(o.Message)
 		}
 	}
-	if p.watching[o.Kind] > 0 {
+	if len(p.triggers[o.Kind]) > 0 {
 		p.pull(e, o)
 	}
 }
 
 // pull fires the triggers that an observation completes.
 func (p *Plan) pull(e *sim.Env, o *sim.Observation) {
-	for i := range p.triggers {
-		t := &p.triggers[i]
-		if t.kind != o.Kind || t.left == 0 || t.name != 0 && t.name != o.Name || !p.isAmong(e, p.faults[t.index].On) {
-			continue
-		}
-		if t.skip > 0 {
+	// Firing can add triggers and make observations, so it waits until the list is in order.
+	triggers, due := p.triggers[o.Kind], make([]int, 0, 8)
+	for i := range triggers {
+		switch t := &triggers[i]; {
+		case t.name != 0 && t.name != o.Name || !p.isAmong(e, p.faults[t.index].On):
+		case t.skip > 0:
 			t.skip--
-			continue
+		default:
+			t.left--
+			due = append(due, t.index)
 		}
-		if t.left--; t.left == 0 {
-			p.watching[t.kind]--
-		}
-		p.cue(t.index, e, o.Peer)
+	}
+	if len(due) == 0 {
+		return
+	}
+	p.triggers[o.Kind] = slices.DeleteFunc(triggers, func(t trigger) bool { return t.left == 0 })
+	peer := o.Peer
+	for _, index := range due {
+		p.cue(index, e, peer)
 	}
 }
 

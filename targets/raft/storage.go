@@ -17,28 +17,39 @@ type record struct {
 type storage struct {
 	env      *sim.Env
 	wal      *sim.Log[record]
+	entries  *sim.Arena[raft.Entry]
 	lastVote record
 	fsync    bool
 }
 
 func openStorage(env *sim.Env, fsync bool) storage {
-	return storage{env: env, wal: sim.OpenLog[record](env, "wal"), fsync: fsync}
+	return storage{env: env, wal: sim.OpenLog[record](env, "wal"), entries: sim.ArenaOf[raft.Entry](env), fsync: fsync}
 }
 
-func (s *storage) Load() (raft.State, error) {
-	var state raft.MemoryStorage
-	for _, r := range s.wal.Records() {
-		switch {
+func (s *storage) Load() (state raft.State, _ error) {
+	records := s.wal.Records()
+	if len(records) > 0 {
+		state.Entries = make([]raft.Entry, 0, len(records))
+	}
+	var base uint64
+	for i := range records {
+		switch r := &records[i]; {
 		case r.snapshot != nil:
-			state.SaveSnapshot(r.snapshot, r.entries)
+			state.Snapshot, base, state.Entries = r.snapshot, r.snapshot.Index, append(state.Entries[:0], r.entries...)
 		case r.entries != nil:
-			state.SaveEntries(r.position, r.entries)
+			state.Entries = append(state.Entries[:r.position-base-1], r.entries...)
 		default:
-			state.SaveVote(r.position, r.vote)
-			s.lastVote = r
+			state.Term, state.Vote, s.lastVote = r.position, r.vote, *r
 		}
 	}
-	return state.Load()
+	return state, nil
+}
+
+// write copies entries, as a disk would. Sharing them would keep every log that the node ever had in memory.
+func (s *storage) write(entries []raft.Entry) []raft.Entry {
+	written := s.entries.Make(len(entries))
+	copy(written, entries)
+	return written
 }
 
 func (s *storage) SaveVote(term uint64, vote raft.ID) {
@@ -47,11 +58,11 @@ func (s *storage) SaveVote(term uint64, vote raft.ID) {
 }
 
 func (s *storage) SaveEntries(first uint64, entries []raft.Entry) {
-	s.wal.Append(record{position: first, entries: entries})
+	s.wal.Append(record{position: first, entries: s.write(entries)})
 }
 
 func (s *storage) SaveSnapshot(snapshot *raft.Snapshot, rest []raft.Entry) {
-	s.wal.Replace(s.lastVote, record{snapshot: snapshot, entries: rest})
+	s.wal.Replace(s.lastVote, record{snapshot: snapshot, entries: s.write(rest)})
 }
 
 func (s *storage) Sync() error {
