@@ -100,6 +100,7 @@ func (a *Action) leaveDamage() {
 		lost = sim.FirstNodes(a.Nodes)
 	}
 	a.damage.Lost |= lost
+	a.damage.Fitful = a.damage.Fitful || (a.kind.Needs|a.kind.Takes)&(KeyEvery|KeyMessage|KeyBy|KeyRate) != 0 || a.kind == diskError
 	if a.kind.Whole {
 		return
 	}

@@ -50,6 +50,7 @@ type Damage struct {
 	Lost    sim.NodeSet // cannot be counted on for a quorum
 	Touched sim.NodeSet // may miss messages from a lost node
 	Links   bool        // some lost node is still partly connected
+	Fitful  bool        // some lost node comes and goes, or is only slow
 	Beyond  bool        // a fault outside every fault model has happened
 }
 

@@ -62,7 +62,7 @@ func (x *Execution) beginCalm() {
 	c.judged = system.Deadline != sim.Forever && roundTrip <= system.Timeout &&
 		x.plan.Byzantine.Len() <= system.Byzantine && !damage.Beyond && (system.CutLinks || !damage.Links) &&
 		x.progress.Quorate(c.sound, system.Quorum)
-	c.watched = system.Stable && damage.Links
+	c.watched = system.Stable && damage.Links && !damage.Fitful
 	c.quiet = max(x.sim.Now(), x.network.Settles())
 	for id := range c.sound.All() {
 		c.quiet = max(c.quiet, x.sim.Envs()[id-1].DiskBusyUntil())

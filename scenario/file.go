@@ -65,7 +65,10 @@ func Parse(name string, data []byte, targets ...*Target) (*Target, *Scenario, er
 	if rest, ok := strings.CutPrefix(message, "line "); ok {
 		return nil, nil, fmt.Errorf("%s:%s", name, rest)
 	}
-	return nil, nil, fmt.Errorf("%s: %s", name, message)
+	if message != err.Error() {
+		err = errors.New(message)
+	}
+	return nil, nil, fmt.Errorf("%s: %w", name, err)
 }
 
 func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, error) {

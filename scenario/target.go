@@ -115,7 +115,7 @@ type System struct {
 	CatchUp bool
 	// CutLinks promises progress even if nodes outside a connected quorum stay partly connected to it.
 	CutLinks bool
-	// Stable promises that such nodes cannot keep deposing leaders, either.
+	// Stable promises that such nodes cannot keep deposing leaders either, as long as the cuts are steady.
 	Stable bool
 }
 
