@@ -179,7 +179,7 @@ func (d *draft) timing() {
 		s.Disk.Sync.Max = d.share(sim.Pick[sim.Ratio](r, 1, 2, 6) * percent)
 		s.Disk.Sync.Min = (s.Disk.Sync.Max / 4).Truncate(time.Microsecond)
 	}
-	d.warm = d.Timeout * sim.Pick[time.Duration](r, 0, 2, 2, 3, 3, 3, 3, 3, 4)
+	d.warm = d.Timeout * sim.Pick[time.Duration](r, 0, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4)
 	s.Calm = cmp.Or(d.g.Pins.Duration, d.warm+d.Timeout*sim.Pick[time.Duration](r, 5, 7, 10, 14, 20))
 	d.warm = min(d.warm, s.Calm/2)
 }

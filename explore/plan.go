@@ -95,7 +95,7 @@ func (d *draft) background(kinds []*faults.Kind) {
 	n := &d.s.Network
 	for _, k := range kinds {
 		if chance := d.chanceOf(k); chance != nil {
-			*chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 1, 1, 1, 3, 10, 30) * percent
+			*chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 1, 1, 1, 1, 3, 10, 25) * percent
 			if d.s.Nodes > 5 { // Among so many messages a third is only noise, and cannot be shrunk away.
 				*chance /= 3
 			}

@@ -161,11 +161,11 @@ func keep[T any](items []T, edit func(*T) bool) []T {
 
 func rename(who faults.Who, gone, old, now sim.ID) (renamed faults.Who) {
 	for term := range who.Terms() {
-		switch id, twin := term.Split(); {
-		case id == 0:
-		case id == gone:
+		switch id, twin := term.Split(); id {
+		case 0:
+		case gone:
 			continue
-		case id == old:
+		case old:
 			term = faults.Name(now) + faults.Who(twin)
 		}
 		renamed = renamed.And(term)

@@ -58,7 +58,8 @@ func (w Who) And(other Who) Who {
 // Terms yields each name and role.
 func (w Who) Terms() iter.Seq[Who] {
 	return func(yield func(Who) bool) {
-		for rest, term := string(w), ""; rest != ""; {
+		for rest := string(w); rest != ""; {
+			var term string
 			term, rest, _ = strings.Cut(rest, ",")
 			if !yield(Who(strings.TrimSpace(term))) {
 				return

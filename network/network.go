@@ -177,7 +177,7 @@ func (n *Network) Cut(from, to []*sim.Env) (heal func()) {
 	change := func(by int) {
 		for _, a := range from {
 			for _, b := range to {
-				if a != b && !(a.ID().IsClient() && b.ID().IsClient()) {
+				if a != b && (!a.ID().IsClient() || !b.ID().IsClient()) {
 					n.links[n.link(a, b)].cuts += by
 				}
 			}

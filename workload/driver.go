@@ -31,6 +31,7 @@ type driver struct {
 	prompt     sim.ID
 	promptRead bool
 	server     sim.ID // the node that answered last
+	served     bool   // once at least
 	open       int
 	owed       *Call   // abandoned in the calm phase, and next to be asked anew
 	places     []int32 // in the history, by Seq-1
@@ -57,8 +58,8 @@ func (d *driver) plan() {
 		d.wakeAt(max(d.list[0].At, now))
 	case d.quota > 0:
 		think := d.config.Think
-		if len(d.places) == 0 { // Even a slow client begins soon, so that a short run has something to check.
-			think.Max = max(think.Min, min(think.Max, d.config.Timeout))
+		if !d.served { // Even a slow client is in a hurry at first, so that a short run has something to check.
+			think.Max = max(think.Min, min(think.Max, d.config.Timeout/2))
 		}
 		d.wakeAt(now + moment + d.rand.Between(think.Min, think.Max))
 	case d.closing > 0 && d.open == 0:
@@ -184,7 +185,7 @@ func (d *driver) complete(seq uint64, result []byte) {
 	if !call.Waiting() {
 		return
 	}
-	d.stamp++
+	d.stamp, d.served = d.stamp+1, true
 	call.Result, call.returnStamp = string(result), d.stamp
 	if key := slices.Index(firstKeys, call.Op.Key); key >= 0 {
 		if d.seen == nil {

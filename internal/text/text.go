@@ -67,7 +67,7 @@ func Unknown(what, name string, valid []string) error {
 		}
 	}
 	if nearest != "" {
-		return fmt.Errorf("unknown %s %.60q; did you mean %q?", what, name, nearest) //nolint:staticcheck // It is a question.
+		return fmt.Errorf("unknown %s %.60q; did you mean %q?", what, name, nearest)
 	}
 	return fmt.Errorf("unknown %s %.60q; choose from %s", what, name, strings.Join(valid, ", "))
 }
