@@ -49,6 +49,9 @@ func Messages(m sim.Messages) sim.Messages {
 	if m.Digest != nil {
 		outer.Digest = func(message any) uint64 { return m.Digest(open(message)) }
 	}
+	if m.Digest != nil {
+		outer.Digest = func(message any) uint64 { return m.Digest(open(message)) }
+	}
 	if m.Recode != nil {
 		outer.Recode = func(message any) (any, error) {
 			body, err := m.Recoded(open(message))

@@ -145,12 +145,14 @@ func TestAPanicOnAnyGoroutineFailsTheRun(t *testing.T) {
 func TestMessagesLookInsideCalls(t *testing.T) {
 	m := Messages(sim.Messages{
 		Clone:  func(message any) any { return message.(int) + 1 },
+		Digest: func(message any) uint64 { return uint64(message.(int)) },
 		Recode: func(message any) (any, error) { return message.(int) * 2, nil },
 	})
 	require.Equal(t, "int", m.TypeOf(&request{7, 4}))
 	require.Equal(t, "4", m.Text(&response{7, 4}))
 	require.Equal(t, &request{7, 5}, m.Copy(&request{7, 4}))
 	require.Equal(t, 5, m.Copy(4))
+	require.Equal(t, uint64(4), m.Digest(&request{7, 4}))
 	recoded, err := m.Recoded(&response{7, 4})
 	require.NoError(t, err)
 	require.Equal(t, &response{7, 8}, recoded)

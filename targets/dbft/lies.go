@@ -108,8 +108,12 @@ var lies = []faults.Lie{
 }
 
 // resigning returns a lie that changes a copy of a payload, and signs that as the liar.
+// Liars spare each other: each would answer the other's lie with more, in a flood that proves nothing.
 func resigning(change func(*faults.Liar, *payload)) func(*faults.Liar, any) any {
 	return func(l *faults.Liar, message any) any {
+		if l.Faulty.Has(l.To) {
+			return nil
+		}
 		p := *message.(*payload)
 		change(l, &p)
 		return p.signed(keyOf(l.From))
