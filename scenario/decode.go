@@ -148,9 +148,29 @@ func fieldFor(of reflect.Value, key string, value *yaml.Node) (found reflect.Val
 		keys = append(keys, name)
 	}
 	if !found.IsValid() {
-		err = text.Unknown("key", key, slices.Compact(keys))
+		err = unknownKey(of.Type(), key, slices.Compact(keys))
 	}
 	return found, err
+}
+
+// unknownKey tells a key that is misspelt from one that is in the wrong place, or that YAML made of something else.
+func unknownKey(in reflect.Type, key string, keys []string) error {
+	if strings.Contains(key, ":") {
+		return fmt.Errorf("unknown key %.60q; a space must follow the colon", key)
+	}
+	if id, _ := faults.Who(key).Split(); id != 0 {
+		return fmt.Errorf("unknown key %.60q; several nodes go in brackets, as in [n1, n2]", key)
+	}
+	for i := range in.NumField() {
+		section := in.Field(i).Type
+		for j := 0; section.Kind() == reflect.Struct && j < section.NumField(); j++ {
+			if inner, _ := keyOf(section, j); inner == key && key != "" {
+				outer, _ := keyOf(in, i)
+				return fmt.Errorf("the key %q belongs under %s", key, outer)
+			}
+		}
+	}
+	return text.Unknown("key", key, keys)
 }
 
 func keyOf(t reflect.Type, field int) (key, flag string) {

@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -61,14 +63,31 @@ func Parse(name string, data []byte, targets ...*Target) (*Target, *Scenario, er
 	case errors.As(err, &at):
 		return nil, nil, fmt.Errorf("%s:%d: %w", name, d.line(at.key), err)
 	}
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		return nil, nil, fmt.Errorf("%s:%s", name, rest)
-	}
-	if message != err.Error() {
-		err = errors.New(message)
+	if message, isSyntax := strings.CutPrefix(err.Error(), "yaml: "); isSyntax || withLine.MatchString(message) {
+		return nil, nil, placed(name, message)
 	}
 	return nil, nil, fmt.Errorf("%s: %w", name, err)
+}
+
+var (
+	withLine = regexp.MustCompile(`^line (\d+): (.*)`)
+	// The library counts lines from 0 in these errors, which are its parser's, and from 1 in its scanner's.
+	parserError = regexp.MustCompile(`^did not find expected ('[,-]'|<|key|node content)`)
+)
+
+// placed puts the file's name, and the line if it has one, before a message about its syntax.
+func placed(name, message string) error {
+	if found := withLine.FindStringSubmatch(message); found != nil {
+		line, _ := strconv.Atoi(found[1])
+		if message = found[2]; parserError.MatchString(message) {
+			line++
+		}
+		name += ":" + strconv.Itoa(line)
+	}
+	if strings.HasSuffix(message, "cannot start any token") {
+		message += "; indent with spaces, not tabs, and let nothing begin with `, @ or % outside quotes"
+	}
+	return fmt.Errorf("%s: %s", name, message)
 }
 
 func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, error) {
@@ -165,7 +184,9 @@ func (d *decoder) tidy(t *Target, s *Scenario) {
 	for i := range s.Faults {
 		vocabulary.Respell(&s.Faults[i])
 	}
-	s.Byzantine = faults.Who(strings.ToLower(string(s.Byzantine)))
+	if s.Byzantine = faults.Who(strings.ToLower(string(s.Byzantine))); s.Byzantine == "none" {
+		s.Byzantine = ""
+	}
 }
 
 // Save writes a scenario file, atomically, in place of any that is there.

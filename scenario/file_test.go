@@ -32,6 +32,7 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 		"Windows":         "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"blank lines":     "---\n# a comment\n" + strings.ReplaceAll(clean, "\n", "  \n\n") + "---\n",
 		"upper case":      strings.ToUpper(clean),
+		"nobody faulty":   clean + "byzantine: None\n",
 		"a list in words": strings.Replace(clean, "[n1, c2]", `"n1, c2"`, 1),
 	} {
 		_, got, err := scenario.Parse(name, []byte(file), raft.Target)
@@ -58,7 +59,12 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		{"to: n3", "to: n4", "f:11: there is no n4"},
 		{"operations: 6", "operations: [{do: pot}]", `f:7: unknown operation "pot"`},
 		{"c2]}\n", "c2]}\n---\ntarget: raft\n", "f:13: a file holds one scenario"},
-		{"c2]}\n", "c2", "f:11: did not find expected"},
+		{"c2]}\n", "c2", "f:12: did not find expected"},
+		{"node: leader,", "node: leader", "f:10: did not find expected ',' or '}'"},
+		{"  - {at", "\t- {at", "f:10: found character that cannot start any token; indent with spaces"},
+		{"do: crash", "do:crash", `f:10: unknown key "do:crash"; a space must follow the colon`},
+		{"[n1, c2]", "n1, c2", `f:12: unknown key "c2"; several nodes go in brackets`},
+		{"nodes: 3", "loss: 1%", `f:4: the key "loss" belongs under network`},
 		{clean, "", "f: the scenario names no target"},
 		{clean, "hello", "f:1: a scenario takes keys with values"},
 	} {
