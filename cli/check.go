@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -69,15 +68,7 @@ func checkCommand(a *app) *cobra.Command {
 			if err := how.validate(files); err != nil {
 				return err
 			}
-			// Neither reading standard input nor a search can be interrupted, so they are left behind.
-			done := make(chan error, 1)
-			go func() { done <- a.checkHistories(how, files) }()
-			select {
-			case err := <-done:
-				return err
-			case <-c.Context().Done():
-				return exitInterrupted
-			}
+			return abandonable(c.Context(), func() error { return a.checkHistories(how, files) })
 		},
 	}
 	c.Flags().StringVar(&model, "model", "", "the model `M` that gives the operations their meaning: "+models)
@@ -99,15 +90,7 @@ func (how historyCheck) validate(files []string) error {
 	case how.html != "" && len(files) > 1:
 		return fmt.Errorf("--html draws one history, and got %d", len(files))
 	}
-	page, err := os.Stat(how.html)
-	if err != nil || !page.Mode().IsRegular() || page.Size() == 0 {
-		return nil //nolint:nilerr // There is nothing to lose, and writing reports any other trouble.
-	}
-	input, _ := os.Stat(files[0])
-	if ext := strings.ToLower(filepath.Ext(how.html)); ext != ".html" && ext != ".htm" || os.SameFile(page, input) {
-		return fmt.Errorf("--html would overwrite %s, which is not a page; name another file", how.html)
-	}
-	return nil
+	return checkPage(how.html, files[0])
 }
 
 // checkHistories goes on past a file that it cannot read, which then decides the exit status.
@@ -130,11 +113,11 @@ func (a *app) checkHistories(how historyCheck, files []string) error {
 		}
 		if err != nil {
 			report.Errors = append(report.Errors, err.Error())
-			fmt.Fprintf(a.stderr, "%s: %s\n", filepath.Base(os.Args[0]), text.Printable(err.Error()))
+			a.complain(err)
 		}
 	}
 	if a.json {
-		if err := printJSON(a.stdout, report); err != nil {
+		if err := printJSON(a, report); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -43,6 +45,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	json           bool
+	answered       bool           // the one object of --json has been printed
 	sweeper        *explore.Local // in a child
 }
 
@@ -83,13 +86,34 @@ func Main(targets ...*scenario.Target) {
 	var status exitStatus
 	switch {
 	case err == nil || errors.As(err, &status):
+		os.Exit(int(status))
 	case ctx.Err() != nil:
-		status = exitInterrupted
+		status, err = exitInterrupted, errors.New("interrupted")
 	default:
 		status = exitUsage
-		fmt.Fprintf(a.stderr, "%s: %s\n", filepath.Base(os.Args[0]), text.Printable(err.Error()))
+	}
+	a.complain(err)
+	// A wrong flag ends the parsing, which may not have come to --json.
+	if !a.answered && (a.json || slices.Contains(os.Args, "--json")) {
+		_ = printJSON(a, map[string]string{"error": err.Error()}) // The status says that it went wrong.
 	}
 	os.Exit(int(status))
+}
+
+func (a *app) complain(err error) {
+	fmt.Fprintf(a.stderr, "%s: %s\n", filepath.Base(os.Args[0]), text.Printable(err.Error()))
+}
+
+// abandonable does work that cannot be interrupted, and leaves it behind if there is an interruption.
+func abandonable(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // programName returns what to type to start this program again.
@@ -110,21 +134,24 @@ func (a *app) root() *cobra.Command {
 		Short: "Test consensus protocols in a deterministic simulator",
 		Long: "Test consensus protocols in a deterministic simulator.\n\n" +
 			"Exit status: 0 pass, 1 violation, 2 bad usage or input, 3 inconclusive, 130 interrupted.",
+		Example: "  simrun fuzz raft\n  simrun fuzz raft --set reads=local\n  simrun list raft",
 		Version: version(), SilenceErrors: true, SilenceUsage: true, Args: cobra.ArbitraryArgs,
 		RunE: func(root *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return root.Help()
 			}
-			var names []string
-			for _, c := range root.Commands() {
-				names = append(names, c.Name())
-			}
-			return text.Unknown("command", args[0], names)
+			return a.unknownCommand(root, args[0])
 		},
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON object")
 	for _, command := range commands {
 		root.AddCommand(command(a))
+	}
+	root.SetFlagErrorFunc(a.explainFlag)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, c := range root.Commands() {
+		c.Example = cmp.Or(c.Example, cobraExamples[c.Name()])
 	}
 	return root
 }
@@ -154,19 +181,10 @@ func (a *app) completeTarget(*cobra.Command, []string, string) (names []string, 
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-// one demands exactly one argument.
-func one(what string) cobra.PositionalArgs {
-	return func(c *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("%s takes one %s, and got %d; see %s --help", c.Name(), what, len(args), c.CommandPath())
-		}
-		return nil
-	}
-}
-
 // printJSON prints a command's result for --json.
-func printJSON[T any](w io.Writer, result T) error {
-	encoder := json.NewEncoder(w)
+func printJSON[T any](a *app, result T) error {
+	a.answered = true
+	encoder := json.NewEncoder(a.stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(result)
 }

@@ -37,7 +37,7 @@ func initCommand(a *app) *cobra.Command {
 			"Outside a module it makes one; inside, it adds quorumsim to the requirements, as go get would.\n" +
 			"That is the release that this program was built from, or else its checkout, by a replace directive.",
 		Example: "  simrun init mine && cd mine && go test",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1, "at most one folder"),
 		RunE: func(c *cobra.Command, args []string) error {
 			return a.initialise(c.Context(), filepath.Clean(strings.Join(args, "")), checkout)
 		},
@@ -69,7 +69,7 @@ func (a *app) initialise(ctx context.Context, dir, checkout string) error {
 		next = "cd " + text.ShellWord(dir) + " && " + next
 	}
 	if a.json {
-		return printJSON(a.stdout, struct {
+		return printJSON(a, struct {
 			Files []string `json:"files"`
 			Next  string   `json:"next"`
 		}{files, next})

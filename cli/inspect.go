@@ -54,13 +54,16 @@ type outcome struct {
 // inspect makes one run, and all that the flags ask for. File is where its scenario is or will be, if anywhere.
 func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, file string, flags *inspectFlags) (*outcome, error) {
 	trace, err := flags.traceOptions(s)
-	if err = cmp.Or(err, flags.check(t, s), distinct(file, flags.html, flags.history)); err != nil {
+	if err = cmp.Or(err, flags.check(t, s), distinct(file, flags.html, flags.history), checkPage(flags.html, file)); err != nil {
 		return nil, err
 	}
 	how := inspection{HTML: flags.html, History: flags.history, BreakAt: flags.breakAt}
 	var o *outcome
 	if how.BreakAt > 0 {
-		o, err = how.run(a.stdout, t, s)
+		err = abandonable(ctx, func() (err error) {
+			o, err = how.run(a.stdout, t, s)
+			return err
+		})
 	} else {
 		o, err = a.inspectInChild(ctx, a.stdout, t, s, how)
 	}
@@ -84,6 +87,9 @@ func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scena
 	_, err = a.inspectInChild(ctx, out, t, s, inspection{Trace: trace, Dies: died})
 	for line := range bytes.Lines(lines.Bytes()) {
 		o.Trace = append(o.Trace, line)
+	}
+	if trace.JSON && !a.json {
+		a.stdout = a.stderr // Words after the lines would stop the program that reads them.
 	}
 	return o, err
 }

@@ -52,6 +52,19 @@ func (f *inspectFlags) check(t *scenario.Target, s *scenario.Scenario) error {
 	return err
 }
 
+// checkPage refuses to draw a page over the file that it is made from, or over any other that is not a page.
+func checkPage(path, source string) error {
+	page, err := os.Stat(path)
+	if err != nil || !page.Mode().IsRegular() || page.Size() == 0 {
+		return nil //nolint:nilerr // There is nothing to lose, and writing reports any other trouble.
+	}
+	input, _ := os.Stat(source)
+	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" || os.SameFile(page, input) {
+		return fmt.Errorf("--html would overwrite %s, which is not a page; name another file", path)
+	}
+	return nil
+}
+
 // distinct refuses two names for one file, of which one would overwrite the other. Empty names are no files.
 func distinct(paths ...string) error {
 	for i, one := range paths {

@@ -38,3 +38,19 @@ func TestInterruptionKeepsTheSummaryAndTheFailures(t *testing.T) {
 	require.Len(t, summary.Failures, 1)
 	require.EqualError(t, exec.Command("simrun", "replay", summary.Failures[0].File).Run(), "exit status 1")
 }
+
+func TestInterruptionEndsARunInThisProcess(t *testing.T) {
+	// Opening a named pipe waits for its reader, and by then the program handles signals.
+	file := filepath.Join(t.TempDir(), "long.yaml")
+	require.NoError(t, syscall.Mkfifo(file, 0o600))
+	var stdout strings.Builder
+	replay := exec.Command("simrun", "replay", file, "--break", "1", "--json")
+	replay.Stdout = &stdout
+	require.NoError(t, replay.Start())
+	defer time.AfterFunc(30*time.Second, func() { _ = replay.Process.Kill() }).Stop()
+	require.NoError(t, os.WriteFile(file, []byte("{target: raft, nodes: 31, calm: 100h}"), 0o600))
+
+	require.NoError(t, replay.Process.Signal(os.Interrupt))
+	require.EqualError(t, replay.Wait(), "exit status 130")
+	require.JSONEq(t, `{"error": "interrupted"}`, stdout.String())
+}

@@ -47,7 +47,7 @@ var settingFlags = [][2]string{
 }
 
 func latencyCommand(a *app) *cobra.Command {
-	f := latencyFlags{study: latency.Study{Settings: map[string]string{}}}
+	f := latencyFlags{seed: 1, study: latency.Study{Settings: map[string]string{}}}
 	c := &cobra.Command{
 		Use:   "latency TARGET...",
 		Short: "Measure how long elections and view changes take",
@@ -74,7 +74,7 @@ func latencyCommand(a *app) *cobra.Command {
 	flags.StringArrayVar(&f.study.Sweeps, "sweep", nil,
 		"make a series for each value of an option or flag, as `NAME=A,B,C`; NAME+NAME=A+X,B+Y changes two together; may be repeated")
 	flags.StringVar(&f.study.Preset, "preset", "", "repeat the published experiment of this `NAME`")
-	flags.Uint64Var(&f.seed, "seed", 1, "the first trial's seed `N`")
+	addSeedFlag(c, &f.seed, "the first trial's seed `N` (default 1)")
 	flags.IntVar(&f.workers, "workers", runtime.GOMAXPROCS(0), "run `N` processes")
 	flags.StringVar(&f.saving.out, "out", "slowest", "save the slowest trial of each series in this `DIR`")
 	flags.StringVar(&f.csv, "csv", "", "write every trial to a `FILE`")
@@ -121,7 +121,7 @@ func (a *app) latency(ctx context.Context, names []string, f *latencyFlags) erro
 		}
 	}
 	if a.json {
-		return cmp.Or(printJSON(a.stdout, report), err, statusOf(report.Verdict))
+		return cmp.Or(printJSON(a, report), err, statusOf(report.Verdict))
 	}
 	return cmp.Or(a.tellLatency(report), err, statusOf(report.Verdict))
 }

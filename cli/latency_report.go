@@ -100,7 +100,7 @@ func (a *app) tellFatal(f *fatalTrial) error {
 	v := &f.Violation
 	if a.json {
 		lost := seriesReport{Name: f.series, SlowestSeed: f.Seed, Check: v.Check, Message: v.Message}
-		return cmp.Or[error](printJSON(a.stdout, latencyReport{Verdict: scenario.Fail, Series: []seriesReport{lost}}), exitViolation)
+		return cmp.Or[error](printJSON(a, latencyReport{Verdict: scenario.Fail, Series: []seriesReport{lost}}), exitViolation)
 	}
 	a.tell(&outcome{Verdict: scenario.Fail, Check: v.Check, Message: v.Message, Seed: f.Seed})
 	fmt.Fprintf(a.stdout, "to repeat this trial of %s, add --seed %d --trials 1\n", text.Printable(f.series), f.Seed)

@@ -33,7 +33,7 @@ func listCommand(a *app) *cobra.Command {
 		Use:     "list [TARGET]",
 		Short:   "List the targets, or a target's options, marks, faults and checks",
 		Example: "  simrun list\n  simrun list raft",
-		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTarget,
+		Args:    takes(0, 1, "at most one target"), ValidArgsFunction: a.completeTarget,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return a.list(section{"targets", entries(a.targets, targetEntry)})
@@ -62,7 +62,7 @@ func sectionsOf(t *scenario.Target) []section {
 		{"target", []entry{targetEntry(t)}},
 		{"options", entries(t.Options, optionEntry)},
 		{"services", entries(t.AllServices(), func(s *workload.Service) entry { return entry{Name: s.Name, Doc: s.Doc} })},
-		{"messages", entries(messages, func(name string) entry { return entry{Name: name} })},
+		{"messages", entries(unique(messages), func(name string) entry { return entry{Name: name} })},
 		{"marks", entries(t.Marks, func(m scenario.Mark) entry { return entry{Name: m.Name, Doc: m.Text} })},
 		{"faults", entries(vocabulary.AllKinds(), kindEntry)},
 		{"lies", entries(t.Lies, func(l faults.Lie) entry { return entry{Name: l.Name, Doc: l.Doc} })},
@@ -83,13 +83,18 @@ func targetEntry(t *scenario.Target) entry {
 	return e
 }
 
-func optionEntry(o scenario.Option) entry {
-	var drawn []string
-	for _, value := range o.Draw {
-		if !slices.Contains(drawn, value) {
-			drawn = append(drawn, value)
+// unique returns the first of each name, in order.
+func unique(names []string) (first []string) {
+	for _, name := range names {
+		if !slices.Contains(first, name) {
+			first = append(first, name)
 		}
 	}
+	return first
+}
+
+func optionEntry(o scenario.Option) entry {
+	drawn := unique(o.Draw)
 	notes := []string{"seeds draw " + cmp.Or(strings.Join(drawn, ", "), "only the default")}
 	if asked := slices.DeleteFunc(slices.Clone(o.Choices), func(c string) bool { return c == o.Default || slices.Contains(drawn, c) }); len(asked) > 0 {
 		notes = append(notes, "on request "+strings.Join(asked, ", "))
@@ -120,7 +125,7 @@ func (a *app) list(sections ...section) error {
 		for _, s := range sections {
 			all[s.title] = s.entries
 		}
-		return printJSON(a.stdout, all)
+		return printJSON(a, all)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
 	for _, s := range sections {

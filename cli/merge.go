@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,9 +22,9 @@ func mergeCommand(a *app) *cobra.Command {
 		Use:   "merge DIR...",
 		Short: "Add up a campaign's shards",
 		Long: "Add up a campaign's shards, and give the result that one machine would have given.\n" +
-			"Missing or unfinished shards exit 3, or 1 if the others found a violation.\nShards from another build or other flags exit 2.",
+			"Missing or unfinished shards exit 3, even if the others found a violation.\nShards from another build or other flags exit 2.",
 		Example: "  simrun merge campaign\n  simrun merge shard-0 shard-1 --out failures",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    takes(1, math.MaxInt, "one or more folders of shards"),
 		RunE:    func(c *cobra.Command, dirs []string) error { return a.merge(c.Context(), dirs, how) },
 	}
 	how.addFlags(c)

@@ -47,7 +47,7 @@ func runCommand(a *app) *cobra.Command {
 			return a.conclude(o, again...)
 		},
 	}
-	c.Flags().Uint64Var(&seed, "seed", 0, "the seed `N`; a random one if it is not given")
+	addSeedFlag(c, &seed, "the seed `N`; a random one if it is not given")
 	c.Flags().StringVar(&save, "save", "", "write the run's scenario to a `FILE`")
 	addSearchFlags(c, &pins)
 	how.add(c)
@@ -83,7 +83,7 @@ func replayCommand(a *app) *cobra.Command {
 // conclude reports one run, with the arguments that make it again, and returns its exit status.
 func (a *app) conclude(o *outcome, again ...string) error {
 	if a.json {
-		if err := printJSON(a.stdout, o); err != nil {
+		if err := printJSON(a, o); err != nil {
 			return err
 		}
 	} else if a.tell(o); o.Verdict == scenario.Fail {

@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/quorumsim/quorumsim/explore"
@@ -64,7 +66,17 @@ func (s *saving) checkOut() error {
 	if info, err := os.Stat(s.out); s.out == "" || err == nil && !info.IsDir() || err != nil && !os.IsNotExist(err) {
 		return fmt.Errorf("--out %q is not a folder", s.out)
 	}
-	return nil
+	// The folder is made only when there is something to save, so the nearest one that exists is tried.
+	for dir := s.out; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir) {
+			continue
+		}
+		probe, err := os.MkdirTemp(dir, ".probe")
+		if err != nil {
+			return fmt.Errorf("cannot write in %s: %w; name another folder with --out", dir, errors.Unwrap(err))
+		}
+		return os.Remove(probe)
+	}
 }
 
 // finish shrinks and saves a campaign's failures, and reports it. After an interruption it only saves them.
@@ -89,15 +101,18 @@ func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.T
 				o, f.Check, f.Scenario.Recorded.Check = told, told.Check, told.Check
 			}
 		}
-		if o.Seed = f.Seed; f.Shrunk != nil {
-			o.Story = append(o.Story, f.Shrunk.String())
-		}
+		o.Seed, o.Story = f.Seed, append(o.Story, footnote(f)...)
 		file, err := f.Save(g.Target, how.out)
-		unsaved = cmp.Or(unsaved, err)
+		if err != nil {
+			file, unsaved = "", cmp.Or(unsaved, err)
+		}
 		s.Failures = append(s.Failures, failureSummary{f.Check, o.Message, f.Count, f.Seeds[:min(len(f.Seeds), reportedSeeds)], file, o})
 	}
+	if ctx.Err() != nil {
+		s.Reason = cmp.Or(s.Reason, "interrupted: this covers only the runs so far")
+	}
 	if a.json {
-		err = printJSON(a.stdout, s)
+		err = printJSON(a, s)
 	} else {
 		a.tellSummary(g, tally, s)
 	}
@@ -107,13 +122,28 @@ func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.T
 	return cmp.Or(err, unsaved, statusOf(s.Verdict))
 }
 
+// footnote returns the line, if any, that says what shrinking did and which seeds fail alike.
+// With the longest story there is room for only one.
+func footnote(f *explore.Failure) []string {
+	var notes []string
+	if f.Shrunk != nil {
+		notes = append(notes, f.Shrunk.String())
+	}
+	if f.Count > 1 {
+		notes = append(notes, text.Count(f.Count, "seed")+" fail this way: "+firstSeeds(f.Seeds))
+	}
+	if notes == nil {
+		return nil
+	}
+	return []string{strings.Join(notes, "; ")}
+}
+
 func (a *app) tellSummary(g *explore.Generator, tally *explore.Tally, s *summary) {
 	for _, f := range s.Failures {
 		a.tell(f.outcome)
-		if f.Count > 1 {
-			fmt.Fprintf(a.stdout, "%s fail this way: %s\n", text.Count(f.Count, "seed"), firstSeeds(f.Seeds))
+		if f.File != "" {
+			a.tellReplay("replay", f.File)
 		}
-		a.tellReplay("replay", f.File)
 		fmt.Fprintln(a.stdout)
 	}
 	perSecond := func(n int64) string { return text.Number(int64(float64(n) / max(s.CPU, 1e-6))) }

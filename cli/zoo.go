@@ -21,7 +21,7 @@ import (
 
 func zooCommand(a *app) *cobra.Command {
 	var (
-		hunt      zoo.Hunt
+		hunt      = zoo.Hunt{Seed: 1}
 		dir, main string
 	)
 	c := &cobra.Command{
@@ -60,7 +60,7 @@ func zooCommand(a *app) *cobra.Command {
 	flags.StringVar(&dir, "bugs", "testdata/zoo", "the `DIR` of bug files")
 	flags.StringVar(&main, "main", "./cmd/simrun", "the main `PACKAGE` to plant them in")
 	flags.IntVar(&hunt.Starts, "starts", 10, "hunt each bug from `N` independent first seeds")
-	flags.Uint64Var(&hunt.Seed, "seed", 1, "the first start's first seed")
+	addSeedFlag(c, &hunt.Seed, "the first start's first seed `N` (default 1)")
 	flags.DurationVar(&hunt.CPU, "cpu", 10*time.Second, "give up a start after this much CPU `TIME`")
 	flags.Uint64Var(&hunt.Runs, "runs", 0, "give up a start after `N` runs instead, which is the same on any machine")
 	flags.StringVar(&hunt.Strategy, "strategy", explore.Mixed, "how seeds are drawn: mixed, or uniform as a baseline")
@@ -110,7 +110,7 @@ func (a *app) hunt(ctx context.Context, hunt *zoo.Hunt, builder *zoo.Builder, bu
 			fmt.Sprintf("%.3fs", c.MedianCPU), fmt.Sprintf("%.3fs", c.WorstCPU), text.Number(int(c.MedianRuns)), fmt.Sprint(c.Faults), fmt.Sprint(c.Operations))
 	}
 	if a.json {
-		err = printJSON(a.stdout, result)
+		err = printJSON(a, result)
 	} else {
 		a.tellCatches(bugs[0], result.Bugs)
 	}

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -88,7 +89,7 @@ func read(path string) (*Bug, error) {
 	bug := new(Bug)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
-	if err = decoder.Decode(bug); err == nil && (bug.Target == "" || bug.File == "" || bug.Find == "") {
+	if err = decoder.Decode(bug); (err == nil || errors.Is(err, io.EOF)) && (bug.Target == "" || bug.File == "" || bug.Find == "") {
 		err = errors.New("a bug needs target, file and find")
 	}
 	if err != nil {

@@ -38,7 +38,9 @@ func (b *Builder) Build(ctx context.Context, bug *Bug) (string, error) {
 		}
 		program, args = filepath.Join(b.scratch, "planted.exe"), append(args, "-overlay", overlay)
 	}
-	if output, err := exec.CommandContext(ctx, "go", append(args, "-o", program, b.main)...).CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", append(args, "-o", program, b.main)...)
+	build.Env = append(build.Environ(), "GOTMPDIR="+b.scratch) // An interrupted go command leaves its files there.
+	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %s: %w", b.main, strings.Join(strings.Fields(string(output)), " "), err)
 	}
 	return program, nil

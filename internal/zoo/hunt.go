@@ -48,6 +48,7 @@ type Catch struct {
 
 // report holds the fields of the program's JSON that a hunt reads.
 type report struct {
+	Error                         string
 	Verdict, Check, Message, File string
 	Runs, Faults, Operations      int
 	CPU                           float64 `json:"cpu_seconds"`
@@ -62,8 +63,11 @@ func ask(ctx context.Context, program string, args ...string) (*report, error) {
 	command := exec.CommandContext(ctx, program, append(args, "--json")...)
 	command.Stderr = &stderr
 	output, err := command.Output()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	r := new(report)
-	if json.Unmarshal(output, r) != nil {
+	if json.Unmarshal(output, r) != nil || r.Error != "" {
 		return nil, fmt.Errorf("%s: %s: %w", strings.Join(args, " "), strings.TrimSpace(stderr.String()), err)
 	}
 	r.used = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
