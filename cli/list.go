@@ -62,7 +62,7 @@ func sectionsOf(t *scenario.Target) []section {
 		{"target", []entry{targetEntry(t)}},
 		{"options", entries(t.Options, optionEntry)},
 		{"services", entries(t.AllServices(), func(s *workload.Service) entry { return entry{Name: s.Name, Doc: s.Doc} })},
-		{"messages", entries(unique(messages), func(name string) entry { return entry{Name: name} })},
+		{"messages", entries(messages, func(name string) entry { return entry{Name: name} })},
 		{"marks", entries(t.Marks, func(m scenario.Mark) entry { return entry{Name: m.Name, Doc: m.Text} })},
 		{"faults", entries(vocabulary.AllKinds(), kindEntry)},
 		{"lies", entries(t.Lies, func(l faults.Lie) entry { return entry{Name: l.Name, Doc: l.Doc} })},

@@ -34,10 +34,11 @@ var twin = &Kind{
 		return all(undos...)
 	},
 	Tell: func(a *Action) string {
+		who := tell("runs", "each run")(a)
 		if a.Side == nil {
-			return fmt.Sprintf("%s runs as twins, a and b, who both talk to everyone", list(a.Node))
+			return who + " as twins, a and b, who both talk to everyone"
 		}
-		return fmt.Sprintf("%s runs as twins: b talks to %s, and a to the rest", list(a.Node), list(a.Side))
+		return fmt.Sprintf("%s as twins: b talks to %s, and a to the rest", who, list(a.Side))
 	},
 }
 

@@ -128,13 +128,10 @@ func (t *Target) Vocabulary(s *Scenario) faults.Vocabulary {
 
 // Names returns the names that a fault may use for message types and marks; nil if the target declares none.
 func (t *Target) Names() (messages, marks []string) {
-	for _, name := range t.MessageTypes {
-		if !slices.Contains(messages, name) {
+	for _, name := range slices.Concat(t.MessageTypes, workload.MessageTypes) {
+		if t.MessageTypes != nil && !slices.Contains(messages, name) {
 			messages = append(messages, name)
 		}
-	}
-	if messages != nil {
-		messages = append(messages, workload.MessageTypes...)
 	}
 	for _, m := range t.Marks {
 		marks = append(marks, m.Name)

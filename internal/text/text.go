@@ -57,7 +57,7 @@ func Unknown(what, name string, valid []string) error {
 	if len(valid) == 0 {
 		return fmt.Errorf("unknown %s %.60q; there are none", what, name)
 	}
-	nearest, least := "", 2+len(name)/4
+	nearest, least := "", 1+len(name)/3
 	for _, v := range valid {
 		if len(name) > 2*len(v)+2 {
 			continue
