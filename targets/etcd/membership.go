@@ -108,9 +108,9 @@ func (n *node) doChores() {
 		return
 	}
 	switch n.choreAt = n.env.Now() + 2*n.k.timeout; {
-	case m.outgoing != 0 && !n.k.autoLeave:
-		n.proposeChange(new(pb.ConfChangeV2))
 	case !m.votes(n.env.ID()) && !n.k.config.StepDownOnRemoval:
 		n.raw.TransferLeader(uint64(m.voters.Pick(n.env.Rand())))
+	case m.outgoing != 0 && !n.k.autoLeave:
+		n.proposeChange(new(pb.ConfChangeV2))
 	}
 }
