@@ -83,8 +83,9 @@ func TestEveryMarkIsReached(t *testing.T) {
 		pins := explore.Pins{Faults: []string{"isolate", "drop"}}
 		if target == hashicorp.Target {
 			pins.Faults = append(pins.Faults, "transfer", "reconfigure")
+			pins.Options = map[string]string{"fast-path": "true"}
 		}
-		tally := sweep(t, target, pins, 60)
+		tally := sweep(t, target, pins, 150)
 		for _, mark := range target.Marks {
 			require.Positive(t, tally.Reached[mark.Name], "%s: %s", target.Name, mark.Name)
 		}
