@@ -57,14 +57,15 @@ func (x *Execution) ended(c *workload.Call) {
 
 // inspect checks the target's own invariants.
 func (x *Execution) inspect(changed *sim.Env) {
-	if changed.ID().IsClient() || x.over {
+	id := changed.ID()
+	if id.IsClient() || x.over || x.plan.Byzantine.Has(id) {
 		return
 	}
-	for _, e := range x.sim.Envs()[:len(x.inspected)-1] {
-		if x.inspected[e.ID()] = nil; e.Settled() && !x.plan.Byzantine.Has(e.ID()) {
-			x.inspected[e.ID()] = e.Node()
-		}
+	if !changed.Settled() {
+		x.inspected[id] = nil
+		return
 	}
+	x.inspected[id] = changed.Node()
 	var invariant Invariant
 	defer func() {
 		// The shrinker tries clusters that an invariant's author never saw, and must outlive a slip there.

@@ -97,7 +97,7 @@ func (x *Execution) build(vocabulary faults.Vocabulary) {
 		Trace: x.probes.Trace, States: x.probes.States, BreakAt: x.probes.BreakAt,
 	}
 	if len(t.Invariants) > 0 {
-		config.Settled, x.inspected = x.inspect, make([]sim.Node, vocabulary.Nodes+1)
+		config.Handled, x.inspected = x.inspect, make([]sim.Node, vocabulary.Nodes+1)
 	}
 	x.sim = sim.New(config)
 	x.invariants = checkers.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)

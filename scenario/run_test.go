@@ -146,6 +146,25 @@ func TestWritesThatAreSentOnceMustStillBeServed(t *testing.T) {
 	require.Equal(t, checkers.Liveness, run(t, target, nil).Check())
 }
 
+func TestAClientThatCannotRetryLearnsToWait(t *testing.T) {
+	slow := func(delay time.Duration) *scenario.Target {
+		return &scenario.Target{Name: "slow", Setup: func(*scenario.Config) (scenario.System, error) {
+			return scenario.System{Timeout: 100 * ms, SendOnce: true, Start: func(env *sim.Env) sim.Node {
+				return server(func(message any) {
+					request := message.(*workload.Request)
+					env.After(delay, func() { workload.Answer(env, request.Client, request.Seq, nil) })
+				})
+			}}, nil
+		}}
+	}
+	write := func(s *scenario.Scenario) {
+		s.Calm, s.Workload.Timeout = ms, 50*ms
+		s.Workload.List = []workload.Op{{Client: sim.ClientID(1), At: 2 * ms, Do: "put", Key: "x", Value: "1"}}
+	}
+	require.Equal(t, scenario.Pass, run(t, slow(150*ms), write).Verdict)
+	require.Equal(t, checkers.Liveness, run(t, slow(time.Second), write).Check())
+}
+
 func TestASpentBudgetIsUnknown(t *testing.T) {
 	r := run(t, raft.Target, func(s *scenario.Scenario) { s.Budget = 50 })
 	require.Equal(t, scenario.Unknown, r.Verdict)

@@ -25,6 +25,9 @@ func wrong(key, format string, args ...any) error { return keyError{key, fmt.Err
 
 // Prepare checks a scenario's size and options, and sets the target up for them.
 func (t *Target) Prepare(s *Scenario) (System, error) {
+	if err := t.checkDeclaration(); err != nil {
+		return System{}, err
+	}
 	sizes, service := t.Nodes.OrDefault(), t.Service(s.Workload.Service)
 	switch {
 	case t.Unavailable != nil:
@@ -56,6 +59,8 @@ func (t *Target) Prepare(s *Scenario) (System, error) {
 		return System{}, keyError{"options", err}
 	case system.Start == nil || system.Timeout <= 0:
 		return System{}, fmt.Errorf("the Setup of %s must return a System with Start and Timeout", t.Name)
+	case system.Timeout < minTimeout:
+		return System{}, fmt.Errorf("the Setup of %s returns a Timeout of %s; give it a unit, as in 10 * time.Millisecond", t.Name, system.Timeout)
 	}
 	system.Deadline = cmp.Or(system.Deadline, 100*system.Timeout)
 	if system.Quorum == nil {
@@ -104,6 +109,9 @@ func (t *Target) Validate(s *Scenario) error {
 	}
 	vocabulary := t.Vocabulary(s)
 	vocabulary.Messages, vocabulary.Marks = t.Names()
+	if err := t.checkNames(&system, &vocabulary); err != nil {
+		return err
+	}
 	return t.validate(s, &system, &vocabulary)
 }
 

@@ -158,17 +158,19 @@ func (e *Env) handle(in *input) {
 func (e *Env) leave() {
 	s := e.sim
 	s.running, e.lead = nil, 0
-	switch {
-	case e.dying:
+	if e.dying {
 		e.die()
-	case e.queued:
-	case s.config.States:
+		return
+	}
+	if s.config.States && !e.queued {
 		e.traceState()
-		fallthrough
-	default:
-		if s.config.Settled != nil {
-			s.config.Settled(e)
-		}
+	}
+	e.handled()
+}
+
+func (e *Env) handled() {
+	if handled := e.sim.config.Handled; handled != nil {
+		handled(e)
 	}
 }
 

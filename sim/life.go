@@ -70,6 +70,7 @@ func (e *Env) die() {
 		e.arrive(e.inbox.pop())
 	}
 	e.publish(&Observation{Kind: Crashes, Args: [3]uint64{lost}})
+	e.handled()
 }
 
 func (e *Env) release() {

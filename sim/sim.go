@@ -13,8 +13,8 @@ type Config struct {
 
 	// Observe receives every observation, at the moment when it takes effect. It must not keep the pointer.
 	Observe func(*Env, *Observation)
-	// Settled is called when a node has handled an input and has no queued effects.
-	Settled func(*Env)
+	// Handled is called whenever a node has run or crashed, and may have become [Env.Settled] or ceased to be.
+	Handled func(*Env)
 
 	// Trace receives every event. With States, it also receives each change in a node's [Describer] state.
 	Trace  func(*Event)

@@ -89,6 +89,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		return scenario.System{}, err
 	}
 	system := scenario.System{Start: k.start, Timeout: k.timeout, Deadline: 200 * k.timeout, CatchUp: true}
+	system.CutLinks, system.Stable = k.config.CheckQuorum, k.config.CheckQuorum
 	system.Heartbeat = k.tick * time.Duration(k.config.HeartbeatTick)
 	if k.threads {
 		k.appendDelay, k.applyDelay = c.Duration("append-delay"), c.Duration("apply-delay")
