@@ -143,7 +143,7 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 		d.add(kind, faults.Fault{At: from, For: r.Between(d.Timeout, stage.Max-stage.Min+d.warm)})
 		return
 	}
-	company := d.company()
+	company, echo := d.company(), m == depose && d.allowed("hold") != nil && r.OneIn(4)
 	for step := range sim.Pick(r, 2, 4, 6) {
 		f := cues[0]
 		if style == chained {
@@ -163,11 +163,41 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 		} else if f.Then {
 			f.After = lasts()
 		}
+		if echo {
+			f = d.echo(f)
+		}
 		if !d.add(kind, f) {
 			return
 		}
 		for _, other := range company {
 			d.add(other, faults.Fault{Then: true, For: lasts()})
 		}
+	}
+}
+
+// echo begins to hold back what a leader is told, on a fault's cue, and returns the fault as one that follows.
+// The answers to its last messages then reach it when it has been deposed, or leads again.
+func (d *draft) echo(f faults.Fault) faults.Fault {
+	held := f
+	if held.Do, held.From, held.To = "hold", faults.All, faults.Leader; f.When != "" {
+		held.To = faults.That
+	}
+	held.For = d.Rand.Between(3*d.Timeout/2, 5*d.Timeout)
+	d.s.Faults, d.echoes = append(d.s.Faults, held), true
+	if request := d.allowed("request"); request != nil {
+		d.add(request, faults.Fault{Then: true})
+	}
+	return faults.Fault{Then: true, After: 2 * d.s.Network.Latency.Max, For: d.Rand.Between(held.For/2, held.For+d.Timeout)}
+}
+
+// probe has a client write through each new leader, and then another read from the leader before.
+func (d *draft) probe() {
+	for step := range 3 {
+		d.s.Faults = append(d.s.Faults,
+			faults.Fault{Then: step > 0, At: d.warm, When: sim.Leads.String(), Do: "request", How: "write", Node: faults.That},
+			faults.Fault{
+				Then: true, When: sim.Applies.String(), On: faults.Leader, After: 3 * d.s.Network.Latency.Max,
+				Do: "request", How: "read", Node: faults.Former,
+			})
 	}
 }

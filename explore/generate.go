@@ -54,6 +54,7 @@ type draft struct {
 	s        *scenario.Scenario
 	system   scenario.System
 	warm     time.Duration // episodes wait this long, so that there is something to lose
+	echoes   bool          // some leader will hear old answers
 	uniform  bool
 	palette  []*faults.Kind // the few kinds that this seed uses
 	benign   []*faults.Kind // that this seed may use

@@ -55,6 +55,9 @@ func (d *draft) plan() {
 		for range d.scaled(sim.Pick(r, 2, 2, 3, 3, 4, 5)) {
 			d.anyEpisode()
 		}
+		if d.allowed("request") != nil && d.system.Client == nil && (d.echoes || r.OneIn(4)) {
+			d.probe()
+		}
 		d.lasting()
 	}
 }

@@ -35,10 +35,11 @@ type Plan struct {
 	calm     bool
 	damage   Damage
 
-	leader sim.ID
-	epoch  uint64
-	voters []sim.NodeSet // as each node last reported them
-	down   []int         // faults that keep each instance down
+	leader, former sim.ID
+	led            bool
+	epoch          uint64
+	voters         []sim.NodeSet // as each node last reported them
+	down           []int         // faults that keep each instance down
 
 	remembers bool
 	seen      []any
@@ -133,6 +134,8 @@ func (p *Plan) fire(index int, that *sim.Env, peer sim.ID) {
 	p.fired[index] = true
 	if a := p.begin(index, that, peer); that == nil && len(a.Node) > 0 {
 		that = a.Node[0]
+	} else if that == nil && len(a.To) == 1 {
+		that = a.To[0]
 	}
 	if next := index + 1; first && next < len(p.faults) && p.faults[next].Then {
 		p.arm(next, that, peer)

@@ -73,7 +73,10 @@ func (p *Plan) Observe(e *sim.Env, o *sim.Observation) {
 	switch o.Kind {
 	case sim.Leads:
 		if o.Args[0] >= p.epoch {
-			p.leader, p.epoch = e.ID(), o.Args[0]
+			if p.led && e.ID() != p.leader {
+				p.former = p.leader
+			}
+			p.leader, p.epoch, p.led = e.ID(), o.Args[0], true
 		}
 	case sim.Reconfigures:
 		p.voters[e.ID()] = sim.NodeSet(o.Args[0])

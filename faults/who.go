@@ -17,6 +17,7 @@ type Who string
 // The roles.
 const (
 	Leader   Who = "leader"   // the node that last led the highest epoch, or n1 if none has
+	Former   Who = "former"   // the node that led before that one
 	Follower Who = "follower" // one random voter besides the leader; name it twice for two
 	Outsider Who = "outsider" // one random node that is not a voter
 	That     Who = "that"     // the node whose observation fired the fault
@@ -26,7 +27,7 @@ const (
 	Clients  Who = "clients"  // every client
 )
 
-var roles = []string{"leader", "follower", "outsider", "that", "peer", "others", "all", "clients"}
+var roles = []string{"leader", "former", "follower", "outsider", "that", "peer", "others", "all", "clients"}
 
 var nodeNames = func() (names [sim.MaxNodes + 1]Who) {
 	for id := range names {
@@ -148,6 +149,8 @@ func (a *aim) resolve(who Who) (envs []*sim.Env) {
 			id = a.peer
 		case Leader:
 			id = p.leader
+		case Former:
+			id = p.former
 		case Follower:
 			id = (p.voters[p.leader] &^ a.taken &^ sim.SetOf(p.leader)).Pick(&a.rand)
 		case Outsider:
