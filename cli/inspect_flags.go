@@ -15,7 +15,6 @@ import (
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
-	"github.com/quorumsim/quorumsim/workload"
 )
 
 // inspectFlags are the flags that say what to make of one run.
@@ -45,7 +44,7 @@ func (f *inspectFlags) check(t *scenario.Target, s *scenario.Scenario) error {
 	if f.history == "" {
 		return nil
 	}
-	if t.Service(s.Workload.Service) != workload.KV {
+	if !t.Service(s.Workload.Service).IsKV() {
 		return fmt.Errorf("--history needs the service kv, and this run has %q", s.Workload.Service)
 	}
 	_, err := jepsen.FormatOf(f.history)

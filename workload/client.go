@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"time"
+
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -20,9 +22,13 @@ type retrier struct {
 	cursor   sim.ID // where it is in its round
 	hops     int    // redirects followed in a row
 	timeouts int
+	backoff  int // how often its time-out has doubled
 }
 
-const maxHops = 2
+const (
+	maxHops    = 2
+	maxBackoff = 3
+)
 
 func (c *retrier) Submit(r *Request) {
 	c.request, c.cursor, c.hops, c.timeouts = r, r.Op.To, 0, 0
@@ -32,13 +38,32 @@ func (c *retrier) Submit(r *Request) {
 func (c *retrier) ask(node sim.ID) {
 	c.asked = node
 	c.driver.env.Send(node, c.request)
-	c.driver.env.SetTimer(0, c.driver.config.Timeout)
+	c.driver.env.SetTimer(0, c.patience())
+}
+
+func (c *retrier) patience() time.Duration { return c.driver.config.Timeout << c.backoff }
+
+// heardLate doubles the time-out if a write that was given up in the calm phase is answered after all.
+// Otherwise a client that cannot retry would wait for ever on a sound cluster that is a little slower than it.
+func (c *retrier) heardLate(seq uint64) {
+	d := c.driver
+	if !d.calm || seq == 0 || seq > uint64(len(d.places)) {
+		return
+	}
+	call := d.history[d.places[seq-1]]
+	if call.Abandoned && call.Op.At >= d.calmAt && call.End-call.Op.At >= c.patience() {
+		c.backoff = min(c.backoff+1, maxBackoff)
+	}
 }
 
 func (c *retrier) Receive(from sim.ID, message any) {
 	r, ok := message.(*reply)
 	switch {
-	case !ok || c.request == nil || r.seq != c.request.Seq:
+	case !ok:
+	case c.request == nil || r.seq != c.request.Seq:
+		if !r.redirect {
+			c.heardLate(r.seq)
+		}
 	case !r.redirect:
 		c.driver.server = from
 		c.finish().Complete(r.result)

@@ -20,6 +20,15 @@ var KV = &Service{
 	New: func() Machine { return new(kvMachine) }, Draw: drawKV, Encode: encodeKV,
 }
 
+// Registers is [KV] with only get and put, for a protocol such as ABD that cannot read and write in one step.
+var Registers = &Service{
+	Name: "registers", Doc: "get and put on string keys",
+	New: KV.New, Draw: drawRegisters, Encode: encodeRegisters,
+}
+
+// IsKV reports whether the service is [KV] or [Registers], whose histories [KVHistory] takes.
+func (s *Service) IsKV() bool { return s == KV || s == Registers }
+
 const (
 	get = iota
 	put
@@ -41,6 +50,20 @@ func drawKV(d *Draw) Op {
 		op.Expect = d.Seen
 	}
 	return op
+}
+
+func drawRegisters(d *Draw) Op {
+	if d.ReadOnly {
+		return Op{Do: "get", Key: d.Key}
+	}
+	return Op{Do: "put", Key: d.Key, Value: d.Unique}
+}
+
+func encodeRegisters(buffer []byte, op *Op) ([]byte, bool, error) {
+	if verbs := kvVerbs[:put+1]; !slices.Contains(verbs, op.Do) {
+		return nil, false, text.Unknown("operation", op.Do, verbs)
+	}
+	return encodeKV(buffer, op)
 }
 
 func encodeKV(buffer []byte, op *Op) ([]byte, bool, error) {

@@ -86,7 +86,7 @@ type Draw struct {
 }
 
 // Services are the built-in services. A target may add its own.
-var Services = []*Service{KV, Adder}
+var Services = []*Service{KV, Registers, Adder}
 
 // The steps that the search of a Model may take. A campaign is better off with many runs than with one hard verdict.
 const (
@@ -97,7 +97,7 @@ const (
 // Check judges whether a history is linearizable. Indices in the result are places in the history.
 // The search of a Model ends, with the verdict unknown, after 300,000 steps and 200 more for each operation.
 func (s *Service) Check(history []*Call) linear.Result {
-	if s == KV {
+	if s.IsKV() {
 		return linear.Check(linear.KV, KVHistory(history), 0)
 	}
 	if s.Model == nil {

@@ -77,6 +77,24 @@ func TestAServiceWithoutAModelIsNotPassed(t *testing.T) {
 	require.Contains(t, result.Reason, "own has no Model")
 }
 
+func TestRegistersAreKVWithOnlyGetAndPut(t *testing.T) {
+	rand := sim.NewRand(1)
+	for range 20 {
+		require.Equal(t, "put", Registers.Draw(&Draw{Rand: &rand}).Do)
+	}
+	_, _, err := Registers.Encode(nil, &Op{Do: "append"})
+	require.ErrorContains(t, err, `unknown operation "append"`)
+
+	history := []*Call{returned(Op{Do: "put", Key: "x", Value: "1"}, "", 1, 2), returned(Registers.Draw(&Draw{ReadOnly: true, Key: "x"}), "1", 3, 4)}
+	for _, call := range history {
+		call.Command, _, err = Registers.Encode(nil, &call.Op)
+		require.NoError(t, err)
+	}
+	require.Equal(t, linear.Pass, Registers.Check(history).Verdict)
+	history[1].Result = ""
+	require.Equal(t, linear.Fail, Registers.Check(history).Verdict)
+}
+
 func TestAClientsTimeoutHasALimit(t *testing.T) {
 	c := Config{Clients: 1, Keys: 1, Timeout: MaxTimeout}
 	require.NoError(t, c.Validate())

@@ -28,6 +28,7 @@ type Workload struct {
 	stamp   int64
 	waiting int // operations in progress
 	calm    bool
+	calmAt  time.Duration
 
 	calls   []Call // allocated in bulk, as are the entries
 	bytes   []byte
@@ -78,7 +79,7 @@ func (w *Workload) Prompt(to sim.ID, read bool) {
 
 // Calm ends the drawing of operations and begins the closing ones. From now on no client gives up.
 func (w *Workload) Calm() {
-	w.calm = true
+	w.calm, w.calmAt = true, w.sim.Now()
 	if w.config.List != nil {
 		return
 	}

@@ -25,11 +25,11 @@ const (
 // drawHistory returns porcupine's page for the run's history, or nothing if there is none to draw.
 func drawHistory(r *report.Recording) (string, error) {
 	history, service := r.Result.History, r.Target.Service(r.Scenario.Workload.Service)
-	if len(history) == 0 || service != workload.KV && len(history) > maxModelled {
+	if len(history) == 0 || !service.IsKV() && len(history) > maxModelled {
 		return "", nil
 	}
 	var picture strings.Builder
-	if service == workload.KV {
+	if service.IsKV() {
 		operations := workload.KVHistory(history)
 		for i := range operations {
 			operations[i].Call, operations[i].Return = widen(operations[i].Call), widen(operations[i].Return)
