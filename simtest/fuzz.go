@@ -65,6 +65,7 @@ func Fuzz(t testing.TB, target *scenario.Target, config Config) {
 		h.condemn(f)
 	}
 	if !single {
+		h.demandAim()
 		h.demandCoverage(config.Reach)
 	}
 }

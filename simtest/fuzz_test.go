@@ -38,6 +38,9 @@ func TestSubject(t *testing.T) {
 		target = primarybackup.Target
 	case "unreached":
 		target, config.Reach = unruly.Target("sound"), []string{"Operation Completed", "snapshot sent"}
+	case "misnamed":
+		misnamed := *primarybackup.Target
+		target, misnamed.MessageTypes = &misnamed, []string{"Append"}
 	case "deaf":
 		target = &scenario.Target{Name: name, Setup: func(*scenario.Config) (scenario.System, error) {
 			return scenario.System{Timeout: 1e6, Deadline: sim.Forever, Start: func(*sim.Env) sim.Node { return deaf{} }}, nil
@@ -142,6 +145,7 @@ func TestTestingNothingFails(t *testing.T) {
 	s := newSubject(t)
 	assert.Contains(t, s.run(false, "deaf"), "no operation completed in 20 runs, so nothing was tested")
 	assert.Contains(t, s.run(false, "unreached"), `no run reached "snapshot sent"`+"\n")
+	assert.Contains(t, s.run(false, "misnamed"), "aimed at the MessageTypes Append, but the nodes send ")
 }
 
 func TestFlags(t *testing.T) {

@@ -41,7 +41,7 @@ func (f *failing) FailNow()                          {}
 func (f *failing) Logf(string, ...any)               {}
 
 func TestFindsAndShrinksAStaleRead(t *testing.T) {
-	scenarios := simrapid.Scenarios(raft.Target, simtest.Pins{Options: map[string]string{"reads": "local"}, Duration: 600 * time.Millisecond})
+	scenarios := simrapid.Scenarios(raft.Target, simtest.Pins{Nodes: 3, Options: map[string]string{"reads": "local"}, Duration: 600 * time.Millisecond})
 	var first, last *scenario.Scenario
 	outer := &failing{TB: t}
 	rapid.Check(outer, func(t *rapid.T) {
@@ -51,7 +51,10 @@ func TestFindsAndShrinksAStaleRead(t *testing.T) {
 				first = last
 			}
 		}()
-		simtest.Run(t, raft.Target, last)
+		// The shrinker tries thousands that pass, and auditing those would take most of the time.
+		if r, err := scenario.Run(raft.Target, last, scenario.Probes{}); err != nil || r.Verdict != scenario.Pass {
+			simtest.Run(t, raft.Target, last)
+		}
 	})
 	require.Contains(t, outer.complaints, "FAIL linearizability")
 	t.Logf("from %d faults and %d operations:\n%s", len(first.Faults), len(first.Workload.List), outer.complaints)

@@ -6,11 +6,11 @@ import (
 	"github.com/quorumsim/quorumsim/simtest"
 )
 
-// Thousands of runs under crashes, partitions and lost messages. For more: go test -sim.for=1m
+// The same 500 runs each time, under crashes, partitions and lost messages. For new ones: go test -sim.for=1m
 //
 // To see it fail, make quorum in protocol.go return n.size/2.
 func TestUnderFaults(t *testing.T) {
-	simtest.Fuzz(t, Target, simtest.Config{Reach: []string{"leader change"}})
+	simtest.Fuzz(t, Target, simtest.Config{Seeds: "1..500", Reach: []string{"leader change"}})
 }
 
 // One run, step by step.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/examples/paxos"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -38,6 +39,12 @@ func TestDeposedLeaderCatchesUp(t *testing.T) {
 	c.Heal()
 	c.RunFor(5 * c.Timeout())
 	require.NotZero(t, c.Node(old).(*host).node.Delivered())
+}
+
+func TestFailoverIsQuick(t *testing.T) {
+	series, err := latency.Measure(Target, latency.Setup{Nodes: 5}, 200)
+	require.NoError(t, err)
+	require.Less(t, series.Quantile(0.99), 3*paxos.ElectionTicks*tick)
 }
 
 func TestNobodyIsAnsweredWithoutAMajority(t *testing.T) {

@@ -1,0 +1,43 @@
+package simtest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+// aimRuns is how many runs may go by without a declared message, in case only rare ones are declared.
+const aimRuns = 1000
+
+// demandAim fails the test if the target declares message types and its nodes send only others, as when all
+// messages are bytes. The faults that are aimed at messages would then hit nothing.
+func (h *hunt) demandAim() {
+	h.t.Helper()
+	declared := h.target.MessageTypes
+	if len(declared) == 0 {
+		return
+	}
+	var sent []string
+	note := func(e *sim.Event) {
+		if e.Kind == sim.SentEvent && !slices.Contains(sent, e.Type) && !slices.Contains(workload.MessageTypes, e.Type) {
+			sent = append(sent, e.Type)
+		}
+	}
+	for i := range min(h.tally.Runs, aimRuns) {
+		s, err := h.generator.Scenario(h.campaign.First + uint64(i))
+		must(h.t, err)
+		_, err = scenario.Run(h.target, s, scenario.Probes{Trace: note})
+		must(h.t, err)
+		if slices.ContainsFunc(sent, func(name string) bool { return slices.Contains(declared, name) }) {
+			return
+		}
+	}
+	if sent != nil {
+		h.t.Fatalf("\nUNKNOWN: faults are aimed at the MessageTypes %s, but the nodes send %s; list those, or name them with Messages.Type",
+			text.Printable(strings.Join(declared, ", ")), text.Printable(strings.Join(sent, ", ")))
+	}
+}
