@@ -20,6 +20,21 @@ linters:
           files: ["${base-path}/protocols/**", "!$test"]
           deny: &module
             - {pkg: github.com/quorumsim/quorumsim, desc: it is not in a lower row}
+        # The rows below allow all of internal/, so these three say what lies where in it.
+        internal:
+          files: ["${base-path}/internal/**", "!${base-path}/internal/zoo/**", "!${base-path}/internal/unruly/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [github.com/quorumsim/quorumsim/internal]
+        below-zoo:
+          files: ["$all", "!${base-path}/cli/**", "!${base-path}/cmd/**", "!${base-path}/internal/zoo/**", "!$test"]
+          deny: [{pkg: github.com/quorumsim/quorumsim/internal/zoo, desc: it is not in a lower row}]
+        unruly:
+          files: ["$all", "!${base-path}/internal/unruly/**", "!$test"]
+          deny: [{pkg: github.com/quorumsim/quorumsim/internal/unruly, desc: it is for tests}]
+        neutral:
+          files: ["$all", "!${base-path}/targets/**", "!${base-path}/examples/**", "!$test"]
+          deny: [{pkg: github.com/quorumsim/quorumsim/protocols, desc: only targets and examples know a protocol}]
         sim:
           files: ["${base-path}/sim/**", "!$test"]
           list-mode: lax
