@@ -74,6 +74,19 @@ func all(undos ...func()) func() {
 	}
 }
 
+// start calls the kind's Start. The slips of a target's own kind are not blamed on the node that triggered it.
+func (a *Action) start() {
+	if !slices.Contains(a.Kinds, a.kind) {
+		a.undo = a.kind.Start(a)
+		return
+	}
+	var undo func()
+	culprit := "the fault " + a.kind.Name
+	if a.Sim.Guard(culprit, func() { undo = a.kind.Start(a) }); undo != nil {
+		a.undo = func() { a.Sim.Guard(culprit, undo) }
+	}
+}
+
 func (a *Action) end() {
 	i := slices.Index(a.actions, a)
 	if i < 0 {

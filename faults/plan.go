@@ -172,7 +172,7 @@ func (p *Plan) begin(index int, that *sim.Env, peer sim.ID) *Action {
 		p.Sim.Reach("fault " + a.kind.Name)
 	}
 	p.damage.Beyond = p.damage.Beyond || a.kind.OnRequest
-	if a.undo = a.kind.Start(a); a.undo == nil {
+	if a.start(); a.undo == nil {
 		return a
 	}
 	p.actions = append(p.actions, a)

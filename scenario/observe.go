@@ -1,8 +1,6 @@
 package scenario
 
 import (
-	"fmt"
-
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -70,11 +68,9 @@ func (x *Execution) inspect(changed *sim.Env) {
 	defer func() {
 		// The shrinker tries clusters that an invariant's author never saw, and must outlive a slip there.
 		if value := recover(); value != nil {
-			p := sim.Recovered(value)
-			x.fail(&checkers.Violation{
-				Check: checkers.Panic, Message: fmt.Sprintf("the invariant %s panics in %s: %v", invariant.Name, p.Site, p.Value),
-				Nodes: sim.SetOf(changed.ID()), Steps: []int{x.sim.Steps()}, Site: p.Site, Stack: p.Stack,
-			})
+			v := panicOf("the invariant "+invariant.Name, sim.Recovered(value))
+			v.Nodes, v.Steps = sim.SetOf(id), []int{x.sim.Steps()}
+			x.fail(v)
 		}
 	}()
 	for _, invariant = range x.target.Invariants {

@@ -181,9 +181,16 @@ func violationOf(f *sim.Failure, step int) *checkers.Violation {
 	if f.Flood {
 		return &checkers.Violation{Check: checkers.Storm, Message: "a message storm: " + f.Value, Steps: []int{step}}
 	}
+	v := panicOf(f.Culprit, &sim.Panic{Value: f.Value, Site: f.Site, Stack: f.Stack})
+	if f.Env != nil {
+		v.Nodes, v.Steps = sim.SetOf(f.Env.ID()), []int{step}
+	}
+	return v
+}
+
+func panicOf(culprit string, p *sim.Panic) *checkers.Violation {
 	return &checkers.Violation{
-		Check: checkers.Panic, Message: fmt.Sprintf("%s panics in %s: %s", f.Env.Name(), f.Site, f.Value),
-		Nodes: sim.SetOf(f.Env.ID()), Steps: []int{step}, Site: f.Site, Stack: f.Stack,
+		Check: checkers.Panic, Message: fmt.Sprintf("%s panics in %s: %v", culprit, p.Site, p.Value), Site: p.Site, Stack: p.Stack,
 	}
 }
 
@@ -224,7 +231,13 @@ func (x *Execution) Abandon() *Result {
 }
 
 func (x *Execution) checkHistory() {
-	switch r := x.target.Service(x.clients.Service).Check(x.History()); r.Verdict {
+	service := x.target.Service(x.clients.Service)
+	defer func() {
+		if value := recover(); value != nil {
+			x.violation = panicOf("the model of the service "+service.Name, sim.Recovered(value))
+		}
+	}()
+	switch r := service.Check(x.History()); r.Verdict {
 	case linear.Fail:
 		x.violation = &checkers.Violation{Check: checkers.Linearizability, Message: r.Reason, Operations: r.Witness}
 	case linear.Unknown:

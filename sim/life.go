@@ -34,7 +34,9 @@ func (e *Env) Restart() {
 	if e.incarnation > 1 {
 		e.report(Restarts, 0, 0)
 	}
-	e.node = e.start(e)
+	if e.node = e.start(e); e.node == nil && !e.dying && !e.disk.failed { // A node that halts may give up.
+		panic(&Panic{Value: "it returned nil, and must return the node", Site: "Start"})
+	}
 	e.leave()
 }
 
@@ -128,13 +130,14 @@ func (e *Env) haltIfExcused() {
 	}
 }
 
-// A Failure is a node's panic, or a flood of events.
+// A Failure is a panic, or a flood of events.
 type Failure struct {
-	Env   *Env
-	Value string // what it panicked with
-	Site  string // the function that did
-	Stack string
-	Flood bool
+	Env     *Env   // the node that panicked, if one did
+	Culprit string // its name, or the one that [Sim.Guard] was given
+	Value   string // what it panicked with
+	Site    string // the function that did
+	Stack   string
+	Flood   bool
 }
 
 var errFlood = errors.New("over four million events are pending")
@@ -148,6 +151,9 @@ type Panic struct {
 	Value       any
 	Site, Stack string
 }
+
+// Error returns the value and the stack, so that both are printed if the panic ends the process.
+func (p *Panic) Error() string { return fmt.Sprintf("%v\n\n%s", p.Value, p.Stack) }
 
 // Recovered describes the panic that a deferred function, its caller, has just recovered.
 func Recovered(value any) *Panic {
@@ -168,10 +174,36 @@ func (s *Sim) panicked(value any) {
 		e.halt()
 		e.leave()
 	default:
-		p := Recovered(value)
-		s.failure = &Failure{e, fmt.Sprint(p.Value), p.Site, p.Stack, flood}
-		s.running, s.stopped = nil, true
+		failure := s.fail(Recovered(value))
+		if failure.Flood = flood; e != nil {
+			failure.Env, failure.Culprit = e, e.Name()
+		}
+		s.running = nil
 	}
+}
+
+// Guard runs code that is no node's, though it may be called in the middle of a handler. If it panics, the run
+// fails in the culprit's name. A panic in a handler that it starts is still that node's.
+func (s *Sim) Guard(culprit string, f func()) {
+	interrupted := s.running
+	defer func() {
+		if s.running != nil && s.running != interrupted {
+			return
+		}
+		switch value := recover(); value {
+		case nil:
+		case errFlood:
+			panic(value)
+		default:
+			s.fail(Recovered(value)).Culprit = culprit
+		}
+	}()
+	f()
+}
+
+func (s *Sim) fail(p *Panic) *Failure {
+	s.failure, s.stopped = &Failure{Value: fmt.Sprint(p.Value), Site: p.Site, Stack: p.Stack}, true
+	return s.failure
 }
 
 // panicSite returns the innermost function on the panicking stack that is not only passing the panic on.

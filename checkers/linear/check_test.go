@@ -165,7 +165,10 @@ func TestCheckModelSurvivesSliceStatesAndPassesOnPanics(t *testing.T) {
 		Step: func(state, input, _ any) (bool, any) { return true, slices.Concat(state.([]int), []int{input.(int)}) },
 	}
 	require.Equal(t, linear.Pass, linear.CheckModel(m, []porcupine.Operation{{Input: 1}, {Input: 2, Return: linear.Pending}}, 0).Verdict)
-	require.Panics(t, func() { linear.CheckModel(m, []porcupine.Operation{{Input: "no int"}}, 0) })
+	defer func() {
+		require.Regexp(t, `(?s)is string, not int.*PassesOnPanics\.func2`, recover().(error).Error(), "the value, and the stack of Step")
+	}()
+	linear.CheckModel(m, []porcupine.Operation{{Input: "no int"}}, 0)
 }
 
 func TestWordsAreShortAndPrintable(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/anishathalye/porcupine"
+
+	"github.com/quorumsim/quorumsim/sim"
 )
 
 // CheckModel is [Check] for a model of your own. The budget is for each partition.
@@ -17,7 +19,8 @@ import (
 // does, Step has to accept it without knowing its output. Set Hash for speed;
 // the steps taken repeat from process to process if its values do.
 // Without Equal, states are compared deeply. Partition must pass operations on
-// whole, Metadata included. A panic in Step reaches the caller of CheckModel.
+// whole, Metadata included. A panic in Step reaches the caller of CheckModel
+// as a [*sim.Panic], with the stack of Step.
 func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Result {
 	if i := slices.IndexFunc(history, func(op porcupine.Operation) bool { return op.Return < op.Call }); i >= 0 {
 		return inverted(i)
@@ -27,7 +30,7 @@ func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Re
 	if err != nil {
 		return Result{Verdict: Unknown, Reason: err.Error()}
 	}
-	var panicked atomic.Pointer[any]
+	var panicked atomic.Pointer[sim.Panic]
 	result := firstFailure(len(parts), func(p int) Result {
 		spans := make([]span, len(parts[p]))
 		for n, i := range parts[p] {
@@ -37,7 +40,7 @@ func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Re
 		own := machine[any]{initial: m.Init(), equal: m.Equal, hash: m.Hash, step: func(state any, op int) (any, bool) {
 			defer func() {
 				if cause := recover(); cause != nil {
-					panicked.CompareAndSwap(nil, new(cause))
+					panicked.CompareAndSwap(nil, sim.Recovered(cause))
 				}
 			}()
 			ok, next := m.Step(state, history[op].Input, history[op].Output)
@@ -48,7 +51,7 @@ func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Re
 		})
 	})
 	if cause := panicked.Load(); cause != nil {
-		panic(*cause)
+		panic(cause)
 	}
 	return result
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
+	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/workload"
@@ -25,7 +26,7 @@ const (
 // drawHistory returns porcupine's page for the run's history, or nothing if there is none to draw.
 func drawHistory(r *report.Recording) (string, error) {
 	history, service := r.Result.History, r.Target.Service(r.Scenario.Workload.Service)
-	if len(history) == 0 || !service.IsKV() && len(history) > maxModelled {
+	if len(history) == 0 || !service.IsKV() && (service.Model == nil || len(history) > maxModelled) {
 		return "", nil
 	}
 	var picture strings.Builder
@@ -36,6 +37,9 @@ func drawHistory(r *report.Recording) (string, error) {
 		}
 		err := linear.Visualize(&picture, linear.KV, operations, faultNotes(r))
 		return picture.String(), err
+	}
+	if v := r.Result.Violation; v != nil && v.Check == checkers.Panic && v.Nodes == 0 {
+		return "", nil // No node panicked, so it may have been the model, which drawing would call again.
 	}
 	operations := workload.ModelHistory(history)
 	for i := range operations {
