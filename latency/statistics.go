@@ -1,6 +1,7 @@
 package latency
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -36,8 +37,13 @@ func (s *Series) Summary() Summary {
 }
 
 // Quantile returns the least time within which a share of the trials, from 0 to 1, finished.
-// It is [sim.Forever] if fewer did.
-func (s *Series) Quantile(share float64) time.Duration { return s.quantile(s.Times(), share).Value }
+// It is [sim.Forever] if fewer did. Any other share panics.
+func (s *Series) Quantile(share float64) time.Duration {
+	if share < 0 || share > 1 || math.IsNaN(share) {
+		panic(fmt.Sprintf("latency: Quantile(%v): a share is from 0 to 1; the 99th percentile is Quantile(0.99)", share))
+	}
+	return s.quantile(s.Times(), share).Value
+}
 
 // quantile takes the nearest rank. Its interval is a pair of order statistics, which assumes no distribution.
 func (s *Series) quantile(times []time.Duration, share float64) Estimate {

@@ -59,3 +59,10 @@ func TestCSVKeepsNamesText(t *testing.T) {
 	require.Equal(t, "series,seed,outcome,latency_ms,epochs,fault_at_ms\n"+
 		"\"'=a,b\",0,finished,1.000,0,0.000\n\"'=a,b\",0,unfinished,1000.000,0,0.000\n", out.String())
 }
+
+func TestQuantileRefusesAPercentage(t *testing.T) {
+	s := ramp(100, 0)
+	require.Equal(t, 100*ms, s.Quantile(1))
+	require.PanicsWithValue(t, "latency: Quantile(99): a share is from 0 to 1; the 99th percentile is Quantile(0.99)", func() { s.Quantile(99) })
+	require.Panics(t, func() { s.Quantile(-0.5) })
+}
