@@ -1,8 +1,10 @@
 package pbft
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/protocols/pbft"
@@ -12,6 +14,9 @@ import (
 func describe(m *pbft.Message) string {
 	switch m.Type {
 	case pbft.Request, pbft.Read:
+		if bytes.ContainsFunc(m.Payload, unicode.IsControl) { // Only its service can read it; the client's call has it in words.
+			return requestName(m)
+		}
 		return fmt.Sprintf("%s %.60q", requestName(m), m.Payload)
 	case pbft.Reply:
 		return fmt.Sprintf("#%d %.60q in view %d", m.Timestamp, m.Payload, m.View)
