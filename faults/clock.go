@@ -8,6 +8,7 @@ import (
 
 // Faults of a clock. It can run fast or slow and jump forward, but never backward. If the target's safety rests
 // on a bound on drift, drawn faults keep within it, and a clock jumps only before its node starts.
+// A clock has one rate: of drifts that overlap, the latest sets it and the first to end resets it.
 
 var drift = &Kind{
 	Name: "drift", Doc: "make a node's clock run fast or slow by a rate",

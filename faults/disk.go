@@ -8,6 +8,7 @@ import (
 
 // Faults of a disk. It can be slow, hang and return errors; a node that stops on such an error is restarted.
 // Losing what was synced is outside the model of most protocols, and happens only on request.
+// Errors of one sort do not add up: of those that overlap, the first to end ends all.
 
 var slowDisk = &Kind{
 	Name: "slow-disk", Doc: "make each sync take longer by some time",
