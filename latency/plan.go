@@ -12,8 +12,8 @@ import (
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
-// MaxSeries is the most series of a study.
-const MaxSeries = 100
+// maxSeries is the most series of a study.
+const maxSeries = 100
 
 // A Study is several series side by side, described in the words of the command line.
 type Study struct {
@@ -46,7 +46,7 @@ func Plan(study Study) (all []*Series, err error) {
 		}
 		all = append(all, series...)
 	}
-	if len(all) > MaxSeries {
+	if len(all) > maxSeries {
 		return nil, errTooManySeries
 	}
 	for i, s := range all {
@@ -63,7 +63,7 @@ func Plan(study Study) (all []*Series, err error) {
 	return all, nil
 }
 
-var errTooManySeries = fmt.Errorf("a study has at most %d series", MaxSeries)
+var errTooManySeries = fmt.Errorf("a study has at most %d series", maxSeries)
 
 func hasOption(t *scenario.Target, name string) bool {
 	_, err := t.Option(name)
@@ -153,7 +153,7 @@ func multiply(series []*Series, sweep string, fixed map[string]string) (product 
 		return nil, fmt.Errorf("the sweep %.60q is not NAME=A,B,C", sweep)
 	}
 	names, steps := split(strings.ToLower(head), "+"), split(list, ",")
-	if len(series)*len(steps) > MaxSeries {
+	if len(series)*len(steps) > maxSeries {
 		return nil, errTooManySeries
 	}
 	for _, name := range names {

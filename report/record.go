@@ -36,7 +36,7 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{Wording: NewWording(t), Target: t, Scenario: s, Result: first, LastStep: first.Events}
+	r := &Recording{Wording: newWording(t), Target: t, Scenario: s, Result: first, LastStep: first.Events}
 	if first.Events > Window {
 		if r.LastStep, err = r.endOfWindow(); err != nil {
 			return nil, err

@@ -71,7 +71,7 @@ func (w *Wording) traceLine(e *sim.Event) *traceLine {
 // In text, the columns are step, time, node, kind and what happened.
 func Trace(out io.Writer, t *scenario.Target, s *scenario.Scenario, options TraceOptions) error {
 	var (
-		words  = NewWording(t)
+		words  = newWording(t)
 		line   []byte
 		failed error
 	)

@@ -33,8 +33,8 @@ func parsePhrase(s string) phrase {
 	return p
 }
 
-// NewWording returns the wording of a target.
-func NewWording(t *scenario.Target) *Wording {
+// newWording returns the wording of a target.
+func newWording(t *scenario.Target) *Wording {
 	w := &Wording{Words: t.Words.OrDefault(), marks: map[string]phrase{}}
 	for _, m := range t.Marks {
 		if m.Text != "" {

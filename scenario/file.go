@@ -23,8 +23,8 @@ import (
 	"github.com/quorumsim/quorumsim/workload"
 )
 
-// MaxFileSize is the largest scenario file, in bytes.
-const MaxFileSize = 32 << 20
+// maxFileSize is the largest scenario file, in bytes.
+const maxFileSize = 32 << 20
 
 // Find returns the target of that name, in any letter case.
 func Find(name string, targets ...*Target) (*Target, error) {
@@ -45,7 +45,7 @@ func Load(path string, targets ...*Target) (*Target, *Scenario, error) {
 		return nil, nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -127,8 +127,8 @@ func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, err
 var errNoTarget = errors.New("the scenario names no target; add a line such as `target: NAME`")
 
 func document(data []byte) (*yaml.Node, error) {
-	if len(data) > MaxFileSize {
-		return nil, fmt.Errorf("a scenario file is at most %d MB", MaxFileSize>>20)
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("a scenario file is at most %d MB", maxFileSize>>20)
 	}
 	var root *yaml.Node
 	for stream := yaml.NewDecoder(bytes.NewReader(data)); ; {
