@@ -1,4 +1,3 @@
-// Package dump prints what a value holds, whatever its addresses and the order of its maps.
 package dump
 
 import (

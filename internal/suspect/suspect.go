@@ -1,4 +1,3 @@
-// Package suspect looks in the source of the code under test for calls that make runs differ.
 package suspect
 
 import (

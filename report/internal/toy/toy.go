@@ -1,4 +1,3 @@
-// Package toy is a target for the tests of reports: a store with no consensus at all, whose every word is hostile.
 package toy
 
 import (
