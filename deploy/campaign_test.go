@@ -50,12 +50,17 @@ const seedsPerShard = 120
 // simrun runs a command that must find a violation, and returns its result without what depends on the machine.
 func simrun(t *testing.T, dir string, args ...string) string {
 	t.Helper()
+	return simrunExits(t, 1, dir, args...)
+}
+
+func simrunExits(t *testing.T, status int, dir string, args ...string) string {
+	t.Helper()
 	command := exec.Command("simrun", append(args, "--json")...)
 	command.Dir = dir
 	out, err := command.Output()
 	var exit *exec.ExitError
 	require.ErrorAs(t, err, &exit)
-	require.Equal(t, 1, exit.ExitCode(), "%s", exit.Stderr)
+	require.Equal(t, status, exit.ExitCode(), "%s", exit.Stderr)
 	var result map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal(out, &result))
 	delete(result, "cpu_seconds")
@@ -119,7 +124,7 @@ func TestAShardGoesOnAfterKill9(t *testing.T) {
 		before = recorded(dir)
 		require.Less(t, before, seedsPerShard)
 	}
-	require.Contains(t, simrun(t, t.TempDir(), "merge", dir, "--no-shrink"), "shard 0/2 is missing; shard 1/2 is unfinished")
+	require.Contains(t, simrunExits(t, 3, t.TempDir(), "merge", dir, "--no-shrink"), "shard 0/2 is missing; shard 1/2 is unfinished")
 	simrun(t, dir, shard("0/2")...)
 	simrun(t, dir, shard("1/2")...)
 	requireSameAsOneMachine(t, dir, "--no-shrink")
