@@ -65,7 +65,8 @@ func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)
 			os.Exit(1)
 		}
 	}()
-	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The parent decides what an interruption means.
+	// The parent decides what an interruption means. If it is gone, the next read says so.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
 	debug.SetMaxStack(maxStack)
 	garbage.TakeOver()
 	go func() {
@@ -73,18 +74,14 @@ func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)
 		send(frame[Response]{Alarm: &alarm})
 		os.Exit(1)
 	}()
-	requests := make(chan *Request)
-	go func() {
-		for input := json.NewDecoder(os.Stdin); ; {
-			request := new(Request)
-			if input.Decode(request) != nil {
-				seeds.Remove()
-				os.Exit(0)
-			}
-			requests <- request
+	// Requests are read between jobs, and not by a goroutine of their own: its blocking read would keep the one
+	// processor from the job until the runtime noticed, some milliseconds later.
+	for input := json.NewDecoder(os.Stdin); ; {
+		request := new(Request)
+		if input.Decode(request) != nil {
+			seeds.Remove()
+			os.Exit(0)
 		}
-	}()
-	for request := range requests {
 		if response, err := handle(host, request); err != nil {
 			send(frame[Response]{Error: err.Error()})
 		} else {
