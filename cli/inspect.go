@@ -102,7 +102,7 @@ func (a *app) inspectInChild(ctx context.Context, stdout io.Writer, t *scenario.
 }
 
 // auditedEvents is the longest passing run that is made twice. A campaign may have failed it for differing.
-const auditedEvents = 100_000
+const auditedEvents = 10_000
 
 // run makes the run in this process.
 func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Scenario) (*outcome, error) {
@@ -116,7 +116,7 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 	if how.BreakAt > r.Events {
 		return nil, fmt.Errorf("--break %d: the run has only %s", how.BreakAt, text.Count(r.Events, "step"))
 	}
-	if r.Verdict == scenario.Fail || r.Events <= auditedEvents {
+	if r.Verdict == scenario.Fail || r.Events <= auditedEvents || s.Recorded.Check == checkers.Determinism {
 		r = explore.Audit(t, s, r)
 	}
 	o := &outcome{

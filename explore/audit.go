@@ -18,6 +18,8 @@ import (
 const (
 	repeatOneIn = 128
 	watchOneIn  = 1024
+	// The messages of a longer run are not watched: that would take seconds.
+	watchedEvents = 20_000
 )
 
 func auditSome(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
@@ -25,9 +27,14 @@ func auditSome(t *scenario.Target, s *scenario.Scenario, first *scenario.Result)
 		return Audit(t, s, first)
 	}
 	if first.Verdict == scenario.Fail || s.Seed%repeatOneIn == 1 {
-		if second, err := scenario.Run(t, s, scenario.Probes{}); err != nil || second.Record() != first.Record() {
-			return unsteady(first, diagnose(t, s, first, second))
-		}
+		return repeat(t, s, first)
+	}
+	return first
+}
+
+func repeat(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
+	if second, err := scenario.Run(t, s, scenario.Probes{}); err != nil || second.Record() != first.Record() {
+		return unsteady(first, diagnose(t, s, first, second))
 	}
 	return first
 }
@@ -36,6 +43,9 @@ func auditSome(t *scenario.Target, s *scenario.Scenario, first *scenario.Result)
 // every message arrives as it was sent. Otherwise it returns a failure of determinism, with the first event that
 // differs and the likely cause. A scenario that is recorded as such a failure gets several chances to differ.
 func Audit(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *scenario.Result {
+	if first.Events > watchedEvents && s.Recorded.Check != checkers.Determinism {
+		return repeat(t, s, first)
+	}
 	// A failure only has to come again. A pass may hide a difference, such as the order of two sends,
 	// that no fingerprint shows in this run but would in another, so it takes two watched runs to compare.
 	tries := 2

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -153,6 +154,18 @@ func TestShrinkingIsSmallCompleteAndRepeatable(t *testing.T) {
 
 	_, err = explore.Shrink(t.Context(), raft.Target, scenario.New(raft.Target))
 	require.ErrorIs(t, err, explore.ErrPasses)
+}
+
+func TestALongRunShrinksToo(t *testing.T) {
+	pins := staleReads
+	pins.Duration = 2 * time.Minute
+	s, err := generator(t, raft.Target, pins).Scenario(4)
+	require.NoError(t, err)
+	shrunk, err := explore.Shrink(t.Context(), raft.Target, s)
+	require.NoError(t, err)
+	require.Greater(t, shrunk.From.Faults, 100)
+	require.LessOrEqual(t, shrunk.To.Faults, 2)
+	require.LessOrEqual(t, shrunk.To.Operations, 4)
 }
 
 func ExampleCampaign() {

@@ -84,8 +84,9 @@ func sizeOf(s *scenario.Scenario, r *scenario.Result) Size {
 // describes a kind of run, and a smaller one that passes often fails under another seed. Once everything is listed
 // it describes one run, and is cut down line by line.
 func (k *shrinker) shrink() {
-	whole := k.budget
-	k.budget = whole / 4
+	k.endSooner()
+	whole := max(shrinkBudget, 100*k.result.Events)
+	k.spent, k.budget = 0, whole/4
 	for _, k.tries = range []int{1, 12, 60} {
 		k.repeat(k.dropIdleFaults, k.dropChances, k.dropFaults, k.dropNodes, k.resetOptions, k.thinWorkload)
 	}
@@ -139,7 +140,7 @@ func (k *shrinker) tryUnder(seeds int, edit func(*scenario.Scenario)) bool {
 		if err != nil { // The edit made something that the target does not take.
 			return false
 		}
-		k.spent += r.Events + runCost + len(candidate.Faults)*r.Messages/16
+		k.spent += r.Events + runCost + 4*len(candidate.Faults) + standingRules(candidate)*r.Messages/16
 		if want := k.result.Violation; r.Verdict == scenario.Fail && r.Violation.Check == want.Check && r.Violation.Site == want.Site {
 			k.best, k.result = candidate, r
 			k.accepted++
@@ -148,6 +149,16 @@ func (k *shrinker) tryUnder(seeds int, edit func(*scenario.Scenario)) bool {
 		candidate.Seed = others.Uint64N(100_000)
 	}
 	return false
+}
+
+// standingRules counts the faults on single messages, each of which looks at every message of the run.
+func standingRules(s *scenario.Scenario) (count int) {
+	for i := range s.Faults {
+		if onOneMessage(s.Faults[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 // traced returns the best scenario's result with what only a trace keeps.

@@ -19,11 +19,12 @@ var likenesses = []func(*faults.Fault){
 	func(*faults.Fault) {},
 }
 
+func onOneMessage(f faults.Fault) bool { return f.Nth != 0 && !f.Cued() }
+
 // mergeMessages replaces faults on single messages that are alike by none, or by one fault on all such messages
 // for the time that they span. Where a protocol sends a message again and again, that one fault is the real cause.
 func (k *shrinker) mergeMessages() {
-	single := func(f faults.Fault) bool { return f.Nth != 0 && !f.Cued() }
-	if !slices.ContainsFunc(k.best.Faults, single) {
+	if !slices.ContainsFunc(k.best.Faults, onOneMessage) {
 		return
 	}
 	for _, blank := range likenesses {
@@ -36,7 +37,7 @@ func (k *shrinker) mergeMessages() {
 		}
 		var groups []*group
 		for _, incident := range k.traced().Incidents {
-			if incident.Tag < 0 || !single(k.best.Faults[incident.Tag]) {
+			if incident.Tag < 0 || !onOneMessage(k.best.Faults[incident.Tag]) {
 				continue
 			}
 			f := k.best.Faults[incident.Tag]

@@ -2,7 +2,9 @@ package explore
 
 import (
 	"slices"
+	"time"
 
+	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -11,6 +13,53 @@ import (
 )
 
 // The passes that take things out.
+
+// endSooner cuts a run that is far longer than usual down to a stretch in which it still fails. It tries the last
+// moments before the failure first, which takes many seeds but is cheap, and then longer and longer stretches.
+func (k *shrinker) endSooner() {
+	usual, end := usualRun*k.result.Timeout, k.result.Simulated
+	if v := k.result.Violation; v.Check == checkers.Linearizability { // The history is judged long after the fact.
+		end = 0
+		for _, place := range v.Operations {
+			end = max(end, k.result.History[place].End)
+		}
+	}
+	if min(k.result.Simulated, k.result.Calm) <= 2*usual {
+		return
+	}
+	cut := func(seeds int, from time.Duration) bool {
+		return k.tryUnder(seeds, func(s *scenario.Scenario) { keepStretch(s, from, end) })
+	}
+	end = min(end+k.result.Timeout, k.result.Calm)
+	for stretch := usual; stretch < end; stretch *= 2 {
+		if cut(max(int(400*usual/stretch), 1), end-stretch) {
+			return
+		}
+	}
+	cut(1, 0)
+}
+
+// keepStretch leaves what begins between two times, and moves that to the start.
+func keepStretch(s *scenario.Scenario, from, to time.Duration) {
+	within := func(at *time.Duration) bool {
+		*at -= from
+		return *at >= 0 && *at <= to-from
+	}
+	kept := false
+	s.Calm = to - from
+	s.Faults = keep(s.Faults, func(f *faults.Fault) bool {
+		switch {
+		case f.Then:
+			f.At = max(f.At-from, 0)
+		case f.At == 0 && (f.For == 0 || f.For == sim.Forever):
+			kept = true
+		default:
+			kept = within(&f.At)
+		}
+		return kept
+	})
+	s.Workload.List = keep(s.Workload.List, func(op *workload.Op) bool { return within(&op.At) })
+}
 
 // dropIdleFaults removes the faults that would begin only after the run has failed.
 func (k *shrinker) dropIdleFaults() {

@@ -44,8 +44,13 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 		r.FirstStep = r.LastStep - Window + 1
 	}
 	whole := 0 // events in the window
-	r.Result, err = scenario.Run(t, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
-		if e.Step > r.LastStep || e.Step < r.FirstStep && !r.isLandmark(e) {
+	var x *scenario.Execution
+	x, err = scenario.Start(t, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
+		if e.Step > r.LastStep {
+			x.Interrupt()
+			return
+		}
+		if e.Step < r.FirstStep && !r.isLandmark(e) {
 			return
 		}
 		if r.Events = append(r.Events, *e); e.Step >= r.FirstStep {
@@ -56,7 +61,13 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 			whole -= whole / 3
 		}
 	}})
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	x.Advance(sim.Forever)
+	traced := x.Abandon()
+	r.Result.Firings, r.Result.Incidents = traced.Firings, traced.Incidents
+	return r, nil
 }
 
 // endOfWindow returns the last step worth keeping of a long run. A run stops at a violation,
