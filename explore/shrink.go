@@ -36,8 +36,10 @@ var (
 // Shrinking is bounded by the events that it simulates, so that its result is the same on any machine.
 // Starting a run costs about as much as runCost events.
 const (
-	shrinkBudget = 12_000_000
+	shrinkBudget = 9_000_000
 	runCost      = 100
+	// A result with more faults than this earns a second attempt.
+	manyFaults = 8
 )
 
 // A shrinker keeps the smallest scenario that is known to fail, and tries edits of it.
@@ -85,6 +87,21 @@ func sizeOf(s *scenario.Scenario, r *scenario.Result) Size {
 // it describes one run, and is cut down line by line.
 func (k *shrinker) shrink() {
 	k.endSooner()
+	start, result := k.best, k.result
+	k.attempt()
+	if len(k.best.Faults) <= manyFaults {
+		return
+	}
+	// The failure rests on a tangle of chance. The same kind of run may fail for plainer reasons under another seed.
+	best, bestResult := k.best, k.result
+	k.best, k.result, k.budget = start, result, k.spent+shrinkBudget/4
+	k.tryUnder(1000, func(s *scenario.Scenario) { s.Seed = (s.Seed + 1) % scenario.MaxSeed })
+	if k.attempt(); len(k.best.Faults) >= len(best.Faults) {
+		k.best, k.result = best, bestResult
+	}
+}
+
+func (k *shrinker) attempt() {
 	whole := max(shrinkBudget, 100*k.result.Events)
 	k.spent, k.budget = 0, whole/4
 	for _, k.tries = range []int{1, 12, 60} {
