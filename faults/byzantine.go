@@ -74,7 +74,7 @@ var replay = &Kind{
 
 var amnesia = &Kind{
 	Name: "amnesia", Doc: "restart with an empty disk, having forgotten all that it said",
-	Needs: KeyNode, Takes: KeyFor, Weight: 1, Byzantine: true,
+	Needs: KeyNode, Takes: KeyFor, Weight: 1, Byzantine: true, Kills: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.For = Name(d.Byzantine.Pick(d.Rand)), d.Span(sim.Percent, 50*sim.Percent)
 		return true

@@ -66,7 +66,7 @@ var diskError = &Kind{
 
 var corrupt = &Kind{
 	Name: "corrupt", Doc: "crash a node and damage data that it had synced",
-	Needs: KeyNode, Takes: KeyFor, Weight: 6, OnRequest: true, Whole: true, Draw: drawVictim,
+	Needs: KeyNode, Takes: KeyFor, Weight: 6, OnRequest: true, Whole: true, Kills: true, Draw: drawVictim,
 	Start: func(a *Action) func() {
 		restart := a.crash(sim.LoseAll)
 		return func() {
@@ -76,12 +76,12 @@ var corrupt = &Kind{
 			restart()
 		}
 	},
-	Tell: tell("crashes, and its synced data is damaged", "crash, and their synced data is damaged"),
+	Tell: tellCrash(", and its synced data is damaged", ", and their synced data is damaged"),
 }
 
 var wipe = &Kind{
 	Name: "wipe", Doc: "crash a node and erase its disk",
-	Needs: KeyNode, Takes: KeyFor, Weight: 6, OnRequest: true, Whole: true, Draw: drawVictim,
+	Needs: KeyNode, Takes: KeyFor, Weight: 6, OnRequest: true, Whole: true, Kills: true, Draw: drawVictim,
 	Start: func(a *Action) func() { return a.crash(sim.LoseDisk) },
-	Tell:  tell("crashes, and its disk is erased", "crash, and their disks are erased"),
+	Tell:  tellCrash(", and its disk is erased", ", and their disks are erased"),
 }

@@ -17,6 +17,7 @@ type Kind struct {
 	Byzantine bool // only a Byzantine node does this
 	OnRequest bool // it is outside the usual fault models, and drawn only when asked for
 	Whole     bool // it puts its nodes wholly out of reach, and not only some of their messages
+	Kills     bool // it crashes its nodes, and keeps them down while it lasts
 	Spares    bool // it has a use for nodes outside the first configuration
 
 	// Draw fills in a fault's parameters. For is already drawn, and may be changed. It reports false if the kind does not fit.

@@ -172,7 +172,10 @@ func (p *Plan) begin(index int, that *sim.Env, peer sim.ID) *Action {
 		p.Sim.Reach("fault " + a.kind.Name)
 	}
 	p.damage.Beyond = p.damage.Beyond || a.kind.OnRequest
-	if a.start(); a.undo == nil {
+	trigger := p.Sim.SetCause(a.event.Cause)
+	a.start()
+	p.Sim.SetCause(trigger)
+	if a.undo == nil {
 		return a
 	}
 	p.actions = append(p.actions, a)

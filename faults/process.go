@@ -2,6 +2,7 @@ package faults
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -13,7 +14,7 @@ var crashHows = []string{sim.LoseAll: "lose", sim.KeepAll: "keep", sim.Tear: "te
 
 var crash = &Kind{
 	Name: "crash", Doc: "kill a node and restart it later; unsynced writes are lost, kept or torn",
-	Needs: KeyNode, Takes: KeyFor, Hows: crashHows, Weight: 6, Whole: true,
+	Needs: KeyNode, Takes: KeyFor, Hows: crashHows, Weight: 6, Whole: true, Kills: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.How = d.Victim(f), sim.Pick(d.Rand, "", "", "keep", "tear")
 		if d.Rand.OneIn(12) {
@@ -25,7 +26,31 @@ var crash = &Kind{
 		return true
 	},
 	Start: func(a *Action) func() { return a.crash(sim.Loss(max(slices.Index(crashHows, a.Fault.How), 0))) },
-	Tell:  tell("crashes", "crash"),
+	Tell:  tellCrash("", ""),
+}
+
+// tellCrash returns a Tell that says who crashes and who is down already, and then more of one node, or of several.
+func tellCrash(one, several string) func(*Action) string {
+	return func(a *Action) string {
+		down := slices.DeleteFunc(slices.Clone(a.Node), (*sim.Env).Up)
+		up := except(a.Node, down)
+		var parts []string
+		if len(down) > 0 {
+			parts = append(parts, list(down)+agree(down, " is kept down", " are kept down"))
+		}
+		if len(up) > 0 {
+			parts = append(parts, list(up)+agree(up, " crashes", " crash"))
+		}
+		return strings.Join(parts, " and ") + agree(a.Node, one, several)
+	}
+}
+
+// agree returns the words that fit the number of some nodes.
+func agree(envs []*sim.Env, one, several string) string {
+	if setOf(envs).Len() > 1 {
+		return several
+	}
+	return one
 }
 
 func (a *Action) crash(loss sim.Loss) (restart func()) {

@@ -39,6 +39,8 @@ type Env struct {
 	pauses      int
 	loss        Loss   // of the crash in progress
 	lossFrom    uint64 // the first write that the crash in progress precedes
+	crashCause  int32  // its cause in the trace, which shows the crash only once the running handler has returned
+	midway      bool   // it cuts a handler short
 
 	clock       clock
 	undeferred  *clock // what clock would be, had its last changes not waited for a sync that a crash may cut short

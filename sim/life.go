@@ -50,6 +50,7 @@ func (e *Env) Crash(loss Loss) {
 		return
 	}
 	e.dying, e.loss, e.lossFrom = true, loss, e.disk.writes
+	e.crashCause, e.midway = e.sim.cause, e.queued || e.sim.running == e
 	if e.queued {
 		e.lossFrom = e.effects.front().writes
 	}

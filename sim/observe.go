@@ -141,7 +141,7 @@ func (e *Env) publish(o *Observation) {
 		s.fold(uint64(o.Kind) ^ o.Args[0]<<8 ^ o.Args[1]*golden ^ name.hash)
 	}
 	if s.Tracing() && o.Kind != Sends && o.Kind != Receives {
-		s.emit(e, &Event{Kind: ObservedEvent, Observation: *o, Type: s.Text(o.Name)})
+		e.traceObservation(o)
 	}
 	if s.config.Observe != nil {
 		s.config.Observe(e, o)

@@ -18,7 +18,7 @@ const (
 	MissedEvent                        // like ReceivedEvent, but the node was down
 	TimerEvent                         // Nth is the timer's id
 	CallEvent                          // a handler for After, Call or StartSync
-	ObservedEvent                      // Observation; Type is a mark's name
+	ObservedEvent                      // Observation; Type is a mark's name. A crash has Midway, and its fault as Cause
 	LogEvent                           // Text
 	StateEvent                         // State
 	FaultEvent                         // a fault begins: Nth is its place in the plan, Type its kind, Text, Involved
@@ -46,6 +46,7 @@ type Event struct {
 	Text, Note  string
 	Observation Observation
 	State       []Field
+	Midway      bool // the crash cut a handler short, so the node had moved on from the state that it last described
 }
 
 // A Field is one named part of a node's state.
@@ -69,6 +70,12 @@ func (s *Sim) Record(e *Env, event Event) int {
 
 // Note adds an event to the trace and leaves the present cause alone.
 func (s *Sim) Note(e *Env, event Event) int { return int(s.emit(e, &event)) }
+
+// SetCause makes an event the cause of what follows, and returns the one that was.
+func (s *Sim) SetCause(id int) (was int) {
+	was, s.cause = int(s.cause), int32(id)
+	return was
+}
 
 func (s *Sim) emit(e *Env, event *Event) int32 {
 	s.traced++
@@ -108,6 +115,14 @@ func (e *Env) traceInput(in *input) {
 	default:
 		s.Record(e, Event{Kind: CallEvent})
 	}
+}
+
+func (e *Env) traceObservation(o *Observation) {
+	event := Event{Kind: ObservedEvent, Observation: *o, Type: e.sim.Text(o.Name)}
+	if o.Kind == Crashes {
+		event.Cause, event.Midway = int(e.crashCause), e.midway
+	}
+	e.sim.emit(e, &event)
 }
 
 func (e *Env) traceState() {
