@@ -18,15 +18,16 @@ type claims struct {
 const maxGap = 1024
 
 // stake records a claim, and returns the earlier one that contradicts it, if any.
-func (c *claims) stake(position uint64, now claim) *claim {
-	first := c.at(position)
-	if first.node == 0 {
-		*first = now
+func (c *claims) stake(position uint64, now claim) *claim { return c.at(position).stake(now) }
+
+func (c *claim) stake(now claim) *claim {
+	if c.node == 0 {
+		*c = now
 	}
-	if first.value == now.value {
+	if c.value == now.value {
 		return nil
 	}
-	return first
+	return c
 }
 
 func (c *claims) at(position uint64) *claim {

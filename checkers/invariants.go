@@ -11,7 +11,7 @@ type Invariants struct {
 	words    Words
 	leaders  claims
 	commits  claims
-	states   claims
+	states   states
 	requests requests
 	epochs   []claim // each node's present one, if they must rise
 }
@@ -19,7 +19,10 @@ type Invariants struct {
 // NewInvariants returns a checker for a run that has not begun.
 func NewInvariants(s *sim.Sim, words Words, nodes, clients int) *Invariants {
 	none := claims{arena: sim.ArenaOf[claim](s)}
-	return &Invariants{words.OrDefault(), none, none, none, newRequests(s, nodes, clients), nil}
+	return &Invariants{
+		words: words.OrDefault(), leaders: none, commits: none,
+		states: states{complete: none, first: none}, requests: newRequests(s, nodes, clients),
+	}
 }
 
 // DemandRisingEpochs turns on the check that no node goes back to an earlier epoch, except by restarting.
@@ -46,15 +49,18 @@ func (v *Invariants) Observe(node sim.ID, step int, o *sim.Observation) *Violati
 			return v.disagreement(Agreement, "commit different entries", o.Args[0], *first, now)
 		}
 	case sim.HasState:
-		if first := v.states.stake(o.Args[0], now); first != nil {
-			return v.disagreement(StateAgreement, "have different states", o.Args[0], *first, now)
+		if o.Args[2] != 0 {
+			return v.interimState(o.Args[0], now)
 		}
+		return v.completeState(o.Args[0], now)
 	case sim.Applies:
 		now.value = o.Args[0]
 		return v.applied(request{o.Peer, o.Args[1]}, now)
 	case sim.Restores:
+		v.states.interrupt(node)
 		v.requests.moveTo(node, o.Args[0], true)
 	case sim.Crashes:
+		v.states.interrupt(node)
 		if v.requests.moveTo(node, 0, false); v.epochs != nil {
 			v.epochs[node] = claim{}
 		}

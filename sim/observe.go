@@ -13,7 +13,7 @@ const (
 	Commits                      // Args: index, digest
 	Applies                      // Args: index, request's number; Peer: its client
 	Restores                     // Args: index
-	HasState                     // Args: index, digest
+	HasState                     // Args: index, digest, and 1 if more requests may follow at that index
 	Reconfigures                 // Args: voters, outgoing voters, learners
 	Marks                        // Name, and Args as given
 	Restarts
@@ -72,6 +72,14 @@ func (e *Env) Restored(index uint64) { e.report(Restores, index, 0) }
 // State reports a digest of the service's state once everything up to an index is applied.
 // It must be the same on all nodes.
 func (e *Env) State(index, digest uint64) { e.report(HasState, index, digest) }
+
+// StateSoFar reports a digest of the service's state just after [Env.Applied], when more requests may share the index.
+// It must be the same on all nodes that have applied as many there.
+func (e *Env) StateSoFar(index, digest uint64) {
+	o := e.begin(HasState)
+	o.Args = [3]uint64{index, digest, 1}
+	e.observe(o)
+}
 
 // Members reports the configuration that is now in force on this node, if membership can change. Outgoing is
 // empty unless the configuration is joint. Report it at every change, and at a restart.

@@ -9,7 +9,8 @@ import (
 // A Replica is the service on one node, for a protocol that only orders bytes. It recognises retries,
 // answers the clients that asked this node, and reports what it applies. Make a new one at each start.
 //
-// When a request arrives, call Expect and propose its Entry; pass every decided entry to Commit, in order.
+// When a request arrives, call Expect and propose its Entry; pass every decided entry to Commit, in order,
+// or to CommitBatch if the protocol decides several at one index.
 type Replica struct {
 	env      *sim.Env
 	machine  Machine
@@ -57,8 +58,21 @@ func (r *Replica) Commit(index uint64, entry []byte) {
 	r.Apply(index, entry)
 }
 
+// CommitBatch is Commit for all the entries that were decided at one index.
+func (r *Replica) CommitBatch(index uint64, entries [][]byte) {
+	var digest uint64
+	for _, entry := range entries {
+		digest = sim.Mix(digest, sim.Hash(entry))
+	}
+	r.env.Committed(index, digest)
+	for _, entry := range entries {
+		r.Apply(index, entry)
+	}
+}
+
 // Apply executes the request in an entry, unless that or a later one of its client has been executed.
 // An entry that holds no request, such as an empty one, changes nothing.
+// Several entries may share an index, if every node applies them in the same order.
 func (r *Replica) Apply(index uint64, entry []byte) {
 	client, seq, command, ok := ParseEntry(entry)
 	if !ok || !client.IsClient() || client.Client() > sim.MaxClients {
@@ -71,7 +85,7 @@ func (r *Replica) Apply(index uint64, entry []byte) {
 	}
 	s.applied, s.result = seq, r.machine.Apply(command)
 	r.env.Applied(index, client, seq)
-	r.env.State(index, r.machine.Digest())
+	r.env.StateSoFar(index, r.machine.Digest())
 	if s.expected == seq {
 		Answer(r.env, client, seq, s.result)
 	}
