@@ -18,7 +18,6 @@ import (
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/report/page"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/workload"
 )
 
 // An inspection says what to make of one run, besides its verdict. It travels to the child that makes the run.
@@ -146,7 +145,11 @@ func (how *inspection) trace(stdout io.Writer, t *scenario.Target, s *scenario.S
 func (how *inspection) writeFiles(t *scenario.Target, s *scenario.Scenario, r *scenario.Result) error {
 	history := func(w io.Writer) error {
 		format, _ := jepsen.FormatOf(how.History) // The flag has been checked.
-		return jepsen.Write(w, workload.KVHistory(r.History), format)
+		operations, err := t.Service(s.Workload.Service).KVHistory(r.History)
+		if err != nil {
+			return err
+		}
+		return jepsen.Write(w, operations, format)
 	}
 	return cmp.Or(writeFile(how.History, history), writeFile(how.HTML, func(w io.Writer) error { return page.Write(w, t, s) }))
 }

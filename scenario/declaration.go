@@ -31,6 +31,9 @@ func (t *Target) checkDeclaration() error {
 		if s == nil || s.Name == "" || s.Draw == nil || s.Encode == nil {
 			return lacks("Services", i, "Name, Draw and Encode")
 		}
+		if t.Service(s.Name) != s {
+			return fmt.Errorf("target %s: two services are named %q, so Services[%d] would never run; give it another Name", t.Name, s.Name, i)
+		}
 	}
 	for i, k := range t.Faults {
 		if k == nil || k.Name == "" || k.Start == nil {

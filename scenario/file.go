@@ -9,7 +9,6 @@ import (
 	"os"
 	"reflect"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +19,6 @@ import (
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/sim"
-	"github.com/quorumsim/quorumsim/workload"
 )
 
 // maxFileSize is the largest scenario file, in bytes.
@@ -175,8 +173,8 @@ func (d *decoder) tidy(t *Target, s *Scenario) {
 		if !counted {
 			s.Workload.Clients = max(s.Workload.Clients, op.Client.Client())
 		}
-		if slices.Contains(workload.Services, t.Service(s.Workload.Service)) {
-			op.Do = strings.ToLower(op.Do)
+		if service := t.Service(s.Workload.Service); service != nil {
+			service.Respell(op)
 		}
 	}
 	vocabulary := t.Vocabulary(s)

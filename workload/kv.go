@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -15,19 +14,18 @@ import (
 // KV is a key-value store of strings, whose keys start empty. A get returns the value; a put and an append
 // return nothing; a cas returns the value that it found, and has succeeded if that is what it expected.
 // Drawn values are unique, which lets histories be checked in linear time.
+//
+// A copy with other fields is checked in the same way, unless it is given a Model. Values that repeat take a search.
 var KV = &Service{
 	Name: "kv", Doc: "get, put, append and cas on string keys",
-	New: func() Machine { return new(kvMachine) }, Draw: drawKV, Encode: encodeKV,
+	New: func() Machine { return new(kvMachine) }, Draw: drawKV, Encode: encodeKV, keyValue: true,
 }
 
 // Registers is [KV] with only get and put, for a protocol such as ABD that cannot read and write in one step.
 var Registers = &Service{
 	Name: "registers", Doc: "get and put on string keys",
-	New: KV.New, Draw: drawRegisters, Encode: encodeRegisters,
+	New: KV.New, Draw: drawRegisters, Encode: encodeRegisters, keyValue: true,
 }
-
-// IsKV reports whether the service is [KV] or [Registers], whose histories [KVHistory] takes.
-func (s *Service) IsKV() bool { return s == KV || s == Registers }
 
 const (
 	get = iota
@@ -36,10 +34,7 @@ const (
 	cas
 )
 
-var (
-	kvVerbs = []string{get: "get", put: "put", appendTo: "append", cas: "cas"}
-	kvKinds = []linear.Kind{get: linear.Get, put: linear.Put, appendTo: linear.Append, cas: linear.CAS}
-)
+var kvVerbs = []string{get: "get", put: "put", appendTo: "append", cas: "cas"}
 
 func drawKV(d *Draw) Op {
 	if d.ReadOnly {
@@ -76,18 +71,6 @@ func encodeKV(buffer []byte, op *Op) ([]byte, bool, error) {
 	}
 	buffer = appendField(appendField(append(buffer, byte(verb)), op.Key), op.Expect)
 	return append(buffer, op.Value...), verb == get, nil
-}
-
-// KVHistory returns a history of the [KV] service as the linearizability checker takes it.
-func KVHistory(history []*Call) []linear.Op {
-	operations := make([]linear.Op, len(history))
-	for i, c := range history {
-		operations[i] = linear.Op{
-			Client: c.Client.Client(), Kind: kvKinds[c.Command[0]], Key: c.Op.Key, Value: c.Op.Value, Expect: c.Op.Expect,
-			Result: c.Result, Call: c.callStamp, Return: c.returnStamp,
-		}
-	}
-	return operations
 }
 
 func appendField[T string | []byte](buffer []byte, field T) []byte {

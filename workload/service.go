@@ -2,6 +2,7 @@ package workload
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,7 +60,31 @@ type Service struct {
 	// Encode appends an operation's command to a buffer, or says why the service has no such operation.
 	Encode func(buffer []byte, op *Op) (command []byte, readOnly bool, err error)
 	// Model is the sequential specification. Its inputs are of type [Op] and its outputs of type [Output].
+	// Without one, a history is checked only if the service [Service.IsKV], and otherwise its verdict is unknown.
 	Model *porcupine.Model
+
+	keyValue bool // it is KV or Registers, or was copied from one
+}
+
+// Respell puts an operation's Do in lower case, if the service knows it only so.
+func (s *Service) Respell(op *Op) {
+	lowered := *op
+	lowered.Do = strings.ToLower(op.Do)
+	if lowered.Do == op.Do || s.knows(op) {
+		return
+	}
+	// A key-value operation may be refused for its values, and then the error should be about those.
+	if s.knows(&lowered) || s.IsKV() && slices.Contains(kvVerbs, lowered.Do) {
+		*op = lowered
+	}
+}
+
+func (s *Service) knows(op *Op) bool {
+	if s.Encode == nil {
+		return false
+	}
+	_, _, err := s.Encode(nil, op)
+	return err == nil
 }
 
 // Output is what a Model is told that an operation returned.
@@ -98,7 +123,11 @@ const (
 // The search of a Model ends, with the verdict unknown, after 300,000 steps and 200 more for each operation.
 func (s *Service) Check(history []*Call) linear.Result {
 	if s.IsKV() {
-		return linear.Check(linear.KV, KVHistory(history), 0)
+		operations, err := s.KVHistory(history)
+		if err != nil {
+			return linear.Result{Verdict: linear.Unknown, Reason: err.Error()}
+		}
+		return linear.Check(linear.KV, operations, 0)
 	}
 	if s.Model == nil {
 		return linear.Result{Verdict: linear.Unknown, Reason: fmt.Sprintf("the service %s has no Model to check its history against", s.Name)}

@@ -31,11 +31,14 @@ func drawHistory(r *report.Recording) (string, error) {
 	}
 	var picture strings.Builder
 	if service.IsKV() {
-		operations := workload.KVHistory(history)
+		operations, err := service.KVHistory(history)
+		if err != nil {
+			return "", nil // The run's verdict says that the service needs a Model.
+		}
 		for i := range operations {
 			operations[i].Call, operations[i].Return = widen(operations[i].Call), widen(operations[i].Return)
 		}
-		err := linear.Visualize(&picture, linear.KV, operations, faultNotes(r))
+		err = linear.Visualize(&picture, linear.KV, operations, faultNotes(r))
 		return picture.String(), err
 	}
 	if v := r.Result.Violation; v != nil && v.Check == checkers.Panic && v.Nodes == 0 {
