@@ -41,13 +41,25 @@ type outcome struct {
 	Messages    int              `json:"messages"`
 	Faults      int              `json:"faults"`
 	Unfired     int              `json:"unfired_faults"`
+	Idle        []idleFault      `json:"idle_faults"`
 	Operations  int              `json:"operations"`
+	Completed   int              `json:"completed"`
+	Judged      bool             `json:"liveness_judged"`
+	Unjudged    string           `json:"liveness_unjudged_because,omitempty"`
 	Simulated   float64          `json:"simulated_seconds"`
 	Reached     []string         `json:"reached"`
-	Story       []string         `json:"story,omitempty"` // the lines after the headline
+	Story       []string         `json:"story,omitempty"` // the lines after the headline of a failure
+	Scope       []string         `json:"scope,omitempty"` // and of any other verdict
 	File        string           `json:"file,omitempty"`
 
 	Trace []json.RawMessage `json:"trace,omitempty"`
+}
+
+// An idleFault is one that changed nothing.
+type idleFault struct {
+	Fault int    `json:"fault"` // its place in the plan, from 1
+	Do    string `json:"do"`
+	Why   string `json:"why"`
 }
 
 // inspect makes one run, and all that the flags ask for. File is where its scenario is or will be, if anywhere.
@@ -120,11 +132,17 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 	}
 	o := &outcome{
 		Verdict: r.Verdict, Check: r.Check(), Message: r.Reason, Seed: s.Seed, Fingerprint: r.Fingerprint.String(),
-		Events: r.Events, Messages: r.Messages, Faults: len(s.Faults), Unfired: r.Unfired, Operations: len(r.History),
+		Events: r.Events, Messages: r.Messages, Faults: len(s.Faults), Unfired: len(r.Idle), Idle: []idleFault{},
+		Operations: len(r.History), Completed: r.Completed, Judged: r.Unjudged == "", Unjudged: r.Unjudged,
 		Simulated: r.Simulated.Seconds(), Reached: slices.Sorted(slices.Values(r.Reached)),
+	}
+	for _, idle := range r.Idle {
+		o.Idle = append(o.Idle, idleFault{idle.Index + 1, s.Faults[idle.Index].Do, idle.Why})
 	}
 	if r.Violation != nil {
 		o.Message = r.Violation.Message
+	} else {
+		o.Scope = report.Scope(s, r)
 	}
 	if r.Violation != nil && o.Check != checkers.Determinism {
 		if o.Story, err = report.Story(t, s); err != nil {
@@ -176,19 +194,15 @@ func (a *app) tell(o *outcome) {
 	switch o.Verdict {
 	case scenario.Fail:
 		fmt.Fprintf(a.stdout, "%s %s: %s (seed %d)\n", a.verdictWord(o.Verdict), text.Printable(o.Check), text.Printable(o.Message), o.Seed)
-		for _, line := range o.Story {
-			fmt.Fprintln(a.stdout, line)
-		}
 	case scenario.Unknown:
 		fmt.Fprintf(a.stdout, "%s: %s (seed %d)\n", a.verdictWord(o.Verdict), text.Printable(o.Message), o.Seed)
 	default:
-		faults := text.Count(o.Faults, "fault")
-		if o.Unfired > 0 {
-			faults += fmt.Sprintf(" (%d never fired)", o.Unfired)
-		}
 		fmt.Fprintf(a.stdout, "%s seed %d: %s, %s, %s and %s in %.3f simulated seconds; fingerprint %s\n", a.verdictWord(o.Verdict), o.Seed,
-			faults, text.Count(o.Operations, "operation"), text.Count(o.Messages, "message"),
+			text.Count(o.Faults, "fault"), text.Count(o.Operations, "operation"), text.Count(o.Messages, "message"),
 			text.Count(o.Events, "event"), o.Simulated, o.Fingerprint)
+	}
+	for _, line := range slices.Concat(o.Story, o.Scope) {
+		fmt.Fprintln(a.stdout, line)
 	}
 }
 

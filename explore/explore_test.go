@@ -122,9 +122,10 @@ func TestACampaignGoesOnAroundDeaths(t *testing.T) {
 }
 
 func TestAnEmptyCampaignIsNoPass(t *testing.T) {
-	served := map[string]int64{scenario.ReachedOperation: 1}
+	served := map[string]int64{scenario.ReachedOperation: 50}
 	for tally, want := range map[*explore.Tally]scenario.Verdict{
-		{Runs: 100}: scenario.Unknown,
+		{Runs: 100}:                  scenario.Unknown,
+		{Runs: 101, Reached: served}: scenario.Unknown,
 		{Runs: 100, Reached: served, Unknown: explore.Group{Count: 1, Seeds: []uint64{1}}}:    scenario.Pass,
 		{Runs: 100, Reached: served, Unknown: explore.Group{Count: 2, Seeds: []uint64{1, 2}}}: scenario.Unknown,
 	} {

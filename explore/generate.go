@@ -18,8 +18,9 @@ type Generator struct {
 	Target *scenario.Target
 	Pins   Pins
 
-	kinds []allowance
-	marks []string
+	kinds  []allowance
+	marks  []string
+	pinned []string // for each scenario
 }
 
 // NewGenerator reports an error if the pins do not fit the target.
@@ -28,7 +29,7 @@ func NewGenerator(t *scenario.Target, pins Pins) (*Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Generator{Target: t, Pins: pins}
+	g := &Generator{Target: t, Pins: pins, pinned: pins.names()}
 	_, g.marks = t.Names()
 	if g.kinds, err = pins.kinds(t); err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ type draft struct {
 	faults.Draw
 	g        *Generator
 	s        *scenario.Scenario
-	system   scenario.System
+	model    scenario.Model
 	warm     time.Duration // episodes wait this long, so that there is something to lose
 	echoes   bool          // some leader will hear old answers
 	uniform  bool
@@ -67,11 +68,11 @@ type draft struct {
 // Scenario returns the scenario that a seed names.
 func (g *Generator) Scenario(seed uint64) (*scenario.Scenario, error) {
 	d := &draft{g: g, s: scenario.New(g.Target), uniform: g.Pins.Strategy == Uniform, rand: sim.NewRand(seed, 'g')}
-	d.s.Seed, d.Rand = seed, &d.rand
+	d.s.Seed, d.s.Pinned, d.Rand = seed, slices.Clone(g.pinned), &d.rand
 	if err := d.cluster(); err != nil {
 		return nil, err
 	}
-	d.Timeout, d.ClockBound = d.system.Timeout, d.system.ClockBound
+	d.Timeout, d.ClockBound = d.model.Timeout, d.model.ClockBound
 	d.byzantine()
 	d.timing()
 	d.workload()
@@ -116,16 +117,35 @@ func (d *draft) cluster() (err error) {
 				s.Options[o.Name] = sim.Pick(d.Rand, o.Draw...)
 			}
 		}
-		if d.system, err = t.Prepare(s); err == nil {
+		d.model, err = t.Model(s)
+		if err == nil {
+			d.makeRoomFor(least)
 			return nil
 		}
 	}
 	return err
 }
 
+// makeRoomFor adds nodes until the target tolerates so many Byzantine ones, if the size is not pinned and any size does.
+func (d *draft) makeRoomFor(byzantine int) {
+	if d.model.Tolerates(byzantine) || d.g.Pins.Nodes != 0 {
+		return
+	}
+	t, s, drawn := d.g.Target, d.s, d.s.Nodes
+	// No known protocol needs more than five nodes for each Byzantine one, and one more.
+	for s.Nodes < min(5*byzantine+1, t.Nodes.OrDefault().Max) {
+		s.Nodes++
+		if model, err := t.Model(s); err == nil && model.Tolerates(byzantine) {
+			d.model = model
+			return
+		}
+	}
+	s.Nodes = drawn
+}
+
 // byzantine picks the faulty nodes. The first nodes are likelier, for protocols that rotate their leader begin there.
 func (d *draft) byzantine() {
-	count := d.system.Byzantine
+	count := d.model.Byzantine
 	switch {
 	case d.g.Pins.Byzantine != nil:
 		count = *d.g.Pins.Byzantine
@@ -161,7 +181,6 @@ const percent = sim.Percent
 // a time-out, as liveness needs; slower messages are faults.
 func (d *draft) timing() {
 	s, r := d.s, d.Rand
-	d.InOrder = d.system.InOrder
 	if d.uniform {
 		s.Network.Latency, s.Disk.Sync = sim.Range{Min: d.share(percent), Max: d.share(5 * percent)}, sim.Range{Max: d.share(percent)}
 		s.Calm = cmp.Or(d.g.Pins.Duration, 20*d.Timeout)
@@ -170,7 +189,7 @@ func (d *draft) timing() {
 	slowest := d.share(sim.Pick[sim.Ratio](r, 1, 1, 3, 3, 8, 8, 16) * percent)
 	s.Network.Latency = sim.Range{Min: (slowest / sim.Pick[time.Duration](r, 2, 10, 10, 50)).Truncate(time.Microsecond), Max: slowest}
 	s.Network.Distribution = sim.Pick(r, "", "", "", network.Distributions[1], network.Distributions[2])
-	s.Network.InOrder = !d.InOrder && r.OneIn(8)
+	s.Network.InOrder = !d.model.InOrder && r.OneIn(8)
 	s.Network.Encode = d.g.Target.Messages.Recode != nil && r.OneIn(32)
 	if r.OneIn(8) {
 		from := sim.ID(1 + r.IntN(s.Nodes))
@@ -194,8 +213,8 @@ func (d *draft) workload() {
 		w.Reads, w.Roam = sim.Pick[sim.Ratio](r, 0, 20, 50, 50, 70)*percent, sim.Pick[sim.Ratio](r, 0, 30, 100, 100)*percent
 		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 200, 400, 800) * percent)}
 		w.Timeout, w.Attempts = d.share(sim.Pick[sim.Ratio](r, 50, 100, 200)*percent), sim.Pick(r, 0, 1, 2)
-		if d.system.Outstanding > 1 && r.OneIn(3) {
-			w.Outstanding = 2 + r.IntN(min(d.system.Outstanding, 4)-1)
+		if d.model.Outstanding > 1 && r.OneIn(3) {
+			w.Outstanding = 2 + r.IntN(min(d.model.Outstanding, 4)-1)
 		}
 	}
 	w.Clients = cmp.Or(d.g.Pins.Clients, w.Clients)

@@ -29,7 +29,7 @@ type Pins struct {
 	Byzantine *int              `json:"byzantine,omitempty"` // exactly so many
 	Options   map[string]string `json:"options,omitempty"`
 	// Faults are the kinds that may be drawn. "default" stands for all under which the target promises to be
-	// correct, "-KIND" takes one away, and "none" is none.
+	// correct, "-KIND" takes one away, and "none" is none, as is a list that is empty but not nil.
 	Faults   []string      `json:"faults,omitempty"`
 	Strategy string        `json:"strategy,omitempty"`
 	Clients  int           `json:"clients,omitempty"`
@@ -59,6 +59,20 @@ func (p *Pins) Flags() (flags []string) {
 	return flags
 }
 
+// names returns what a scenario says is pinned. The duration is not among it: a shorter run is the point of shrinking.
+func (p *Pins) names() (names []string) {
+	add := func(set bool, name string) {
+		if set {
+			names = append(names, name)
+		}
+	}
+	add(p.Nodes != 0, scenario.PinnedNodes)
+	add(p.Byzantine != nil, scenario.PinnedByzantine)
+	add(p.Clients != 0, scenario.PinnedClients)
+	add(p.Faults != nil, scenario.PinnedFaults)
+	return append(names, slices.Sorted(maps.Keys(p.Options))...)
+}
+
 // Resolve checks the pins against a target, and returns them in their usual spelling.
 func (p Pins) Resolve(t *scenario.Target) (Pins, error) {
 	options := p.Options
@@ -74,6 +88,9 @@ func (p Pins) Resolve(t *scenario.Target) (Pins, error) {
 		if p.Options[o.Name], err = o.Parse(options[name]); err != nil {
 			return p, err
 		}
+	}
+	if p.Faults != nil && len(p.Faults) == 0 {
+		p.Faults = []string{"none"}
 	}
 	switch p.Strategy = strings.ToLower(p.Strategy); p.Strategy {
 	case Mixed, "":

@@ -18,7 +18,7 @@ func (d *draft) plan() {
 	benign, byzantine := make([]*faults.Kind, 0, len(d.g.kinds)), []*faults.Kind(nil)
 	for _, k := range d.g.kinds {
 		switch {
-		case !k.named && slices.Contains(d.system.Excludes, k.Name):
+		case !k.named && !d.model.Covers(k.Kind):
 		case !k.Byzantine:
 			benign = append(benign, k.Kind)
 		case s.Byzantine != "":
@@ -36,7 +36,6 @@ func (d *draft) plan() {
 		sparePlans.Put(scratch)
 	}()
 	d.background(benign)
-	d.InOrder = d.InOrder || s.Network.InOrder
 	d.benign, d.palette = benign, d.choose(benign, sim.Pick(r, 1, 2, 3))
 	if !slices.Contains(benign, d.operator) {
 		d.operator = nil
@@ -55,7 +54,7 @@ func (d *draft) plan() {
 		for range d.scaled(sim.Pick(r, 2, 2, 3, 3, 4, 5)) {
 			d.anyEpisode()
 		}
-		if d.allowed("request") != nil && d.system.Client == nil && (d.echoes || r.OneIn(4)) {
+		if d.allowed("request") != nil && d.model.Client == nil && (d.echoes || r.OneIn(4)) {
 			d.probe()
 		}
 		d.lasting()
@@ -71,7 +70,7 @@ func (d *draft) scaled(count int) int {
 func (d *draft) uniformPlan(kinds []*faults.Kind) {
 	n := &d.s.Network
 	for _, k := range kinds {
-		if chance := d.chanceOf(k); chance != nil {
+		if chance := faults.ChanceOf(k, n); chance != nil {
 			*chance, n.DelayBy = percent, sim.Range{Max: 2 * d.Timeout}
 		}
 	}
@@ -81,23 +80,10 @@ func (d *draft) uniformPlan(kinds []*faults.Kind) {
 	}
 }
 
-// chanceOf returns the network's chance of doing to any message what a kind does to some.
-func (d *draft) chanceOf(k *faults.Kind) *sim.Ratio {
-	switch n := &d.s.Network; k.Name {
-	case "drop":
-		return &n.Loss
-	case "duplicate":
-		return &n.Duplicate
-	case "delay":
-		return &n.Delay
-	}
-	return nil
-}
-
 func (d *draft) background(kinds []*faults.Kind) {
 	n := &d.s.Network
 	for _, k := range kinds {
-		if chance := d.chanceOf(k); chance != nil {
+		if chance := faults.ChanceOf(k, n); chance != nil {
 			*chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 1, 1, 1, 1, 3, 10, 25) * percent
 			if d.s.Nodes > 5 { // Among so many messages a third is only noise, and cannot be shrunk away.
 				*chance /= 3
@@ -142,7 +128,7 @@ func (d *draft) add(kind *faults.Kind, f faults.Fault) bool {
 	d.s.Faults = append(d.s.Faults, f)
 	last := len(d.s.Faults) - 1
 	drawn := &d.s.Faults[last]
-	if drawn.Do = kind.Name; (kind.Needs|kind.Takes)&faults.KeyFor == 0 {
+	if drawn.Do = kind.Name; !kind.Lasts() {
 		drawn.For = 0
 	}
 	if !kind.Draw(&d.Draw, drawn) {
@@ -154,11 +140,11 @@ func (d *draft) add(kind *faults.Kind, f faults.Fault) bool {
 // lasting sometimes adds a fault that the calm phase does not heal, where a quorum can do without its node.
 func (d *draft) lasting() {
 	s, r := d.s, d.Rand
-	if !r.OneIn(5) || s.Nodes-d.Byzantine.Len()-1 < d.system.Quorum(s.Nodes) {
+	if !r.OneIn(5) || d.model.Expendable() < 1 {
 		return
 	}
 	f := faults.Fault{Do: sim.Pick(r, "crash", "crash", "isolate"), At: r.Between(0, s.Calm), For: sim.Forever}
-	if f.Node = sim.Pick(r, faults.Leader, faults.Leader, faults.Follower); d.system.CutLinks && !r.OneIn(3) {
+	if f.Node = sim.Pick(r, faults.Leader, faults.Leader, faults.Follower); d.model.CutLinks && !r.OneIn(3) {
 		f.Do, f.From, f.To, f.Node = sim.Pick(r, "cut", "one-way", "one-way"), f.Node, sim.Pick(r, faults.Follower, faults.All), ""
 		if r.OneIn(2) {
 			f.From, f.To = f.To, f.From

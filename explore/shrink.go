@@ -46,6 +46,7 @@ const (
 type shrinker struct {
 	ctx    context.Context //nolint:containedctx // It lives for one call.
 	target *scenario.Target
+	bounds bounds
 	best   *scenario.Scenario
 	result *scenario.Result
 
@@ -56,6 +57,7 @@ type shrinker struct {
 }
 
 // Shrink returns the smallest scenario that it can find which fails the same check as s, at the same panic site.
+// It keeps what s pins, and leaves the target's fault model no further than s does: what was admitted stays admitted.
 // The result lists every cause: its operations, and each message that was lost, delayed or duplicated.
 func Shrink(ctx context.Context, t *scenario.Target, s *scenario.Scenario) (*Shrunk, error) {
 	first, err := scenario.Run(t, s, scenario.Probes{})
@@ -65,7 +67,7 @@ func Shrink(ctx context.Context, t *scenario.Target, s *scenario.Scenario) (*Shr
 	if first.Verdict != scenario.Fail {
 		return nil, ErrPasses
 	}
-	k := &shrinker{ctx: ctx, target: t, best: s.Clone(), result: first, budget: max(shrinkBudget, 30*first.Events)}
+	k := &shrinker{ctx: ctx, target: t, bounds: boundsOf(t, s), best: s.Clone(), result: first, budget: max(shrinkBudget, 30*first.Events)}
 	k.shrink()
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -151,6 +153,9 @@ func (k *shrinker) tryUnder(seeds int, edit func(*scenario.Scenario)) bool {
 	}
 	candidate := k.best.Clone()
 	edit(candidate)
+	if !k.bounds.admit(candidate) {
+		return false
+	}
 	others := sim.NewRand(uint64(k.spent), 's')
 	for try := 0; try < seeds && k.spent < k.budget; try++ {
 		r, err := scenario.Run(k.target, candidate, scenario.Probes{})

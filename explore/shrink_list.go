@@ -38,9 +38,10 @@ func (k *shrinker) listChances() {
 		for i := range n.Links {
 			n.Links[i].Loss = 0
 		}
+		n.Links = slices.DeleteFunc(n.Links, func(l network.Link) bool { return l.Latency == sim.Range{} })
 	})
 	for i := len(k.best.Faults) - 1; i >= 0; i-- {
-		if f := k.best.Faults[i]; f.Chance != 0 && !k.try(func(s *scenario.Scenario) { s.Faults[i].Chance = 0 }) {
+		if f := k.best.Faults[i]; f.Chance > 0 && !k.try(func(s *scenario.Scenario) { s.Faults[i].Chance = 0 }) {
 			listed := list(i, f)
 			k.try(func(s *scenario.Scenario) { s.Faults = append(slices.Delete(s.Faults, i, i+1), listed...) })
 		}

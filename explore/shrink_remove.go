@@ -109,7 +109,7 @@ func (k *shrinker) lowerChances() {
 func (k *shrinker) resetOptions() {
 	for _, o := range k.target.Options {
 		if value, ok := k.best.Options[o.Name]; ok {
-			if value == o.Default {
+			if value == o.Default && !k.best.Pins(o.Name) {
 				delete(k.best.Options, o.Name)
 			} else {
 				k.try(func(s *scenario.Scenario) { delete(s.Options, o.Name) })

@@ -44,10 +44,10 @@ func (t *Tally) addRun(seed uint64, r *scenario.Result) {
 	for _, name := range r.Reached {
 		t.reach(name, 1)
 	}
-	switch r.Verdict {
-	case scenario.Fail:
+	switch {
+	case r.Verdict == scenario.Fail:
 		t.addGroup(groupOf(seed, r.Violation, r.Fingerprint.String()))
-	case scenario.Unknown:
+	case r.Verdict == scenario.Unknown && !r.Empty(): // Verdict judges the share of empty runs by itself.
 		t.Unknown.add(&Group{Count: 1, Seeds: []uint64{seed}, Message: r.Reason})
 	}
 }
@@ -114,6 +114,9 @@ func (t *Tally) Verdict() (verdict scenario.Verdict, reason string) {
 			text.Number(t.Unknown.Count), text.Count(t.Runs, "run"), t.Unknown.Seeds[0], t.Unknown.Message)
 	case t.Reached[scenario.ReachedOperation] == 0:
 		return scenario.Unknown, fmt.Sprintf("no operation completed in %s, so nothing was tested", text.Count(t.Runs, "run"))
+	case 2*t.Reached[scenario.ReachedOperation] < t.Runs:
+		return scenario.Unknown, fmt.Sprintf("an operation completed in only %s of %s, so most tested nothing",
+			text.Number(t.Reached[scenario.ReachedOperation]), text.Count(t.Runs, "run"))
 	}
 	return scenario.Pass, ""
 }

@@ -1,8 +1,6 @@
 package faults
 
 import (
-	"fmt"
-
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -28,17 +26,18 @@ func drawAudience(d *Draw, f *Fault) bool {
 	return true
 }
 
-func tellSaying(format string) func(*Action) string {
+// tellSaying returns a Tell that says what one node does to its messages, or several to theirs.
+func tellSaying(one, several string) func(*Action) string {
 	return func(a *Action) string {
 		words, _ := a.messages()
-		return list(a.Node) + " " + fmt.Sprintf(format, words)
+		return tell(one, several)(a) + " " + words
 	}
 }
 
 var silent = &Kind{
 	Name: "silent", Doc: "say nothing, to everyone or to some nodes or clients",
 	Needs: KeyNode, Takes: sayingKeys, Weight: 3, Byzantine: true,
-	Draw: drawAudience, Start: startRule(network.Drop), Tell: tellSaying("withholds its %s"),
+	Draw: drawAudience, Start: startRule(network.Drop), Tell: tellSaying("withholds its", "withhold their"),
 }
 
 var lag = &Kind{
@@ -50,7 +49,7 @@ var lag = &Kind{
 	},
 	Start: startRule(network.Delay),
 	Tell: func(a *Action) string {
-		return tellSaying("sends its %s ")(a) + sim.FormatDuration(a.Fault.By) + " late"
+		return tellSaying("sends its", "send their")(a) + " " + sim.FormatDuration(a.Fault.By) + " late"
 	},
 }
 
@@ -69,7 +68,7 @@ var replay = &Kind{
 			return nil
 		}})
 	},
-	Tell: tellSaying("replays old messages along with its %s"),
+	Tell: tellSaying("replays old messages along with its", "replay old messages along with their"),
 }
 
 var amnesia = &Kind{

@@ -8,10 +8,10 @@ import (
 
 // Faults of a clock. It can run fast or slow and jump forward, but never backward. If the target's safety rests
 // on a bound on drift, drawn faults keep within it, and a clock jumps only before its node starts.
-// A clock has one rate: of drifts that overlap, the latest sets it and the first to end resets it.
+// A clock has one rate: that of the latest drift among those in force.
 
 var drift = &Kind{
-	Name: "drift", Doc: "make a node's clock run fast or slow by a rate",
+	Name: driftName, Doc: "make a node's clock run fast or slow by a rate",
 	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 1,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.For, f.Rate = d.Victim(f), 0, sim.Pick[sim.Ratio](d.Rand, -70, -30, -5, 5, 50, 200)*sim.Percent
@@ -21,10 +21,11 @@ var drift = &Kind{
 		return true
 	},
 	Start: startDrift, Tell: tellDrift,
+	Exceeds: func(f *Fault, bound sim.Ratio) bool { return max(f.Rate, -f.Rate) > bound },
 }
 
 var wildClock = &Kind{
-	Name: "wild-clock", Doc: "drift far beyond any bound that the target states",
+	Name: wildClockName, Doc: "drift far beyond any bound that the target states",
 	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 6, OnRequest: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.Rate = d.Victim(f), sim.Pick[sim.Ratio](d.Rand, -95, -90, -75, 300, 900)*sim.Percent
@@ -37,8 +38,20 @@ var wildClock = &Kind{
 func startDrift(a *Action) func() {
 	return a.Each(func(e *sim.Env) func() {
 		e.SetClock(0, a.Fault.Rate)
-		return func() { e.SetClock(0, 0) }
+		return func() { e.SetClock(0, a.earlierRate(e)) }
 	})
+}
+
+const driftName, wildClockName = "drift", "wild-clock"
+
+// earlierRate returns the rate that a node's clock has without this action.
+func (a *Action) earlierRate(e *sim.Env) sim.Ratio {
+	for other := range a.overlapping(e) {
+		if other.Fault.Do == driftName || other.Fault.Do == wildClockName {
+			return other.Fault.Rate
+		}
+	}
+	return 0
 }
 
 func tellDrift(a *Action) string {
@@ -62,6 +75,7 @@ var jump = &Kind{
 		}
 		return nil
 	},
+	Exceeds: func(f *Fault, _ sim.Ratio) bool { return f.At > 0 || f.Cued() },
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the clock of %s jumps forward by %s", list(a.Node), sim.FormatDuration(a.Fault.By))
 	},

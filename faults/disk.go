@@ -8,7 +8,10 @@ import (
 
 // Faults of a disk. It can be slow, hang and return errors; a node that stops on such an error is restarted.
 // Losing what was synced is outside the model of most protocols, and happens only on request.
-// Errors of one sort do not add up: of those that overlap, the first to end ends all.
+
+func (a *Action) idleWithoutSyncs() {
+	a.IdleUnless(a.growsOnNodes((*sim.Env).Syncs), "the node made no sync meanwhile")
+}
 
 var slowDisk = &Kind{
 	Name: "slow-disk", Doc: "make each sync take longer by some time",
@@ -18,6 +21,7 @@ var slowDisk = &Kind{
 		return drawVictim(d, f)
 	},
 	Start: func(a *Action) func() {
+		a.idleWithoutSyncs()
 		return a.Each(func(e *sim.Env) func() {
 			e.DiskFault().Slow += a.Fault.By
 			return func() { e.DiskFault().Slow -= a.Fault.By }
@@ -32,6 +36,7 @@ var stallDisk = &Kind{
 	Name: "stall-disk", Doc: "let no new sync complete",
 	Needs: KeyNode | KeyFor, Weight: 1, Draw: drawVictim,
 	Start: func(a *Action) func() {
+		a.idleWithoutSyncs()
 		until := a.Sim.Now() + sim.MaxTime
 		if a.Fault.For != sim.Forever {
 			until = min(a.Sim.Now()+a.Fault.For, a.CalmAt)
@@ -52,16 +57,28 @@ var diskError = &Kind{
 		return drawVictim(d, f)
 	},
 	Start: func(a *Action) func() {
+		a.idleWithoutSyncs()
 		return a.Each(func(e *sim.Env) func() {
-			fails := &e.DiskFault().FailSync
-			if a.Fault.How == "write" {
-				fails = &e.DiskFault().FailWrite
+			a.failDisk(e)
+			return func() {
+				e.DiskFault().FailSync, e.DiskFault().FailWrite = false, false
+				for other := range a.overlapping(e) {
+					if other.kind == a.kind {
+						other.failDisk(e)
+					}
+				}
 			}
-			*fails = true
-			return func() { *fails = false }
 		})
 	},
 	Tell: func(a *Action) string { return "the disk of " + list(a.Node) + " returns errors" },
+}
+
+func (a *Action) failDisk(e *sim.Env) {
+	if a.Fault.How == "write" {
+		e.DiskFault().FailWrite = true
+	} else {
+		e.DiskFault().FailSync = true
+	}
 }
 
 var corrupt = &Kind{
@@ -69,6 +86,7 @@ var corrupt = &Kind{
 	Needs: KeyNode, Takes: KeyFor, Weight: 6, OnRequest: true, Whole: true, Kills: true, Draw: drawVictim,
 	Start: func(a *Action) func() {
 		restart := a.crash(sim.LoseAll)
+		a.hasChanged = nil // The damage is done even to a node that was down.
 		return func() {
 			for _, e := range a.Node {
 				e.Corrupt()

@@ -12,7 +12,6 @@ type Draw struct {
 	Rand       *sim.Rand
 	Timeout    time.Duration // the target's time scale
 	ClockBound sim.Ratio     // the drift that the target's safety allows, or zero if it needs no bound
-	InOrder    bool          // links must keep order
 }
 
 // Span returns a duration between two shares of the time scale, with each doubling about as likely as the next.

@@ -22,31 +22,35 @@ type Fault struct {
 	// At is when the fault starts or, if it has a trigger, when it begins to watch for it.
 	At time.Duration `key:"at"`
 	// When is the trigger: a kind of observation such as "leads" or "syncs", "sends TYPE", "receives TYPE", or a mark.
-	When  string        `key:"when"`
-	On    Who           `key:"on"`    // only these nodes' observations count
-	Times int           `key:"times"` // it fires on so many observations in a row, if more than one
-	After time.Duration `key:"after"` // the trigger, or the fault before; with none, it falls between two effects of one handler
+	When string `key:"when" zero:"name a trigger, or leave it out to go by the clock"`
+	// On names the nodes whose observations count, if not all do.
+	On Who `key:"on" zero:"nothing could trigger the fault; leave it out for any node"`
+	// Times makes the fault fire on so many observations in a row, if more than one.
+	Times int `key:"times" zero:"the fault would never fire; leave it out for once"`
+	// After is the wait after the trigger, or after the fault before. With none, it falls between two effects of one handler.
+	After time.Duration `key:"after"`
 
 	Do      string `key:"do"`
 	How     string `key:"how"`
-	Node    Who    `key:"node"`
-	Side    Who    `key:"side"`
-	From    Who    `key:"from"`
-	To      Who    `key:"to"`
-	Message string `key:"message"`
+	Node    Who    `key:"node" zero:"the fault would hit nobody"`
+	Side    Who    `key:"side" zero:"a side needs somebody on it"`
+	From    Who    `key:"from" zero:"no message would match; write all, or leave it out, for every sender"`
+	To      Who    `key:"to" zero:"no message would match; write all, or leave it out, for every receiver"`
+	Message string `key:"message" zero:"no message would match; leave it out for every type"`
 	// Nth counts the trigger's observations from 1 or, without a trigger, the messages that match.
-	Nth    int       `key:"nth"`
-	Chance sim.Ratio `key:"chance"` // the share of matching messages; zero for all
+	Nth int `key:"nth" zero:"it counts from 1"`
+	// Chance is the share of matching messages: zero for all, and [sim.Never] for none.
+	Chance sim.Ratio `key:"chance,explicit"`
 
 	Add      Who `key:"add"`
 	Remove   Who `key:"remove"`
 	Learners Who `key:"learners"`
 
 	By    time.Duration `key:"by"`
-	Every time.Duration `key:"every"`
-	Rate  sim.Ratio     `key:"rate"`
+	Every time.Duration `key:"every" zero:"time would stand still; give at least 1us"`
+	Rate  sim.Ratio     `key:"rate" zero:"the clock would not drift; 10% is a tenth fast, and -10% a tenth slow"`
 	// For is how long it lasts. Zero is until the calm phase, which ends every fault that is not for [sim.Forever].
-	For time.Duration `key:"for"`
+	For time.Duration `key:"for" zero:"the fault would end as it begins; give at least 1us, or leave it out to last until the calm phase"`
 }
 
 // Keys is a set of the parameters of a fault.
@@ -148,11 +152,13 @@ func (v *Vocabulary) Validate(f *Fault) error {
 	switch takes := kind.Needs | kind.Takes; {
 	case keys&^takes != 0:
 		return fmt.Errorf("%s takes no %s; it takes %s", f.Do, keys&^takes, takes)
+	case kind.Needs&^keys == KeyBy:
+		return fmt.Errorf("%s needs by, a time above 0s", f.Do)
 	case kind.Needs&^keys != 0:
 		return fmt.Errorf("%s needs %s", f.Do, kind.Needs&^keys)
 	case max(f.At, f.After, f.By, f.Every) > sim.MaxTime:
 		return errors.New("only for can be forever")
-	case f.Chance < 0 || f.Chance > sim.Always:
+	case !f.Chance.IsChance():
 		return fmt.Errorf("chance %s is not between 0%% and 100%%", f.Chance)
 	case f.Rate <= -sim.Always:
 		return fmt.Errorf("rate %s would stop the clock", f.Rate)

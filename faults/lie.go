@@ -68,14 +68,14 @@ var lie = &Kind{
 	Start: func(a *Action) func() {
 		return a.tellLie(&a.Lies[slices.IndexFunc(a.Lies, func(l Lie) bool { return l.Name == a.Fault.How })])
 	},
-	Tell: func(a *Action) string { return tellSaying("lies in its %s: ")(a) + a.Fault.How },
+	Tell: func(a *Action) string { return tellSaying("lies in its", "lie in their")(a) + ": " + a.Fault.How },
 }
 
 func (a *Action) tellLie(told *Lie) (undo func()) {
 	rule, liar, reached := a.rule(network.Alter), new(Liar), false
-	rule.Alter = func(p *sim.Packet, r *sim.Rand) (said []network.Lie) {
+	rule.Alter = func(p *sim.Packet, r *sim.Rand) (lies []network.Lie, replaced bool) {
 		if told.Messages != nil && !slices.Contains(told.Messages, a.Sim.Text(p.Type)) {
-			return nil
+			return nil, false
 		}
 		*liar = Liar{
 			From: p.From.ID(), To: p.To.ID(), Node: p.From.Node(), Faulty: a.Byzantine,
@@ -86,20 +86,18 @@ func (a *Action) tellLie(told *Lie) (undo func()) {
 		p.From.Excuse(true)
 		note := cmp.Or(liar.note, told.Name)
 		if instead != nil {
-			said = append(said, network.Lie{Body: instead, Note: note})
-		} else if liar.extra != nil {
-			said = append(said, network.Lie{Body: p.Body})
+			lies = append(lies, network.Lie{Body: instead, Note: note})
 		}
 		for _, message := range liar.extra {
-			said = append(said, network.Lie{Body: message, Note: note})
+			lies = append(lies, network.Lie{Body: message, Note: note})
 		}
-		if said != nil && !reached {
+		if lies != nil && !reached {
 			reached = true
 			a.Sim.Reach("lie " + told.Name)
 		}
-		return said
+		return lies, instead != nil
 	}
-	return a.Network.Add(rule)
+	return a.enforce(rule, "the node sent nothing that it could lie about")
 }
 
 // memory is how many messages the faulty nodes remember.

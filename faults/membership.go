@@ -52,9 +52,12 @@ var Reconfigure = &Kind{
 		c.Remove = setOf(a.Remove) &^ c.Add
 		c.Learners = setOf(a.Learners) &^ c.Add &^ c.Remove
 		size := (c.Add | c.Remove | c.Learners).Len()
-		if c.Joint = a.Fault.How == "joint" || size > 1; size > 0 {
-			Ask(a, func(node Reconfigurer) { node.Reconfigure(c) })
+		c.Joint = a.Fault.How == "joint" || size > 1
+		if size == 0 {
+			a.Idle("there was nobody to add or remove")
+			return nil
 		}
+		Ask(a, func(node Reconfigurer) { node.Reconfigure(c) })
 		return nil
 	},
 	Tell: func(a *Action) string {
@@ -83,9 +86,12 @@ var Transfer = &Kind{
 		return d.Nodes > 1
 	},
 	Start: func(a *Action) func() {
-		if to := a.To[0].ID(); !to.IsClient() {
-			Ask(a, func(node Transferrer) { node.TransferLeadership(to) })
+		to := a.To[0].ID()
+		if to.IsClient() {
+			a.Idle("a client cannot lead")
+			return nil
 		}
+		Ask(a, func(node Transferrer) { node.TransferLeadership(to) })
 		return nil
 	},
 	Tell: func(a *Action) string { return list(a.Node) + " is asked to hand over to " + list(a.To) },
@@ -93,7 +99,12 @@ var Transfer = &Kind{
 
 // Ask calls f as a handler of each of an action's nodes that is up. N is the nodes' type, or an interface of theirs.
 func Ask[N any](a *Action, f func(N)) {
+	asked := false
+	a.IdleUnless(func() bool { return asked }, "the node was down")
 	for _, e := range a.Node {
-		e.Call(func() { f(e.Node().(N)) })
+		e.Call(func() {
+			asked = true
+			f(e.Node().(N))
+		})
 	}
 }

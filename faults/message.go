@@ -38,14 +38,7 @@ var delay = &Kind{
 
 var hold = &Kind{
 	Name: "hold", Doc: "hold messages back, and release them together when the fault ends", Takes: messageKeys,
-	Draw: func(d *Draw, f *Fault) bool {
-		fits := drawMessages(d, f)
-		if d.InOrder {
-			f.Message, f.Chance = "", 0
-		}
-		return fits
-	},
-	Start: startRule(network.Hold), Tell: tellMessages("held back"),
+	Draw: drawMessages, Start: startRule(network.Hold), Tell: tellMessages("held back"),
 }
 
 func drawMessages(d *Draw, f *Fault) bool {
@@ -66,7 +59,16 @@ func drawMessages(d *Draw, f *Fault) bool {
 }
 
 func startRule(action network.Action) func(*Action) func() {
-	return func(a *Action) func() { return a.Network.Add(a.rule(action)) }
+	return func(a *Action) func() { return a.enforce(a.rule(action), "no message matched") }
+}
+
+// enforce puts a rule in force, and says why the action is idle if the rule never acts.
+func (a *Action) enforce(r *network.Rule, why string) (undo func()) {
+	if r.Chance == sim.Never {
+		why = "the chance is 0%"
+	}
+	a.IdleUnless(func() bool { return r.Acted() > 0 }, why)
+	return a.Network.Add(r)
 }
 
 func (a *Action) rule(action network.Action) *network.Rule {
@@ -83,6 +85,19 @@ func (a *Action) rule(action network.Action) *network.Rule {
 	return r
 }
 
+// ChanceOf returns a network's chance of doing to any message what a kind does to some, or nil if it has none.
+func ChanceOf(k *Kind, n *network.Config) *sim.Ratio {
+	switch k {
+	case drop:
+		return &n.Loss
+	case duplicate:
+		return &n.Duplicate
+	case delay:
+		return &n.Delay
+	}
+	return nil
+}
+
 // ForIncident returns the fault that does to one message what a rule of this fault, or chance, did to it.
 func (f Fault) ForIncident(i network.Incident) Fault {
 	one := Fault{Do: f.Do, How: f.How, Node: Who(i.From), To: Who(i.To), Message: i.Type, Nth: i.Nth, By: i.By}
@@ -90,8 +105,8 @@ func (f Fault) ForIncident(i network.Incident) Fault {
 		one.From, one.Node = one.Node, ""
 		one.Do = [...]string{network.Drop: "drop", network.Duplicate: "duplicate", network.Delay: "delay", network.Hold: "hold"}[i.Action]
 	}
-	if i.Action == network.Hold {
-		one.For = f.At + f.For
+	if i.Action == network.Hold && f.For != 0 {
+		one.For = f.At + min(f.For, sim.Forever-f.At) // It begins at time zero, and ends when f does.
 	}
 	return one
 }

@@ -30,6 +30,19 @@ func (p *Plan) sever(one, other []*sim.Env) (heal func()) {
 	return func() { there(); back() }
 }
 
+const noTraffic = "no message was sent over those links"
+
+// exchanged returns how many messages two groups have sent each other.
+func (p *Plan) exchanged(one, other []*sim.Env) int {
+	return p.Network.Traffic(one, other) + p.Network.Traffic(other, one)
+}
+
+// separate is sever as the whole effect of an action.
+func (a *Action) separate(one, other []*sim.Env) (heal func()) {
+	a.IdleUnless(grows(func() int { return a.exchanged(one, other) }), noTraffic)
+	return a.sever(one, other)
+}
+
 func drawSide(d *Draw, f *Fault) bool {
 	if !f.Cued() && d.Rand.OneIn(2) {
 		f.Side = d.Some(sim.FirstNodes(d.Nodes))
@@ -61,14 +74,14 @@ var isolate = &Kind{
 	Name: "isolate", Doc: "cut a node off from every other node",
 	Needs: KeyNode, Takes: KeyFor, Weight: 6, Whole: true,
 	Draw:  func(d *Draw, f *Fault) bool { return drawVictim(d, f) && d.Nodes > 1 },
-	Start: func(a *Action) func() { return a.sever(a.Node, a.nodes) },
+	Start: func(a *Action) func() { return a.separate(a.Node, a.nodes) },
 	Tell:  tell("is cut off from the other nodes", "are each cut off from the other nodes"),
 }
 
 var partition = &Kind{
 	Name: "partition", Doc: "split the nodes in two; clients named in the side reach only it",
 	Needs: KeySide, Takes: KeyFor, Weight: 4, Whole: true, Draw: drawSide,
-	Start: func(a *Action) func() { return a.sever(a.Side, except(a.nodes, a.Side)) },
+	Start: func(a *Action) func() { return a.separate(a.Side, except(a.nodes, a.Side)) },
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the network splits: %s | %s", list(a.Side), list(except(a.nodes, a.Side)))
 	},
@@ -77,7 +90,7 @@ var partition = &Kind{
 var cut = &Kind{
 	Name: "cut", Doc: "cut the links between some nodes or clients and others, both ways",
 	Needs: KeyFrom | KeyTo, Takes: KeyFor, Draw: drawPair,
-	Start: func(a *Action) func() { return a.sever(a.From, a.To) },
+	Start: func(a *Action) func() { return a.separate(a.From, a.To) },
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the link between %s and %s is cut", list(apart(a.From, a.To)), list(apart(a.To, a.From)))
 	},
@@ -86,7 +99,10 @@ var cut = &Kind{
 var oneWay = &Kind{
 	Name: "one-way", Doc: "cut links in one direction only",
 	Needs: KeyFrom | KeyTo, Takes: KeyFor, Draw: drawPair,
-	Start: func(a *Action) func() { return a.Network.Cut(a.From, a.To) },
+	Start: func(a *Action) func() {
+		a.IdleUnless(grows(func() int { return a.Network.Traffic(a.From, a.To) }), noTraffic)
+		return a.Network.Cut(a.From, a.To)
+	},
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("nothing from %s reaches %s", list(apart(a.From, a.To)), list(apart(a.To, a.From)))
 	},
@@ -99,7 +115,7 @@ var bridge = &Kind{
 		f.Node = sim.Pick(d.Rand, Follower, d.AnyNode())
 		return drawSide(d, f) && d.Nodes > 2
 	},
-	Start: func(a *Action) func() { return a.sever(except(a.Side, a.Node), except(a.nodes, a.Side, a.Node)) },
+	Start: func(a *Action) func() { return a.separate(except(a.Side, a.Node), except(a.nodes, a.Side, a.Node)) },
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the network splits: %s | %s, and only %s reaches both",
 			list(except(a.Side, a.Node)), list(except(a.nodes, a.Side, a.Node)), list(a.Node))
@@ -115,26 +131,42 @@ var flap = &Kind{
 		return drawSide(d, f)
 	},
 	Start: func(a *Action) func() {
-		var heal, toggle func()
-		over := false
-		toggle = func() {
-			if heal != nil {
-				heal()
-				heal = nil
-			} else if !over {
-				heal = partition.Start(a)
-			}
-			if !over {
-				a.Sim.At(a.Sim.Now()+a.Fault.Every, uint32(2*a.index), toggle)
-			}
-		}
-		toggle()
-		return func() {
-			over = true
-			toggle()
-		}
+		f := &flapping{action: a}
+		f.toggle()
+		return f.stop
 	},
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("%s, on and off every %s", partition.Tell(a), sim.FormatDuration(a.Fault.Every))
 	},
+}
+
+// A flapping partition is one that is in force for a period, and then not for the next.
+type flapping struct {
+	action  *Action
+	heal    func() // nil while the links work
+	stopped bool
+}
+
+func (f *flapping) toggle() {
+	a := f.action
+	switch {
+	case f.stopped:
+		return
+	case f.heal == nil:
+		f.heal = partition.Start(a)
+	default:
+		if !a.settle() {
+			a.Idle(noTraffic) // What is sent from now on gets through.
+		}
+		f.heal()
+		f.heal = nil
+	}
+	a.Sim.At(a.Sim.Now()+a.Fault.Every, uint32(2*a.index), f.toggle)
+}
+
+func (f *flapping) stop() {
+	f.stopped = true
+	if f.heal != nil {
+		f.heal()
+	}
 }

@@ -16,22 +16,23 @@ type World struct {
 	Voters  int           // in the first configuration
 	Timeout time.Duration // the target's time scale
 	CalmAt  time.Duration // or Forever, if that is not known yet
-	// Prompt makes a client send a read or a write to a node now.
-	Prompt func(to sim.ID, read bool)
+	// Prompt makes a client send a read or a write to a node now, and reports whether one was free to.
+	Prompt func(to sim.ID, read bool) bool
 }
 
 // A Plan executes the faults of one run.
 type Plan struct {
 	World
 	faults   []Fault
-	fired    []bool
+	outcomes []outcome  // by fault
 	nodes    []*sim.Env // instances that are not clients
 	envs     *sim.Arena[*sim.Env]
 	triggers [sim.Kinds][]trigger
 	actions  []*Action // that are in force
+	awaited  []*Action // that were over at once, and whose effect may still come
 	firings  []Firing
-	used     []*Kind
-	started  bool
+	reached  []*Kind
+	dice     dice
 	calm     bool
 	damage   Damage
 
@@ -39,20 +40,11 @@ type Plan struct {
 	led            bool
 	epoch          uint64
 	voters         []sim.NodeSet // as each node last reported them
-	down           []int         // faults that keep each instance down
+	lives          []life        // by instance
 
 	remembers bool
 	seen      []any
 	splits    map[sim.ID]*split
-}
-
-// Damage is what the calm phase does not heal.
-type Damage struct {
-	Lost    sim.NodeSet // cannot be counted on for a quorum
-	Touched sim.NodeSet // may miss messages from a lost node
-	Links   bool        // some lost node is still partly connected
-	Fitful  bool        // some lost node comes and goes, or is only slow
-	Beyond  bool        // a fault outside every fault model has happened
 }
 
 // A Firing is one start of a fault, with its time and roles resolved.
@@ -68,8 +60,15 @@ const startRank = 2 * MaxFaults
 func Start(world World, faults []Fault) *Plan {
 	envs := world.Sim.Envs()
 	p := &Plan{
-		World: world, faults: slices.Clip(faults), nodes: envs[:len(envs)-world.Clients], envs: sim.ArenaOf[*sim.Env](world.Sim), leader: 1, used: make([]*Kind, 0, 8), actions: make([]*Action, 0, 8), fired: make([]bool, 0, len(faults)),
-		voters: make([]sim.NodeSet, world.Nodes+1), down: make([]int, len(envs)),
+		World: world, faults: slices.Clip(faults), leader: 1,
+		nodes:    envs[:len(envs)-world.Clients],
+		envs:     sim.ArenaOf[*sim.Env](world.Sim),
+		outcomes: sim.ArenaOf[outcome](world.Sim).Make(len(faults))[:0],
+		actions:  make([]*Action, 0, 8),
+		reached:  make([]*Kind, 0, 8),
+		dice:     dice{at: -1},
+		voters:   make([]sim.NodeSet, world.Nodes+1),
+		lives:    sim.ArenaOf[life](world.Sim).Make(len(envs)),
 	}
 	for id := range p.voters {
 		p.voters[id] = sim.FirstNodes(world.Voters)
@@ -82,7 +81,6 @@ func Start(world World, faults []Fault) *Plan {
 		p.schedule(index)
 	}
 	p.Sim.At(0, startRank, func() {
-		p.started = true
 		for _, e := range envs {
 			p.revive(e)
 		}
@@ -101,13 +99,17 @@ func (p *Plan) schedule(index int) {
 	if kind := p.Kind(f.Do); kind == lie || kind == replay {
 		p.startRemembering()
 	}
-	if p.fired = append(p.fired, false); !f.Then || index == 0 || p.fired[index-1] {
-		p.Sim.At(f.At, uint32(2*index), func() { p.arm(index, nil, 0) })
+	if f.Then && index > 0 && !p.outcomes[index-1].fired {
+		p.outcomes = append(p.outcomes, outcome{why: notPreceded})
+		return
 	}
+	p.outcomes = append(p.outcomes, outcome{why: tooLate})
+	p.Sim.At(f.At, uint32(2*index), func() { p.arm(index, nil, 0) })
 }
 
 // arm lets a fault begin to watch for its trigger, or cues it if it has none.
 func (p *Plan) arm(index int, that *sim.Env, peer sim.ID) {
+	p.outcomes[index].why = tooLate
 	switch f := &p.faults[index]; {
 	case p.calm:
 	case f.At > p.Sim.Now():
@@ -119,19 +121,13 @@ func (p *Plan) arm(index int, that *sim.Env, peer sim.ID) {
 	}
 }
 
-func (p *Plan) revive(e *sim.Env) {
-	if p.down[e.Index()] == 0 {
-		e.Restart()
-	}
-}
-
 // fire starts a fault, and lets the next go on if it waits for this one.
 func (p *Plan) fire(index int, that *sim.Env, peer sim.ID) {
 	if p.calm {
 		return
 	}
-	first := !p.fired[index]
-	p.fired[index] = true
+	first := !p.outcomes[index].fired
+	p.outcomes[index].fired = true
 	if a := p.begin(index, that, peer); that == nil && len(a.Node) > 0 {
 		that = a.Node[0]
 	} else if that == nil && len(a.To) == 1 {
@@ -147,35 +143,21 @@ func (p *Plan) begin(index int, that *sim.Env, peer sim.ID) *Action {
 	a := sim.ArenaOf[Action](p.Sim).New()
 	a.Plan, a.Fault, a.index = p, p.faults[index], index
 	a.kind = p.Kind(a.Fault.Do)
-	a.Rand = sim.NewRand(p.Sim.Seed(), uint64(p.Sim.Now()), 'f')
-	aim := aim{plan: p, that: that, peer: peer, rand: a.Rand}
-	resolved := a.aims()
-	for i, who := range a.Fault.Aims() {
-		if *who == "" {
-			continue
-		}
-		envs := aim.resolve(*who)
-		if who == &a.Fault.Node {
-			envs = slices.DeleteFunc(envs, func(e *sim.Env) bool {
-				return e.ID().IsClient() || a.kind.Byzantine && !p.Byzantine.Has(e.ID())
-			})
-		}
-		if *resolved[i] = envs; len(envs) == 0 && Keys(1)<<i < KeyAdd {
-			return a
-		}
+	a.Rand = p.dice.next(p.Sim)
+	if why := a.takeAim(that, peer); why != "" {
+		p.outcomes[index].why = why
+		return a
 	}
 	if p.Sim.Tracing() {
 		a.record()
 	}
-	if !slices.Contains(p.used, a.kind) {
-		p.used = append(p.used, a.kind)
-		p.Sim.Reach("fault " + a.kind.Name)
-	}
-	p.damage.Beyond = p.damage.Beyond || a.kind.OnRequest
 	trigger := p.Sim.SetCause(a.event.Cause)
 	a.start()
 	p.Sim.SetCause(trigger)
 	if a.undo == nil {
+		if !a.settle() {
+			p.awaited = append(p.awaited, a)
+		}
 		return a
 	}
 	p.actions = append(p.actions, a)
@@ -187,6 +169,23 @@ func (p *Plan) begin(index int, that *sim.Env, peer sim.ID) *Action {
 		p.Sim.At(p.Sim.Now()+lasts, uint32(2*index+1), a.end)
 	}
 	return a
+}
+
+// dice are the random streams of the faults that start at one moment. They are named by the moment, and not by
+// a place in the plan, so that removing one fault leaves the draws of those at other times alone.
+type dice struct {
+	at      time.Duration
+	started uint64   // faults at that moment
+	roles   sim.Rand // each of them draws on from where the one before stopped
+}
+
+// next returns the stream of a fault that starts now.
+func (d *dice) next(s *sim.Sim) sim.Rand {
+	if now := s.Now(); now != d.at {
+		*d = dice{at: now, roles: sim.NewRand(s.Seed(), uint64(now), 'f')}
+	}
+	d.started++
+	return sim.NewRand(s.Seed(), uint64(d.at), 'k', d.started)
 }
 
 // End ends, at a time, every firing of the plan's fault with that index, as if its For had said so.
@@ -207,20 +206,8 @@ func (p *Plan) Calm() Damage {
 			a.end()
 		}
 	}
+	p.settleAll()
 	return p.damage
-}
-
-// Active reports whether any fault is in force.
-func (p *Plan) Active() bool { return len(p.actions) > 0 }
-
-// Unfired returns how many faults of the plan have never come to fire.
-func (p *Plan) Unfired() (count int) {
-	for _, fired := range p.fired {
-		if !fired {
-			count++
-		}
-	}
-	return count
 }
 
 // Firings returns the faults that have started. They are kept only while there is a trace.

@@ -8,7 +8,42 @@ import (
 )
 
 // Faults of a process. A crash takes its memory and, depending on how, the writes that it had not synced;
-// it restarts when the fault ends. A pause takes only time.
+// it restarts when the fault ends. A pause takes only time. A node that is down starts only once
+// every crash and every pause of it has ended.
+
+// A life is what the plan knows of one instance's ups and downs.
+type life struct {
+	keptDown int // by so many faults
+	putOff   int // how often they have kept it from starting
+}
+
+// keepDown keeps an instance from starting until release is called.
+func (p *Plan) keepDown(e *sim.Env) (release func()) {
+	p.lives[e.Index()].keptDown++
+	return func() {
+		p.lives[e.Index()].keptDown--
+		p.revive(e)
+	}
+}
+
+// revive starts an instance that is down, unless something keeps it so.
+func (p *Plan) revive(e *sim.Env) {
+	if e.Up() {
+		return
+	}
+	if l := &p.lives[e.Index()]; l.keptDown > 0 {
+		l.putOff++
+		return
+	}
+	e.Restart()
+	for _, a := range p.actions {
+		if a.restarted != nil {
+			a.restarted(e)
+		}
+	}
+}
+
+func (p *Plan) startsPutOff(e *sim.Env) int { return p.lives[e.Index()].putOff }
 
 var crashHows = []string{sim.LoseAll: "lose", sim.KeepAll: "keep", sim.Tear: "tear"}
 
@@ -54,13 +89,13 @@ func agree(envs []*sim.Env, one, several string) string {
 }
 
 func (a *Action) crash(loss sim.Loss) (restart func()) {
+	if loss != sim.LoseDisk && !slices.ContainsFunc(a.Node, (*sim.Env).Up) {
+		a.IdleUnless(a.growsOnNodes(a.startsPutOff), "the node was down anyway")
+	}
 	return a.Each(func(e *sim.Env) func() {
-		a.down[e.Index()]++
+		release := a.keepDown(e)
 		e.Crash(loss)
-		return func() {
-			a.down[e.Index()]--
-			a.revive(e)
-		}
+		return release
 	})
 }
 
@@ -74,14 +109,14 @@ var pause = &Kind{
 	Name: "pause", Doc: "freeze a node; its clock runs on and its input waits",
 	Needs: KeyNode, Takes: KeyFor, Whole: true, Draw: drawSleepers,
 	Start: func(a *Action) func() {
-		if !a.started {
-			return a.crash(sim.KeepAll) // It starts late.
-		}
+		waits := func(e *sim.Env) int { return e.HeldUp() + a.startsPutOff(e) }
+		a.IdleUnless(a.growsOnNodes(waits), "the node had nothing to do meanwhile")
 		return a.Each(func(e *sim.Env) func() {
+			release := a.keepDown(e)
 			if !e.Up() {
-				return func() {}
+				return release
 			}
-			return e.Pause()
+			return all(e.Pause(), release)
 		})
 	},
 	Tell: tell("is paused", "are paused"),
@@ -95,7 +130,9 @@ var request = &Kind{
 		return f.Cued()
 	},
 	Start: func(a *Action) func() {
-		a.Prompt(a.Node[0].ID(), a.Fault.How != "write")
+		if !a.Prompt(a.Node[0].ID(), a.Fault.How != "write") {
+			a.Idle("no client was free, with an operation left to draw")
+		}
 		return nil
 	},
 	Tell: func(a *Action) string { return "a client turns to " + list(a.Node) },

@@ -60,6 +60,7 @@ type trigger struct {
 
 func (p *Plan) watch(index int) {
 	f := &p.faults[index]
+	p.outcomes[index].why = notCued
 	kind, name := parseTrigger(f.When)
 	count := func(n int) int32 { return int32(min(max(n, 1), math.MaxInt32)) }
 	p.triggers[kind] = append(sim.ArenaOf[trigger](p.Sim).Grow(p.triggers[kind], 1), trigger{index, p.Sim.Name(name), count(f.Nth) - 1, count(f.Times)})
@@ -81,7 +82,7 @@ func (p *Plan) Observe(e *sim.Env, o *sim.Observation) {
 	case sim.Reconfigures:
 		p.voters[e.ID()] = sim.NodeSet(o.Args[0])
 	case sim.Halts:
-		p.Sim.At(p.Sim.Now()+p.Timeout/2, startRank+1+uint32(e.Index()), func() { p.revive(e) })
+		p.Sim.At(p.Sim.Now()+p.Timeout/2, startRank+1+uint32(e.Index()), p.keepDown(e))
 	case sim.Sends, sim.Receives:
 		if p.remembers && p.Byzantine.Has(e.ID()) {
 			p.remember(o.Message)
@@ -119,6 +120,7 @@ func (p *Plan) pull(e *sim.Env, o *sim.Observation) {
 // cue fires a fault whose moment has come, once its After has passed.
 func (p *Plan) cue(index int, that *sim.Env, peer sim.ID) {
 	if after := p.faults[index].After; after > 0 {
+		p.outcomes[index].why = tooLate
 		p.Sim.At(p.Sim.Now()+after, uint32(2*index), func() { p.fire(index, that, peer) })
 	} else {
 		p.fire(index, that, peer)

@@ -26,11 +26,17 @@ var twin = &Kind{
 	},
 	Start: func(a *Action) func() {
 		var undos []func()
+		var twins []*sim.Env
 		for id := range setOf(a.Node).All() {
 			if s := a.splits[id]; s != nil {
-				undos = append(undos, s.show(a))
+				undos, twins = append(undos, s.begin(a)), append(twins, s.second...)
 			}
 		}
+		audience := a.Side
+		if audience == nil {
+			audience = a.Sim.Envs()
+		}
+		a.IdleUnless(grows(func() int { return a.exchanged(twins, audience) }), "no message passed between the twin and its side")
 		return all(undos...)
 	},
 	Tell: func(a *Action) string {
@@ -57,11 +63,12 @@ func Twins(faults []Fault, byzantine sim.NodeSet) (nodes sim.NodeSet) {
 	return nodes
 }
 
-// A split is how the network is divided between two twins. The latest twin fault decides it.
+// A split is how the network is divided between two twins. The latest twin fault in force decides it.
 type split struct {
+	plan          *Plan
 	first, second []*sim.Env // one instance each
+	inForce       []*Action
 	heal          func()
-	by            *Action
 }
 
 func (p *Plan) hideCopies() {
@@ -72,30 +79,41 @@ func (p *Plan) hideCopies() {
 		if p.splits == nil {
 			p.splits = map[sim.ID]*split{}
 		}
-		s := &split{first: []*sim.Env{p.nodes[e.ID()-1]}, second: []*sim.Env{e}}
-		s.heal = p.sever(s.second, p.Sim.Envs())
+		s := &split{plan: p, first: []*sim.Env{p.nodes[e.ID()-1]}, second: []*sim.Env{e}}
+		s.heal = s.divide()
 		p.splits[e.ID()] = s
 	}
 }
 
-func (s *split) show(a *Action) (undo func()) {
-	everyone := a.Sim.Envs()
-	s.heal()
-	s.by, s.heal = a, func() {}
-	if a.Side != nil {
-		// Second copies talk to each other, and so do first copies: faulty nodes collude.
-		side := slices.DeleteFunc(slices.Clone(everyone), func(e *sim.Env) bool {
-			if a.splits[e.ID()] != nil {
-				return !e.IsCopy()
-			}
-			return !slices.Contains(a.Side, e)
-		})
-		s.heal = all(a.sever(s.first, side), a.sever(s.second, except(everyone, side)))
-	}
+func (s *split) begin(a *Action) (end func()) {
+	s.inForce = append(s.inForce, a)
+	s.redivide()
 	return func() {
-		if s.by == a {
-			s.heal()
-			s.by, s.heal = nil, a.sever(s.second, everyone)
-		}
+		s.inForce = slices.DeleteFunc(s.inForce, func(other *Action) bool { return other == a })
+		s.redivide()
 	}
+}
+
+func (s *split) redivide() {
+	s.heal()
+	s.heal = s.divide()
+}
+
+func (s *split) divide() (heal func()) {
+	p, everyone := s.plan, s.plan.Sim.Envs()
+	if len(s.inForce) == 0 {
+		return p.sever(s.second, everyone)
+	}
+	latest := s.inForce[len(s.inForce)-1]
+	if latest.Side == nil {
+		return func() {}
+	}
+	// Second copies talk to each other, and so do first copies: faulty nodes collude.
+	side := slices.DeleteFunc(slices.Clone(everyone), func(e *sim.Env) bool {
+		if p.splits[e.ID()] != nil {
+			return !e.IsCopy()
+		}
+		return !slices.Contains(latest.Side, e)
+	})
+	return all(p.sever(s.first, side), p.sever(s.second, except(everyone, side)))
 }

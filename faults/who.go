@@ -14,6 +14,12 @@ import (
 // Roles are resolved when the fault starts.
 type Who string
 
+// MaxNames is the most names and roles in one Who: well above every node, twin and client.
+const MaxNames = 2000
+
+// ErrTooManyNames is the error for more.
+var ErrTooManyNames = fmt.Errorf("a list has at most %s names and roles", text.Number(MaxNames))
+
 // The roles.
 const (
 	Leader   Who = "leader"   // the node that last led the highest epoch, or n1 if none has
@@ -105,6 +111,9 @@ func (w Who) Split() (id sim.ID, twin string) {
 }
 
 func (v *Vocabulary) validateWho(f *Fault, who Who, clientsToo bool) error {
+	if strings.Count(string(who), ",") >= MaxNames {
+		return ErrTooManyNames
+	}
 	for term := range who.Terms() {
 		switch id, twin := term.Split(); {
 		case id == 0 && !slices.Contains(roles, string(term)):
@@ -130,7 +139,30 @@ type aim struct {
 	that  *sim.Env
 	peer  sim.ID
 	taken sim.NodeSet // named so far
-	rand  sim.Rand
+}
+
+// takeAim resolves the action's names and roles. If one that it cannot do without fits nobody, it says so.
+func (a *Action) takeAim(that *sim.Env, peer sim.ID) (why string) {
+	aim := aim{plan: a.Plan, that: that, peer: peer}
+	resolved := a.aims()
+	for i, who := range a.Fault.Aims() {
+		if *who == "" {
+			continue
+		}
+		envs := aim.resolve(*who)
+		why = fitsNobody
+		if who == &a.Fault.Node {
+			envs = slices.DeleteFunc(envs, isClient)
+		}
+		if who == &a.Fault.Node && a.kind.Byzantine {
+			envs, why = slices.DeleteFunc(envs, func(e *sim.Env) bool { return !a.Byzantine.Has(e.ID()) }), notFaulty
+		}
+		*resolved[i] = envs
+		if optional := Keys(1)<<i >= KeyAdd; len(envs) == 0 && !optional {
+			return why
+		}
+	}
+	return ""
 }
 
 func (a *aim) resolve(who Who) (envs []*sim.Env) {
@@ -152,9 +184,9 @@ func (a *aim) resolve(who Who) (envs []*sim.Env) {
 		case Former:
 			id = p.former
 		case Follower:
-			id = (p.voters[p.leader] &^ a.taken &^ sim.SetOf(p.leader)).Pick(&a.rand)
+			id = (p.voters[p.leader] &^ a.taken &^ sim.SetOf(p.leader)).Pick(&p.dice.roles)
 		case Outsider:
-			id = (sim.FirstNodes(p.Nodes) &^ a.taken &^ p.voters[p.leader]).Pick(&a.rand)
+			id = (sim.FirstNodes(p.Nodes) &^ a.taken &^ p.voters[p.leader]).Pick(&p.dice.roles)
 		case Others:
 			nodes = sim.FirstNodes(p.Nodes) &^ a.taken
 		case All:

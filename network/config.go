@@ -26,11 +26,12 @@ type Config struct {
 }
 
 // A Link overrides the latency or the loss from one node or client to another. A zero ID means all.
+// A zero Latency or Loss overrides nothing: use [sim.Instant] and [sim.Never] for none.
 type Link struct {
-	From    sim.ID    `key:"from"`
-	To      sim.ID    `key:"to"`
-	Latency sim.Range `key:"latency"`
-	Loss    sim.Ratio `key:"loss"`
+	From    sim.ID    `key:"from" zero:"leave it out for every sender"`
+	To      sim.ID    `key:"to" zero:"leave it out for every receiver"`
+	Latency sim.Range `key:"latency,explicit"`
+	Loss    sim.Ratio `key:"loss,explicit"`
 }
 
 // Distributions are the shapes that latency can have within its range: flat; a bell around the middle;
@@ -53,7 +54,7 @@ func (c *Config) Validate() error {
 		chances = append(chances, l.Loss)
 	}
 	for _, p := range chances {
-		if p < 0 || p > sim.Always {
+		if !p.IsChance() {
 			return fmt.Errorf("the network's chance of %s is not between 0%% and 100%%", p)
 		}
 	}
@@ -67,6 +68,9 @@ func (c *Config) Validate() error {
 func (c *Config) MaxLatency() time.Duration {
 	longest := c.Latency.Max
 	for _, l := range c.Links {
+		if l.From == 0 && l.To == 0 && l.Latency != (sim.Range{}) {
+			longest = 0 // It overrides every link.
+		}
 		longest = max(longest, l.Latency.Max)
 	}
 	return longest

@@ -2,6 +2,7 @@ package network
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -25,6 +26,8 @@ type Network struct {
 	counts   [][]uint32 // messages so far, by type and link
 
 	rules     []*Rule
+	held      []heldPacket // in the order in which they were sent
+	verdict   verdict
 	chance    Rule // stands for chance while it acts
 	packet    sim.Packet
 	settles   time.Duration
@@ -36,7 +39,9 @@ type link struct {
 	latency sim.Range
 	loss    sim.Ratio
 	last    time.Duration // the latest arrival so far
-	cuts    int
+	cuts    int32
+	held    int32 // messages that wait on it
+	sent    int   // messages so far, whatever became of them
 }
 
 // New connects all instances of a simulation, whose nodes must have been added before its clients.
@@ -68,24 +73,59 @@ func New(s *sim.Sim, config Config) *Network {
 			}
 		}
 	}
+	for _, own := range config.Links {
+		n.override(own)
+	}
+	n.chancy = n.chancy || slices.ContainsFunc(n.links, func(l link) bool { return l.loss > 0 })
 	s.SetNetwork(n)
 	return n
 }
 
 func (n *Network) connect(base uint64, from, to *sim.Env) {
-	l := link{key: sim.Mix(sim.Mix(base, from.Key()), to.Key()), latency: n.config.Latency, loss: n.config.Loss}
-	for _, own := range n.config.Links {
-		if (own.From == 0 || own.From == from.ID()) && (own.To == 0 || own.To == to.ID()) {
-			if own.Latency.Max > 0 {
-				l.latency = own.Latency
-			}
-			if own.Loss > 0 {
-				l.loss = own.Loss
+	key := sim.Mix(sim.Mix(base, from.Key()), to.Key())
+	n.links[n.link(from, to)] = link{key: key, latency: n.config.Latency, loss: n.config.Loss}
+}
+
+func (n *Network) override(own Link) {
+	for l := range n.between(n.instances(own.From), n.instances(own.To)) {
+		switch own.Latency {
+		case sim.Range{}:
+		case sim.Instant:
+			l.latency = sim.Range{}
+		default:
+			l.latency = own.Latency
+		}
+		if own.Loss != 0 {
+			l.loss = max(own.Loss, 0)
+		}
+	}
+}
+
+// instances returns those that live at an address, or all of them for the zero ID.
+func (n *Network) instances(id sim.ID) []*sim.Env {
+	switch {
+	case id == 0:
+		return n.sim.Envs()
+	case id.IsClient():
+		return n.clients[id.Client()-1 : id.Client()]
+	case n.nodes[id][1] == nil:
+		return n.nodes[id][:1]
+	}
+	return n.nodes[id][:]
+}
+
+// between yields the links from each of some instances to each of some others.
+func (n *Network) between(from, to []*sim.Env) iter.Seq[*link] {
+	return func(yield func(*link) bool) {
+		for _, a := range from {
+			for _, b := range to {
+				linked := a != b && (!a.ID().IsClient() || !b.ID().IsClient())
+				if linked && !yield(&n.links[n.link(a, b)]) {
+					return
+				}
 			}
 		}
 	}
-	n.chancy = n.chancy || l.loss > 0
-	n.links[n.link(from, to)] = l
 }
 
 // link numbers the links: a row for each node, then a shorter one for each client, as clients do not talk to clients.
@@ -134,6 +174,7 @@ func (n *Network) carry(from, to *sim.Env, typ sim.Name, body any) {
 	}
 	count := &n.counts[typ][index]
 	*count++
+	l.sent++
 	key := sim.Mix(l.key^n.sim.Key(typ), uint64(*count))
 	key = sim.Mix(key, key>>32)
 	takes := latency(n.shape, l.latency, key)
@@ -160,7 +201,7 @@ func (n *Network) countType(typ sim.Name) {
 }
 
 func (n *Network) transmit(p *sim.Packet, l *link, takes time.Duration) {
-	if n.config.InOrder && p.Fate&(sim.Dropped|sim.Cut) == 0 {
+	if n.config.InOrder && !isStopped(p) {
 		now := n.sim.Now()
 		l.last = max(l.last, now+takes)
 		takes = l.last - now
@@ -174,17 +215,22 @@ func (n *Network) transmit(p *sim.Packet, l *link, takes time.Duration) {
 // Cut stops all messages from each of some instances to each of some others, until heal is called.
 // Cuts may overlap.
 func (n *Network) Cut(from, to []*sim.Env) (heal func()) {
-	change := func(by int) {
-		for _, a := range from {
-			for _, b := range to {
-				if a != b && (!a.ID().IsClient() || !b.ID().IsClient()) {
-					n.links[n.link(a, b)].cuts += by
-				}
-			}
+	for l := range n.between(from, to) {
+		l.cuts++
+	}
+	return func() {
+		for l := range n.between(from, to) {
+			l.cuts--
 		}
 	}
-	change(1)
-	return func() { change(-1) }
+}
+
+// Traffic returns how many messages each of some instances has sent to each of some others, whatever became of them.
+func (n *Network) Traffic(from, to []*sim.Env) (messages int) {
+	for l := range n.between(from, to) {
+		messages += l.sent
+	}
+	return messages
 }
 
 // Calm ends loss, duplication and delay by chance.
@@ -193,5 +239,5 @@ func (n *Network) Calm() { n.chancy = false }
 // Settles returns the time until which a delayed message holds up a link that keeps order.
 func (n *Network) Settles() time.Duration { return n.settles }
 
-// Disturbs reports whether messages are being lost, duplicated or delayed by chance.
-func (n *Network) Disturbs() bool { return n.chancy }
+// Disturbs reports whether chance has lost, duplicated or delayed a message, and may again.
+func (n *Network) Disturbs() bool { return n.chancy && n.chance.acted > 0 }

@@ -94,3 +94,19 @@ func TestARuleForOneMessageDisturbsNoOther(t *testing.T) {
 	}).numbers
 	require.Equal(t, slices.DeleteFunc(whole, func(n int) bool { return n == 17 }), rest)
 }
+
+func TestALinkCanHaveNoLossAndNoLatency(t *testing.T) {
+	config := network.Config{Latency: spread, Loss: sim.Always, Links: []network.Link{{Latency: sim.Instant, Loss: sim.Never}}}
+	require.Equal(t, make([]time.Duration, sent), send(config, nil).times)
+	require.Zero(t, config.MaxLatency())
+}
+
+func TestNothingOvertakesAHeldMessageOnALinkThatKeepsOrder(t *testing.T) {
+	a := send(network.Config{Latency: spread, InOrder: true}, func(n *network.Network, from, _ []*sim.Env) {
+		from[0].After(time.Second, n.Add(&network.Rule{Nth: 17, Action: network.Hold}))
+	})
+	require.Len(t, a.numbers, sent)
+	require.True(t, slices.IsSorted(a.numbers))
+	require.Less(t, a.times[15], time.Second)
+	require.Greater(t, a.times[16], time.Second)
+}

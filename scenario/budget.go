@@ -38,7 +38,7 @@ func (x *Execution) allowance() (total, base int) {
 	if x.scenario.Budget > 0 {
 		return x.scenario.Budget, base
 	}
-	timeouts := int(x.sim.Now() / x.system.Timeout)
+	timeouts := int(x.sim.Now() / x.model.Timeout)
 	return base + timeouts*(40*links+200*nodes) + len(x.History())*(10*nodes*nodes+50), base
 }
 
@@ -48,7 +48,7 @@ func (x *Execution) checkBudget() {
 		return
 	}
 	b.audited = steps
-	if x.sim.Now()-b.movedAt >= x.system.Timeout {
+	if x.sim.Now()-b.movedAt >= x.model.Timeout {
 		b.moved, b.movedAt = steps, x.sim.Now()
 	}
 	total, base := x.allowance()
@@ -63,11 +63,11 @@ func (x *Execution) checkBudget() {
 	switch haste := x.haste(); {
 	case haste != "":
 		x.unknown = fmt.Sprintf("the run used up its budget of %s events, as %s makes them far faster than the target's time-out of %s",
-			text.Number(total), haste, sim.FormatDuration(x.system.Timeout))
+			text.Number(total), haste, sim.FormatDuration(x.model.Timeout))
 		x.end()
 	case steps-stalled > base/2:
 		storm(stalled, "within one time-out, and no client was served")
-	case x.calm.judged && !x.calm.served && steps-starved > base/2:
+	case x.calm.judged() && !x.calm.served && steps-starved > base/2:
 		storm(starved, "in the calm phase, and no client was served")
 	default:
 		x.unknown = fmt.Sprintf("the run used up its budget of %s events; raise budget in the scenario", text.Number(total))
@@ -78,7 +78,7 @@ func (x *Execution) checkBudget() {
 // haste names a part of the scenario that can make a storm by itself, for which the nodes are not to blame.
 func (x *Execution) haste() string {
 	const most = 1000 // events in one time-out
-	brief := x.system.Timeout / most
+	brief := x.model.Timeout / most
 	if x.clients.Timeout < brief {
 		return "the clients' timeout"
 	}

@@ -5,27 +5,32 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// The calm phase. Liveness is judged only inside the fault model: while the nodes that are honest, live and
+// The calm phase. Liveness is judged only inside the [Model]: while the nodes that are honest, live and
 // connected hold a quorum of every configuration in force, on a network that is fast for the time-outs.
 type calm struct {
-	begun   bool
-	judged  bool
-	quiet   time.Duration // when no link or disk is held up any more by a fault that has ended
-	sound   sim.NodeSet   // honest, live and connected to each other
-	current sim.NodeSet   // those of them that must catch up
+	begun    bool
+	excuse   string        // why no progress is due; empty if it is
+	needless bool          // every operation had ended before it began
+	quiet    time.Duration // when no link or disk is held up any more by a fault that has ended
+	sound    sim.NodeSet   // honest, live and connected to each other
+	current  sim.NodeSet   // those of them that must catch up
 
-	oldest   int           // no operation before this place in the history is waiting
-	served   bool          // the clients are done
-	servedAt time.Duration // and since then the nodes are to reach goal
-	goal     uint64
+	oldest     int           // no operation before this place in the history is waiting
+	answeredAt time.Duration // when a client was last answered
+	served     bool          // the clients are done
+	servedAt   time.Duration // and since then the nodes are to reach goal
+	goal       uint64
 
 	watched   bool          // the run goes on until a leader has stayed in office for a while
 	leaders   int           // that have begun since the clients were served
 	stirredAt time.Duration // when one last began or ended
 }
+
+func (c *calm) judged() bool { return c.begun && c.excuse == "" }
 
 // At equal times the calm phase begins after faults and before operations, and is judged after both.
 const (
@@ -52,38 +57,66 @@ func (x *Execution) beginCalm() {
 	if x.sim.Tracing() {
 		x.sim.Record(nil, sim.Event{Kind: sim.CalmEvent})
 	}
-	damage, c, system := x.plan.Calm(), &x.calm, &x.system
+	damage, c := x.plan.Calm(), &x.calm
 	c.begun, x.budget.calmed = true, x.sim.Steps()
 	c.sound = sim.FirstNodes(x.plan.Nodes) &^ x.plan.Byzantine &^ damage.Lost
-	if system.CatchUp {
+	if x.model.CatchUp {
 		c.current = c.sound &^ damage.Touched
 	}
-	roundTrip := 2 * (x.scenario.Network.MaxLatency() + x.scenario.Disk.Sync.Max)
-	c.judged = system.Deadline != sim.Forever && roundTrip <= system.Timeout &&
-		x.plan.Byzantine.Len() <= system.Byzantine && !damage.Beyond && (system.CutLinks || !damage.Links) &&
-		x.progress.Quorate(c.sound, system.Quorum)
-	c.watched = system.Stable && damage.Links && !damage.Fitful
+	c.excuse = x.excuse(damage)
+	c.watched = x.model.Stable && damage.Links && !damage.Fitful
 	c.quiet = max(x.sim.Now(), x.network.Settles())
 	for id := range c.sound.All() {
 		c.quiet = max(c.quiet, x.sim.Envs()[id-1].DiskBusyUntil())
 	}
 	x.workload.Calm()
+	c.needless = x.workload.Done()
 	x.judge()
 }
 
-func (x *Execution) observeCalm(o *sim.Observation) {
-	if o.Kind == sim.Reconfigures && !x.progress.Quorate(x.calm.sound, x.system.Quorum) {
-		x.calm.judged = false
+// excuse says why the target owes no progress in the calm phase, or nothing if it does.
+func (x *Execution) excuse(damage faults.Damage) string {
+	if breaches := x.model.breaches(x.plan.Changed); len(breaches) > 0 {
+		return breaches[0].Text
 	}
+	if x.model.Deadline == sim.Forever {
+		return "with these options the target promises no progress"
+	}
+	return x.model.damageBreach(damage, x.calm.sound, x.isQuorate())
+}
+
+func (x *Execution) isQuorate() bool { return x.progress.Quorate(x.calm.sound, x.model.Quorum) }
+
+// unjudged says why the run that has ended tells nothing about liveness, or nothing if it does.
+func (x *Execution) unjudged() string {
 	c := &x.calm
+	switch {
+	case !c.begun:
+		return "the run ended before the calm phase"
+	case c.excuse != "":
+		return c.excuse
+	case c.needless:
+		return "no operation was left for the calm phase"
+	case !c.served && (x.violation == nil || x.violation.Check != checkers.Liveness):
+		return "the run ended before the clients' deadline"
+	}
+	return ""
+}
+
+func (x *Execution) observeCalm(o *sim.Observation) {
+	c := &x.calm
+	if o.Kind == sim.Reconfigures && c.judged() && !x.isQuorate() {
+		c.excuse = noQuorum(c.sound)
+	}
 	if !c.served {
 		return
 	}
 	if o.Kind == sim.Leads || o.Kind == sim.StopsLeading {
 		c.stirredAt = x.sim.Now()
 	}
-	if o.Kind == sim.Leads && c.watched && c.judged {
-		if c.leaders++; c.leaders == maxLeaders {
+	if o.Kind == sim.Leads && c.watched && c.judged() {
+		c.leaders++
+		if c.leaders == maxLeaders {
 			x.fail(x.unstable())
 		}
 	}
@@ -99,40 +132,57 @@ func (x *Execution) endIfSettled() {
 		}
 		c.served, c.servedAt, c.goal = true, x.sim.Now(), x.progress.Highest()
 	}
-	if !c.judged {
-		x.end()
-	} else if x.progress.Behind(c.current, c.goal) == 0 && (!c.watched || x.sim.Now()-max(c.servedAt, c.stirredAt) >= stableAfter*x.system.Timeout) {
-		x.sim.Reach(ReachedLivenessCheck)
+	stable := !c.watched || x.sim.Now()-max(c.servedAt, c.stirredAt) >= stableAfter*x.model.Timeout
+	if !c.judged() || stable && x.progress.Behind(c.current, c.goal) == 0 {
 		x.end()
 	}
 }
 
 // judge looks for whoever is overdue, once in every time-out.
 func (x *Execution) judge() {
-	if x.endIfSettled(); x.over {
+	x.endIfSettled()
+	if x.over {
 		return
 	}
-	c, history, now := &x.calm, x.History(), x.sim.Now()
+	if x.calm.served {
+		x.judgeNodes()
+	} else {
+		x.judgeClients()
+	}
+	x.sim.At(x.sim.Now()+x.model.Timeout, judgeRank, x.judge)
+}
+
+// judgeClients tells slow from stuck: the wait counts from when any client was last answered. No operations are
+// drawn any more, so a backlog that drains comes to an end, and a client that is starved is then left waiting alone.
+func (x *Execution) judgeClients() {
+	c, history := &x.calm, x.History()
 	for c.oldest < len(history) && !history[c.oldest].Waiting() {
 		c.oldest++
 	}
-	since := max(c.quiet, c.servedAt)
-	switch {
-	case c.served && now-since > x.system.Deadline && x.progress.Behind(c.current, c.goal) != 0:
-		x.fail(x.laggards(now - since))
-	case c.oldest == len(history):
-	case !c.judged:
-		if now-max(since, history[c.oldest].Wanted) > unjudgedWait*x.system.Timeout {
+	if c.oldest == len(history) {
+		return
+	}
+	since := max(c.quiet, history[c.oldest].Wanted)
+	stuck := x.sim.Now() - max(since, c.answeredAt)
+	if !c.judged() {
+		if stuck > unjudgedWait*x.model.Timeout {
 			x.end()
 		}
-	default:
-		// The built-in client may have to time out on every node before it finds one that works.
-		search := 2 * time.Duration(x.plan.Nodes) * x.clients.Timeout
-		if waited := now - max(since, history[c.oldest].Wanted); waited > x.system.Deadline+search {
-			x.fail(x.starved(waited))
-		}
+		return
 	}
-	x.sim.At(now+x.system.Timeout, judgeRank, x.judge)
+	// The built-in client may have to time out on every node before it finds one that works.
+	search := 2 * time.Duration(x.plan.Nodes) * x.clients.Timeout
+	if stuck > x.model.Deadline+search {
+		x.fail(x.starved(x.sim.Now() - since))
+	}
+}
+
+func (x *Execution) judgeNodes() {
+	c := &x.calm
+	waited := x.sim.Now() - max(c.quiet, c.servedAt)
+	if waited > x.model.Deadline && x.progress.Behind(c.current, c.goal) != 0 {
+		x.fail(x.laggards(waited))
+	}
 }
 
 func (x *Execution) starved(waited time.Duration) *checkers.Violation {

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"reflect"
@@ -43,10 +44,10 @@ func (d *decoder) decode(path string, node *yaml.Node, into reflect.Value) error
 	case node.Tag == "!!null":
 		return nil
 	case into.Type() == reflect.TypeFor[faults.Who]() && node.Kind == yaml.SequenceNode:
-		var terms []string
-		err := d.decodeList(path, node, reflect.ValueOf(&terms).Elem())
-		into.SetString(strings.Join(terms, ","))
-		return err
+		return decodeWho(path, node, into)
+	case into.Type() == reflect.TypeFor[[]string]() && node.Kind == yaml.ScalarNode:
+		into.Set(reflect.ValueOf([]string{node.Value}))
+		return nil
 	case kind == reflect.Slice:
 		return d.decodeList(path, node, into)
 	case kind == reflect.Map, kind == reflect.Struct && !isText:
@@ -90,6 +91,22 @@ func decodeScalar(value string, into reflect.Value) (err error) {
 	return err
 }
 
+func decodeWho(path string, list *yaml.Node, into reflect.Value) error {
+	if len(list.Content) > faults.MaxNames {
+		return wrong(path, "%s: %w", lastKey(path), faults.ErrTooManyNames)
+	}
+	terms := make([]string, len(list.Content))
+	for i, item := range list.Content {
+		item = cmp.Or(item.Alias, item)
+		if item.Kind != yaml.ScalarNode || isBlank(item) {
+			return wrong(path, "each item of %s takes one name or role", lastKey(path))
+		}
+		terms[i] = item.Value
+	}
+	into.SetString(strings.Join(terms, ","))
+	return nil
+}
+
 func (d *decoder) decodeList(path string, node *yaml.Node, into reflect.Value) error {
 	if node.Kind != yaml.SequenceNode {
 		return wrong(path, "%s takes a list, with each item after a dash", lastKey(path))
@@ -111,46 +128,68 @@ func (d *decoder) decodeMapping(path string, node *yaml.Node, into reflect.Value
 	}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := strings.ToLower(pair[0].Value), pair[1]
+		key, value := strings.ToLower(pair[0].Value), cmp.Or(pair[1].Alias, pair[1])
 		place := below(path, key)
-		if d.lines[place] = pair[0].Line; seen[key] {
+		d.lines[place] = pair[0].Line
+		if seen[key] {
 			return wrong(place, "%.60q is given twice", key)
 		}
 		seen[key] = true
+		decodeEntry := d.decodeField
 		if into.Kind() == reflect.Map {
-			var setting string
-			if err := d.decode(place, value, reflect.ValueOf(&setting).Elem()); err != nil {
-				return err
-			}
-			if into.IsNil() {
-				into.Set(reflect.MakeMap(into.Type()))
-			}
-			into.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(setting))
-		} else if field, err := fieldFor(into, key, value); err == nil {
-			if err := d.decode(place, value, field); err != nil {
-				return err
-			}
-		} else if !d.lenient {
-			return keyError{place, err}
+			decodeEntry = d.decodeSetting
+		}
+		if err := decodeEntry(place, key, value, into); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func (d *decoder) decodeSetting(place, key string, value *yaml.Node, into reflect.Value) error {
+	var setting string
+	if err := d.decode(place, value, reflect.ValueOf(&setting).Elem()); err != nil {
+		return err
+	}
+	if into.IsNil() {
+		into.Set(reflect.MakeMap(into.Type()))
+	}
+	into.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(setting))
+	return nil
+}
+
+func (d *decoder) decodeField(place, key string, value *yaml.Node, into reflect.Value) error {
+	i, err := fieldFor(into.Type(), key, value)
+	if err != nil && d.lenient {
+		return nil
+	}
+	if err != nil {
+		return keyError{place, err}
+	}
+	if err := d.decode(place, value, into.Field(i)); err != nil {
+		return err
+	}
+	if err := keepZero(into.Type().Field(i), value, into.Field(i)); err != nil {
+		return keyError{place, err}
+	}
+	return nil
+}
+
 // fieldFor returns the field with a key. Where a count and a list share one, the value's shape decides.
-func fieldFor(of reflect.Value, key string, value *yaml.Node) (found reflect.Value, err error) {
+func fieldFor(of reflect.Type, key string, value *yaml.Node) (field int, err error) {
+	field = -1
 	var keys []string
 	for i := range of.NumField() {
-		name, _ := keyOf(of.Type(), i)
-		if name == key && (!found.IsValid() || value.Kind != yaml.ScalarNode) {
-			found = of.Field(i)
+		name, _ := keyOf(of.Field(i))
+		if name == key && (field < 0 || value.Kind != yaml.ScalarNode) {
+			field = i
 		}
 		keys = append(keys, name)
 	}
-	if !found.IsValid() {
-		err = unknownKey(of.Type(), key, slices.Compact(keys))
+	if field < 0 {
+		return 0, unknownKey(of, key, slices.Compact(keys))
 	}
-	return found, err
+	return field, nil
 }
 
 // unknownKey tells a key that is misspelt from one that is in the wrong place, or that YAML made of something else.
@@ -164,8 +203,8 @@ func unknownKey(in reflect.Type, key string, keys []string) error {
 	for i := range in.NumField() {
 		section := in.Field(i).Type
 		for j := 0; section.Kind() == reflect.Struct && j < section.NumField(); j++ {
-			if inner, _ := keyOf(section, j); inner == key && key != "" {
-				outer, _ := keyOf(in, i)
+			if inner, _ := keyOf(section.Field(j)); inner == key && key != "" {
+				outer, _ := keyOf(in.Field(i))
 				return fmt.Errorf("the key %q belongs under %s", key, outer)
 			}
 		}
@@ -173,7 +212,7 @@ func unknownKey(in reflect.Type, key string, keys []string) error {
 	return text.Unknown("key", key, keys)
 }
 
-func keyOf(t reflect.Type, field int) (key, flag string) {
-	key, flag, _ = strings.Cut(t.Field(field).Tag.Get("key"), ",")
+func keyOf(field reflect.StructField) (key, flag string) {
+	key, flag, _ = strings.Cut(field.Tag.Get("key"), ",")
 	return key, flag
 }

@@ -65,7 +65,7 @@ func (x *Execution) Heal(index int) error {
 		return errors.New("the plan has no such fault")
 	}
 	f := &x.scenario.Faults[index]
-	if kind := x.plan.Kind(f.Do); f.Cued() || f.For != 0 || f.At >= now || (kind.Needs|kind.Takes)&faults.KeyFor == 0 {
+	if kind := x.plan.Kind(f.Do); f.Cued() || f.For != 0 || f.At >= now || !kind.Lasts() {
 		return errors.New("only a lasting fault that has started, and has no trigger and no end, can be healed")
 	}
 	f.For = now - f.At

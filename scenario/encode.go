@@ -43,6 +43,12 @@ func encode(value, usual reflect.Value) *yaml.Node {
 			return list.Content[0]
 		}
 		return list
+	case []string:
+		list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, name := range v {
+			list.Content = append(list.Content, scalar(name))
+		}
+		return list
 	case string:
 		node := scalar(v)
 		if node.Tag = "!!str"; strings.ContainsAny(v, ";\n") {
@@ -77,7 +83,7 @@ func encodeStruct(value, usual reflect.Value) *yaml.Node {
 	mapping := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	clients, _ := value.Interface().(workload.Config)
 	for i := range value.NumField() {
-		key, flag := keyOf(value.Type(), i)
+		key, flag := keyOf(value.Type().Field(i))
 		field := value.Field(i)
 		empty := field.IsZero() || (field.Kind() == reflect.Map || field.Kind() == reflect.Slice && key != "operations") && field.Len() == 0
 		if flag != "always" && empty && usual.Field(i).IsZero() || flag == "drawn" && clients.List != nil {

@@ -93,6 +93,9 @@ func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, err
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := checkAliases(root); err != nil {
+		return nil, nil, err
+	}
 	// The defaults depend on the target, so the head is read first.
 	head := struct {
 		Format int    `key:"format"`
@@ -160,6 +163,9 @@ func (d *decoder) tidy(t *Target, s *Scenario) {
 			}
 			s.Options[o.Name] = value
 		}
+	}
+	for i, name := range s.Pinned {
+		s.Pinned[i] = text.Spelling(name, t.pinnable())
 	}
 	_, counted := d.lines["workload.clients"]
 	if !counted && len(s.Workload.List) > 0 {

@@ -6,7 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
@@ -85,4 +88,68 @@ func FuzzParse(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, string(saved), string(scenario.Marshal(raft.Target, again)))
 	})
+}
+
+func TestAZeroIsNotReadAsLeftOut(t *testing.T) {
+	for written, want := range map[string]string{
+		"calm: 0s":                     "f:2: calm cannot be 0s",
+		"budget: 0":                    "budget cannot be 0",
+		"workload: {timeout: 0s}":      "timeout cannot be 0s",
+		"workload: {outstanding: 0}":   "outstanding cannot be 0",
+		"network: {links: [{to: }]}":   "to is empty",
+		"network: {links: [{loss: }]}": "loss is empty",
+
+		"faults: [{do: crash, node: n1, for: 0}]":                "for cannot be 0",
+		"faults: [{do: crash, node: []}]":                        "node is empty",
+		"faults: [{do: crash, node: n1, when: ''}]":              "when is empty",
+		"faults: [{do: crash, node: n1, when: leads, on: []}]":   "on is empty",
+		"faults: [{do: crash, node: n1, when: leads, times: 0}]": "times cannot be 0",
+		"faults: [{do: drop, nth: 0}]":                           "nth cannot be 0: it counts from 1",
+		"faults: [{do: drop, from: []}]":                         "from is empty",
+		"faults: [{do: drop, from: ','}]":                        "from is empty",
+		"faults: [{do: drop, from: ['']}]":                       "each item of from takes one name or role",
+		"faults: [{do: drop, to: ~}]":                            "to is empty",
+		"faults: [{do: drop, message: ''}]":                      "message is empty",
+		"faults: [{do: drop, chance: }]":                         "chance is empty",
+		"faults: [{do: delay, by: 0s}]":                          "delay needs by, a time above 0s",
+		"faults: [{do: drift, node: n1, rate: 0%}]":              "rate cannot be 0%",
+		"faults: [{do: flap, side: n1, every: 0s}]":              "every cannot be 0s",
+		"faults: [{do: crash, node: n1, chance: 0%}]":            "crash takes no message",
+	} {
+		_, _, err := scenario.Parse("f", []byte("target: raft\n"+written), raft.Target)
+		require.ErrorContains(t, err, want, written)
+	}
+
+	file := "{target: raft, network: {links: [{latency: 0s, loss: 0%}]}, faults: [{do: drop, chance: 0%, at: 0s}]}"
+	_, s, err := scenario.Parse("f", []byte(file), raft.Target)
+	require.NoError(t, err)
+	require.Equal(t, []network.Link{{Latency: sim.Instant, Loss: sim.Never}}, s.Network.Links)
+	require.Equal(t, []faults.Fault{{Do: "drop", Chance: sim.Never}}, s.Faults)
+	_, again, err := scenario.Parse("f", scenario.Marshal(raft.Target, s), raft.Target)
+	require.NoError(t, err)
+	require.Equal(t, s, again)
+}
+
+func TestAZeroThatMeansTheSameIsTaken(t *testing.T) {
+	file := `{target: raft, spares: 0, byzantine: [], options: {}, faults: [], disk: {sync: 0s},
+		network: {loss: 0%, delay-by: 0s, links: []}, workload: {attempts: 0, roam: 0%}}`
+	_, s, err := scenario.Parse("f", []byte(file), raft.Target)
+	require.NoError(t, err)
+	require.Equal(t, string(scenario.Marshal(raft.Target, scenario.New(raft.Target))), string(scenario.Marshal(raft.Target, s)))
+}
+
+func TestAliasesHaveALimit(t *testing.T) {
+	aliased := func(names, times int) []byte {
+		return []byte("target: raft\nfaults:\n- &f {do: crash, node: [" + strings.Repeat("n1,", names) + "n2]}\n" + strings.Repeat("- *f\n", times))
+	}
+	_, s, err := scenario.Parse("f", aliased(10, 2000), raft.Target)
+	require.NoError(t, err)
+	require.Len(t, s.Faults, 2001)
+
+	_, _, err = scenario.Parse("f", aliased(20_000, 2000), raft.Target)
+	require.ErrorContains(t, err, "f:53: with *f, the file's aliases stand for over 1,000,000 values")
+	_, _, err = scenario.Parse("f", aliased(20_000, 0), raft.Target)
+	require.ErrorContains(t, err, "f:3: node: a list has at most 2,000 names and roles")
+	_, _, err = scenario.Parse("f", []byte("target: raft\nfaults: &all [*all]"), raft.Target)
+	require.ErrorContains(t, err, "aliases stand for over")
 }

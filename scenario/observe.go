@@ -39,9 +39,11 @@ func (x *Execution) observe(e *sim.Env, o *sim.Observation) {
 
 func (x *Execution) ended(c *workload.Call) {
 	if c.Returned() {
-		x.budget.served = x.sim.Steps()
+		x.completed++
+		x.budget.served, x.calm.answeredAt = x.sim.Steps(), x.sim.Now()
 		x.sim.Reach(ReachedOperation)
-		if x.plan.Active() || x.network.Disturbs() {
+		if !x.underFaults && (x.network.Disturbs() || x.plan.Active()) {
+			x.underFaults = true
 			x.sim.Reach(ReachedUnderFaults)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 // A Verdict is the outcome of a run or a campaign.
 type Verdict string
 
-// The verdicts. Unknown means that a budget ran out first.
+// The verdicts. Unknown means that nothing failed, but that this says too little:
+// a budget ran out, the run was abandoned, or no operation completed.
 const (
 	Pass    Verdict = "pass"
 	Fail    Verdict = "fail"
@@ -43,13 +44,21 @@ type Result struct {
 	Calm        time.Duration // when the calm phase began, or would have
 	Timeout     time.Duration // the target's time scale
 	Reached     []string      // in no particular order
-	Unfired     int           // faults whose time or trigger never came
 	History     []*workload.Call
+
+	Completed int           // operations that returned
+	Idle      []faults.Idle // the faults that changed nothing
+	Unjudged  string        // why liveness was not judged; empty if it was
 
 	// Firings and Incidents are what the plan and chance did. They are kept only if the run was traced.
 	Firings   []faults.Firing
 	Incidents []network.Incident
 }
+
+const noOperation = "no operation completed, so the service was not tested"
+
+// Empty reports whether the verdict is unknown only because no operation completed.
+func (r *Result) Empty() bool { return r.Reason == noOperation }
 
 // Check returns the name of the check that failed, or nothing.
 func (r *Result) Check() string {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/garbage"
 	"github.com/quorumsim/quorumsim/internal/watchdog"
@@ -42,7 +41,7 @@ func Run(t *Target, s *Scenario, probes Probes) (*Result, error) {
 type Execution struct {
 	target   *Target
 	scenario *Scenario
-	system   System
+	model    Model
 	probes   Probes
 	clients  workload.Config // with its defaults filled in
 
@@ -58,6 +57,9 @@ type Execution struct {
 	budget budget
 	leader sim.ID
 
+	completed   int  // operations
+	underFaults bool // one of them completed while a fault was at work
+
 	over        bool
 	interrupted bool
 	violation   *checkers.Violation
@@ -69,22 +71,22 @@ type Execution struct {
 func Start(t *Target, s *Scenario, probes Probes) (*Execution, error) {
 	x, err := start(t, s, probes)
 	if err == nil {
-		x.calmAt(s.calmTime(x.system.Timeout))
+		x.calmAt(s.calmTime(x.model.Timeout))
 	}
 	return x, err
 }
 
 func start(t *Target, s *Scenario, probes Probes) (*Execution, error) {
-	system, err := t.Prepare(s)
+	model, err := t.Model(s)
 	if err != nil {
 		return nil, err
 	}
 	vocabulary := t.Vocabulary(s)
-	if err := t.validate(s, &system, &vocabulary); err != nil {
+	if err := t.validate(s, &model.System, &vocabulary); err != nil {
 		return nil, err
 	}
-	x := &Execution{target: t, scenario: s, system: system, probes: probes, clients: s.Workload}
-	x.clients.Timeout = cmp.Or(x.clients.Timeout, system.Timeout)
+	x := &Execution{target: t, scenario: s, model: model, probes: probes, clients: s.Workload}
+	x.clients.Timeout = cmp.Or(x.clients.Timeout, model.Timeout)
 	x.progress = checkers.NewProgress(vocabulary.Nodes, s.Nodes)
 	x.build(vocabulary)
 	return x, nil
@@ -101,29 +103,26 @@ func (x *Execution) build(vocabulary faults.Vocabulary) {
 	}
 	x.sim = sim.New(config)
 	x.invariants = checkers.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)
-	if x.system.RisingEpochs {
+	if x.model.RisingEpochs {
 		x.invariants.DemandRisingEpochs()
 	}
 	for _, nodes := range [...]sim.NodeSet{sim.FirstNodes(vocabulary.Nodes), faults.Twins(s.Faults, vocabulary.Byzantine)} {
 		for id := range nodes.All() {
-			x.sim.Add(id, x.system.Start)
+			x.sim.Add(id, x.model.Start)
 		}
 	}
 	x.workload = workload.New(x.sim, &x.clients, workload.Cluster{
-		Nodes: vocabulary.Nodes, Service: t.Service(s.Workload.Service), NewClient: x.system.Client, SendOnce: x.system.SendOnce,
+		Nodes: vocabulary.Nodes, Service: t.Service(s.Workload.Service), NewClient: x.model.Client, SendOnce: x.model.SendOnce,
 		Invoked: func(c *workload.Call) { x.invariants.Invoked(c.Client) }, Ended: x.ended,
 	})
 	links := s.Network
-	links.InOrder = links.InOrder || x.system.InOrder
+	links.InOrder = links.InOrder || x.model.InOrder
 	x.network = network.New(x.sim, links)
-	x.network.ClientsOnce = x.system.SendOnce
+	x.network.ClientsOnce = x.model.SendOnce
 	x.plan = faults.Start(faults.World{
 		Vocabulary: vocabulary, Sim: x.sim, Network: x.network, Voters: s.Nodes,
-		Timeout: x.system.Timeout, CalmAt: sim.Forever, Prompt: x.workload.Prompt,
+		Timeout: x.model.Timeout, CalmAt: sim.Forever, Prompt: x.workload.Prompt,
 	}, s.Faults)
-	if vocabulary.Byzantine != 0 {
-		x.sim.Reach(ReachedByzantine)
-	}
 }
 
 // Advance runs all events up to and including a time. It reports false if it stopped earlier,
@@ -160,7 +159,7 @@ func (x *Execution) Over() bool { return x.over }
 func (x *Execution) Sim() *sim.Sim { return x.sim }
 
 // System returns what the target's Setup returned.
-func (x *Execution) System() *System { return &x.system }
+func (x *Execution) System() *System { return &x.model.System }
 
 // History returns the operations so far.
 func (x *Execution) History() []*workload.Call { return x.workload.History() }
@@ -191,56 +190,5 @@ func violationOf(f *sim.Failure, step int) *checkers.Violation {
 func panicOf(culprit string, p *sim.Panic) *checkers.Violation {
 	return &checkers.Violation{
 		Check: checkers.Panic, Message: fmt.Sprintf("%s panics in %s: %v", culprit, p.Site, p.Value), Site: p.Site, Stack: p.Stack,
-	}
-}
-
-// Finish runs to the end, checks the history and returns the result. Calling it again returns the same.
-func (x *Execution) Finish() *Result {
-	if x.result == nil && x.plan.CalmAt == sim.Forever {
-		x.closeByHand()
-	}
-	for !x.over {
-		x.Advance(sim.Forever)
-	}
-	return x.Abandon()
-}
-
-// Abandon ends the run where it is, and returns the result of what has happened so far.
-func (x *Execution) Abandon() *Result {
-	if x.result != nil {
-		return x.result
-	}
-	x.over = true
-	if x.violation == nil {
-		x.checkHistory()
-	}
-	x.result = &Result{
-		Verdict: Pass, Violation: x.violation,
-		Fingerprint: Fingerprint(x.sim.Fingerprint()), Events: x.sim.Steps(), Messages: x.sim.Delivered(),
-		Simulated: x.sim.Now(), Calm: x.plan.CalmAt, Timeout: x.system.Timeout, Reached: x.sim.Reached(),
-		Unfired: x.plan.Unfired(), History: x.History(), Firings: x.plan.Firings(), Incidents: x.network.Incidents(),
-	}
-	if x.violation != nil {
-		x.result.Verdict = Fail
-	} else if x.unknown != "" {
-		x.result.Verdict, x.result.Reason = Unknown, x.unknown
-	}
-	x.sim.Close()
-	x.sim = nil
-	return x.result
-}
-
-func (x *Execution) checkHistory() {
-	service := x.target.Service(x.clients.Service)
-	defer func() {
-		if value := recover(); value != nil {
-			x.violation = panicOf("the model of the service "+service.Name, sim.Recovered(value))
-		}
-	}()
-	switch r := service.Check(x.History()); r.Verdict {
-	case linear.Fail:
-		x.violation = &checkers.Violation{Check: checkers.Linearizability, Message: r.Reason, Operations: r.Witness}
-	case linear.Unknown:
-		x.unknown = r.Reason
 	}
 }

@@ -105,19 +105,66 @@ func TestLivenessIsJudgedOnlyInsideTheFaultModel(t *testing.T) {
 		return func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "crash", Node: who, For: sim.Forever}} }
 	}
 	require.Equal(t, checkers.Liveness, run(t, toy(false, deaf), dead("n1")).Check())
-	for _, outside := range []func(*scenario.Scenario){
-		dead("n1,n2"),
-		func(s *scenario.Scenario) { s.Byzantine = "n1" },
-		func(s *scenario.Scenario) { s.Network.Latency.Max = time.Second },
-		func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "wipe", Node: "n1"}} },
-		func(s *scenario.Scenario) {
+	for why, outside := range map[string]func(*scenario.Scenario){
+		"(n3) are no quorum": dead("n1,n2"),
+		"it tolerates none":  func(s *scenario.Scenario) { s.Byzantine = "n1" },
+		"a round trip":       func(s *scenario.Scenario) { s.Network.Latency.Max = time.Second },
+		"the fault wipe":     func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "wipe", Node: "n1"}} },
+		"partly connected": func(s *scenario.Scenario) {
 			s.Faults = []faults.Fault{{Do: "cut", From: "n1", To: "n2", For: sim.Forever}}
+		},
+		"keep clients from their answers": func(s *scenario.Scenario) {
+			s.Faults = []faults.Fault{{Do: "drop", To: "c1", For: sim.Forever}}
 		},
 	} {
 		r := run(t, toy(false, deaf), outside)
-		require.Equal(t, scenario.Pass, r.Verdict)
+		require.Equal(t, scenario.Unknown, r.Verdict)
+		require.True(t, r.Empty())
+		require.Contains(t, r.Unjudged, why)
 		require.NotContains(t, r.Reached, scenario.ReachedLivenessCheck)
 	}
+	neverWiped := func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "wipe", Node: "n1", When: "leads"}} }
+	require.Equal(t, checkers.Liveness, run(t, toy(false, deaf), neverWiped).Check())
+}
+
+func TestAPassSaysWhatItTested(t *testing.T) {
+	sound := toy(false, alone(true))
+	r := run(t, sound, nil)
+	require.Equal(t, []any{scenario.Pass, 12, ""}, []any{r.Verdict, r.Completed, r.Unjudged})
+
+	r = run(t, sound, func(s *scenario.Scenario) { s.Workload.List = []workload.Op{} })
+	require.Equal(t, []any{scenario.Pass, 0, "no operation was left for the calm phase"}, []any{r.Verdict, r.Completed, r.Unjudged})
+
+	x, err := scenario.Start(sound, scenario.New(sound), scenario.Probes{})
+	require.NoError(t, err)
+	x.Advance(500 * ms)
+	r = x.Abandon()
+	require.Equal(t, []any{scenario.Unknown, "the run was abandoned at 500ms"}, []any{r.Verdict, r.Reason})
+	require.NotZero(t, r.Completed)
+}
+
+// queued serves one request in each time-out, in order, but never those of a client that it shuns.
+func queued(shunned sim.ID) func(*sim.Env, *workload.Replica) server {
+	return func(env *sim.Env, replica *workload.Replica) server {
+		serve, free, seen := alone(true)(env, replica), time.Duration(0), map[*workload.Request]bool{}
+		return func(message any) {
+			request := message.(*workload.Request)
+			if env.ID() != 1 {
+				serve(request)
+			} else if !seen[request] && request.Client != shunned {
+				seen[request], free = true, max(free, env.Now())+100*ms
+				env.After(free-env.Now(), func() { serve(request) })
+			}
+		}
+	}
+}
+
+func TestABacklogThatDrainsIsNotStuck(t *testing.T) {
+	crowd := func(s *scenario.Scenario) { s.Workload.Clients, s.Workload.Operations = 300, 300 }
+	r := run(t, toy(false, queued(0)), crowd)
+	require.Equal(t, scenario.Pass, r.Verdict)
+	require.Greater(t, r.Simulated, 2*100*r.Timeout, "twice the deadline")
+	require.Equal(t, checkers.Liveness, run(t, toy(false, queued(sim.ClientID(7))), crowd).Check())
 }
 
 func TestAFaultyNodeCannotPutOffTheDeadline(t *testing.T) {

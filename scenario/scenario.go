@@ -31,13 +31,29 @@ type Scenario struct {
 	Disk      Disk              `key:"disk"`
 	// Calm is when the faults end. Zero is once the plan and the listed operations have had their time,
 	// and no sooner than ten time-outs.
-	Calm     time.Duration   `key:"calm"`
+	Calm     time.Duration   `key:"calm" zero:"the faults would end before any began; leave it out to give each its time"`
 	Workload workload.Config `key:"workload"`
 	Faults   []faults.Fault  `key:"faults"`
 	// Budget is the most events that the run may take. Zero is a budget that grows with time, nodes and operations.
-	Budget   int      `key:"budget"`
+	Budget int `key:"budget" zero:"the run could take no event; leave it out for a budget that fits the scenario"`
+	// Pinned names what shrinking must leave as it is: options, and any of [Pinnable]. It has no effect on the run.
+	Pinned   []string `key:"pinned"`
 	Recorded Recorded `key:"recorded"`
 }
+
+// What can be pinned besides options.
+const (
+	PinnedNodes     = "nodes"
+	PinnedByzantine = "byzantine" // how many nodes are
+	PinnedClients   = "clients"
+	PinnedFaults    = "faults" // no fault is turned into one of another kind
+)
+
+// Pinnable is those names.
+var Pinnable = []string{PinnedNodes, PinnedByzantine, PinnedClients, PinnedFaults}
+
+// Pins reports whether shrinking must leave something as it is.
+func (s *Scenario) Pins(name string) bool { return slices.Contains(s.Pinned, name) }
 
 // Disk describes healthy disks.
 type Disk struct {
@@ -65,7 +81,7 @@ func New(t *Target) *Scenario {
 // Clone returns a copy that shares nothing with the scenario.
 func (s *Scenario) Clone() *Scenario {
 	c := *s
-	c.Options, c.Faults = maps.Clone(s.Options), slices.Clone(s.Faults)
+	c.Options, c.Faults, c.Pinned = maps.Clone(s.Options), slices.Clone(s.Faults), slices.Clone(s.Pinned)
 	c.Network.Links, c.Workload.List = slices.Clone(s.Network.Links), slices.Clone(s.Workload.List)
 	return &c
 }

@@ -112,7 +112,24 @@ func (t *Target) Validate(s *Scenario) error {
 	if err := t.checkNames(&system, &vocabulary); err != nil {
 		return err
 	}
-	return t.validate(s, &system, &vocabulary)
+	return cmp.Or(t.validatePinned(s), t.validate(s, &system, &vocabulary))
+}
+
+func (t *Target) pinnable() []string {
+	names := slices.Clone(Pinnable)
+	for _, o := range t.Options {
+		names = append(names, o.Name)
+	}
+	return names
+}
+
+func (t *Target) validatePinned(s *Scenario) error {
+	for _, name := range s.Pinned {
+		if valid := t.pinnable(); !slices.Contains(valid, name) {
+			return keyError{"pinned", text.Unknown("thing to pin", name, valid)}
+		}
+	}
+	return nil
 }
 
 func (t *Target) validate(s *Scenario, system *System, vocabulary *faults.Vocabulary) error {

@@ -26,6 +26,7 @@ type disk struct {
 	writes    uint64 // made so far
 	requested uint64 // covered by a sync that has been asked for
 	durable   uint64
+	syncs     int // asked for so far
 	busyUntil time.Duration
 	failed    bool // this incarnation has seen an injected error
 	rand      Rand
@@ -44,6 +45,9 @@ func (e *Env) DiskFault() *DiskFault { return &e.disk.DiskFault }
 
 // DiskBusyUntil returns the true time at which the syncs that the node has asked for are complete.
 func (e *Env) DiskBusyUntil() time.Duration { return e.disk.busyUntil }
+
+// Syncs returns how many syncs the node has asked for, in all its incarnations.
+func (e *Env) Syncs() int { return e.disk.syncs }
 
 // Corrupt damages synced data in one of the node's logs: it flips a bit of a log of bytes,
 // and takes the last few records from any other.
@@ -78,6 +82,7 @@ func (e *Env) Sync() error {
 // requestSync returns how long a sync that starts at the handler's present time takes.
 func (e *Env) requestSync() (time.Duration, error) {
 	d, now, usual := &e.disk, e.sim.now+e.lead, e.sim.config.Sync
+	d.syncs++
 	if d.FailSync || d.FailWrite {
 		d.failed = true
 		if d.FailWrite {

@@ -37,6 +37,7 @@ type Env struct {
 	queued      bool          // effects go to the queue
 	lead        time.Duration // how far the running handler's clock has jumped
 	pauses      int
+	heldUp      int    // times that a pause has made input or effects wait
 	loss        Loss   // of the crash in progress
 	lossFrom    uint64 // the first write that the crash in progress precedes
 	crashCause  int32  // its cause in the trace, which shows the crash only once the running handler has returned
@@ -113,10 +114,12 @@ func (e *Env) arrive(in *input) {
 	case in.kind == syncInput:
 		e.sim.step()
 		e.syncing = false
+		e.heldUp += min(e.pauses, 1)
 		e.sim.cause = in.cause
 		e.madeDurable(e.effects.front().writes)
 		e.resume()
 	case e.blocked:
+		e.heldUp += min(e.pauses, 1)
 		*e.inbox.push(e) = *in
 	default:
 		e.handle(in)

@@ -99,6 +99,9 @@ func (e *Env) Pause() (resume func()) {
 	}
 }
 
+// HeldUp returns how often a pause has made the node's input or effects wait.
+func (e *Env) HeldUp() int { return e.heldUp }
+
 // Halt stops the node on an error that it cannot handle. After an injected disk error that is a crash like
 // any other, and so is a panic. At any other time it fails the run.
 func (e *Env) Halt(err error) {

@@ -43,8 +43,14 @@ func FormatDuration(d time.Duration) string {
 // A Range is the durations from Min to Max, both included.
 type Range struct{ Min, Max time.Duration }
 
+// Instant is 0s for a field in which the zero Range means that it is left out, such as the latency of one link.
+var Instant = Range{Min: -1, Max: -1}
+
 // String returns "1ms..10ms", or "1ms" if the ends are equal.
 func (r Range) String() string {
+	if r == Instant {
+		return "0s"
+	}
 	if r.Min == r.Max {
 		return FormatDuration(r.Min)
 	}
@@ -79,7 +85,12 @@ type Ratio int64
 const (
 	Percent Ratio = 10_000
 	Always  Ratio = 100 * Percent
+	// Never is 0% for a field in which zero means that it is left out, such as the chance of a fault.
+	Never Ratio = math.MinInt64
 )
+
+// IsChance reports whether r lies between 0% and 100%.
+func (r Ratio) IsChance() bool { return r == Never || r >= 0 && r <= Always }
 
 // Of returns that share of d.
 func (r Ratio) Of(d time.Duration) time.Duration {
@@ -89,6 +100,9 @@ func (r Ratio) Of(d time.Duration) time.Duration {
 
 // String returns "1.5%".
 func (r Ratio) String() string {
+	if r == Never {
+		return "0%"
+	}
 	s := big.NewRat(int64(r), int64(Percent)).FloatString(4)
 	return strings.TrimSuffix(strings.TrimRight(s, "0"), ".") + "%"
 }

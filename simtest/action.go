@@ -20,7 +20,7 @@ func (c *Cluster) Inject(f faults.Fault) Fault {
 	place, err := c.x.Inject(f)
 	must(c.t, err)
 	vocabulary := c.target.Vocabulary(c.x.Scenario())
-	if kind := vocabulary.Kind(f.Do); (kind.Needs|kind.Takes)&faults.KeyFor != 0 && f.For == 0 && !f.Cued() && f.At <= now {
+	if kind := vocabulary.Kind(f.Do); kind.Lasts() && f.For == 0 && !f.Cued() && f.At <= now {
 		c.inForce = append(c.inForce, Fault(place))
 	}
 	c.world()

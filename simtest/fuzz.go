@@ -43,7 +43,8 @@ const defaultBudget = time.Second
 func Fuzz(t testing.TB, target *scenario.Target, config Config) {
 	t.Helper()
 	if flags.replay != "" {
-		replay(t, target, flags.replay)
+		s, r := replay(t, target, flags.replay)
+		demandPass(t, target, s, r)
 		return
 	}
 	budget, seeds := askedFor()
@@ -57,7 +58,7 @@ func Fuzz(t testing.TB, target *scenario.Target, config Config) {
 	}
 	var f *explore.Failure
 	if single {
-		f = h.trySeed(h.campaign.First)
+		f = h.demandSeed(h.campaign.First)
 	} else if f = h.tryKnown(); f == nil {
 		f = h.search()
 	}
@@ -136,7 +137,8 @@ func (h *hunt) tryKnown() *explore.Failure {
 	return h.trySaved()
 }
 
-func (h *hunt) trySeed(seed uint64) *explore.Failure {
+// runSeed makes one audited run, and returns its failure too if it has one.
+func (h *hunt) runSeed(seed uint64) (*scenario.Scenario, *scenario.Result, *explore.Failure) {
 	h.t.Helper()
 	s, err := h.generator.Scenario(seed)
 	must(h.t, err)
@@ -144,11 +146,28 @@ func (h *hunt) trySeed(seed uint64) *explore.Failure {
 	tr.holdSeed(seed)
 	r, err := runAudited(h.target, s)
 	tr.close()
-	if must(h.t, err); r.Verdict != scenario.Fail {
-		demandPass(h.t, h.target, s, r)
-		return nil
+	must(h.t, err)
+	if r.Verdict != scenario.Fail {
+		return s, r, nil
 	}
-	return h.shrink(s, r.Violation.Check, r.Violation.Message)
+	return s, r, h.shrink(s, r.Violation.Check, r.Violation.Message)
+}
+
+// trySeed is for one seed among many, which need not have a verdict.
+func (h *hunt) trySeed(seed uint64) *explore.Failure {
+	h.t.Helper()
+	_, _, f := h.runSeed(seed)
+	return f
+}
+
+// demandSeed is for a seed that is the whole test.
+func (h *hunt) demandSeed(seed uint64) *explore.Failure {
+	h.t.Helper()
+	s, r, f := h.runSeed(seed)
+	if f == nil {
+		demandPass(h.t, h.target, s, r)
+	}
+	return f
 }
 
 // auditedFirst is how many of a campaign's first seeds are audited, however short it is.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"testing"
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/text"
@@ -23,7 +24,11 @@ type TB interface {
 }
 
 // Run runs a scenario, twice to audit it, and returns its result. Unless that is a pass,
-// it fails the test with the story and the scenario.
+// it fails the test with the story and the scenario. It logs how many operations completed, whether liveness
+// was judged, and which faults changed nothing.
+//
+// A run in which no operation completes is no pass. In a rapid property it is discarded, as an invalid case is,
+// and rapid fails the test if too many are.
 func Run(t TB, target *scenario.Target, s *scenario.Scenario) *scenario.Result {
 	t.Helper()
 	r := runHeld(t, target, s)
@@ -68,12 +73,33 @@ func trace(target *scenario.Target, s *scenario.Scenario) error {
 
 func demandPass(t TB, target *scenario.Target, s *scenario.Scenario, r *scenario.Result) {
 	t.Helper()
-	switch r.Verdict {
-	case scenario.Fail:
+	if r.Verdict == scenario.Fail {
 		t.Fatalf("\n%s%s", explain(target, s, r.Violation.Check, r.Violation.Message, s.Seed), listing(target, s))
-	case scenario.Unknown:
-		t.Fatalf("\nUNKNOWN: %s (seed %d)\n%s", text.Printable(r.Reason), s.Seed, listing(target, s))
 	}
+	if property, ok := asProperty(t); ok && r.Empty() {
+		property.Skipf("%s", r.Reason)
+	}
+	if r.Verdict == scenario.Unknown {
+		t.Fatalf("\nUNKNOWN: %s (seed %d)\n%s\n%s", text.Printable(r.Reason), s.Seed, scope(s, r), listing(target, s))
+	}
+	t.Logf("PASS seed %d\n%s", s.Seed, scope(s, r))
+}
+
+func scope(s *scenario.Scenario, r *scenario.Result) string {
+	return strings.Join(report.Scope(s, r), "\n")
+}
+
+// A property is one case of a property-based test, such as a *rapid.T. Skipping it only draws another.
+type property interface {
+	Skipf(format string, args ...any)
+}
+
+func asProperty(t TB) (p property, ok bool) {
+	if _, isWholeTest := t.(testing.TB); isWholeTest {
+		return nil, false
+	}
+	p, ok = t.(property)
+	return p, ok
 }
 
 // explain returns the lines of a failure: its headline, and its story.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -21,8 +22,8 @@ const (
 
 func savedIn(test string) string { return filepath.Join("testdata", stem(test)) }
 
-// replay runs a scenario file, and fails the test unless it passes.
-func replay(t testing.TB, target *scenario.Target, path string) *scenario.Scenario {
+// replay runs a scenario file, and fails the test if it fails.
+func replay(t testing.TB, target *scenario.Target, path string) (*scenario.Scenario, *scenario.Result) {
 	t.Helper()
 	_, s, err := scenario.Load(path, target)
 	must(t, err)
@@ -30,8 +31,19 @@ func replay(t testing.TB, target *scenario.Target, path string) *scenario.Scenar
 	if r.Verdict == scenario.Fail {
 		t.Fatalf("\n%sin %s\nrerun: %s", explain(target, s, r.Violation.Check, r.Violation.Message, s.Seed), path, command(t.Name(), "-sim.replay="+path))
 	}
-	demandPass(t, target, s, r)
-	t.Logf("PASS %s", path)
+	t.Logf("replayed %s", path)
+	return s, r
+}
+
+// replaySaved demands a pass. A failure whose bug is mended may now serve no client, though, and has still done its job.
+func (h *hunt) replaySaved(path string) *scenario.Scenario {
+	h.t.Helper()
+	s, r := replay(h.t, h.target, path)
+	if r.Empty() && s.Recorded.Check != "" {
+		h.t.Logf("it no longer fails %s\n%s", text.Printable(s.Recorded.Check), scope(s, r))
+	} else {
+		demandPass(h.t, h.target, s, r)
+	}
 	return s
 }
 
@@ -46,7 +58,7 @@ func (h *hunt) trySaved() *explore.Failure {
 	var saved []*scenario.Scenario
 	for _, entry := range entries {
 		if kind := strings.ToLower(filepath.Ext(entry.Name())); kind == ".yaml" || kind == ".yml" {
-			saved = append(saved, replay(h.t, h.target, filepath.Join(dir, entry.Name())))
+			saved = append(saved, h.replaySaved(filepath.Join(dir, entry.Name())))
 		}
 	}
 	for _, s := range saved {

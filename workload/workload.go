@@ -66,15 +66,16 @@ func (w *Workload) Add(op Op) {
 }
 
 // Prompt makes a client that is between two drawn operations send its next one now, to a node.
-// The operation is a read or a write, as asked.
-func (w *Workload) Prompt(to sim.ID, read bool) {
+// The operation is a read or a write, as asked. It reports false if there is no such client.
+func (w *Workload) Prompt(to sim.ID, read bool) bool {
 	for k := range w.drivers {
 		if d := &w.drivers[k]; d.quota > 0 && d.due != sim.Forever && d.prompt == 0 {
 			d.prompt, d.promptRead = to, read
 			d.wakeAt(w.sim.Now() + moment)
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // Calm ends the drawing of operations and begins the closing ones. From now on no client gives up.

@@ -18,14 +18,12 @@ import (
 // Scenarios generates whole scenarios, with their operations listed. The pins stay as they are, also in shrinking.
 // A client chooses its operations by what it has seen, so the generator runs each scenario once to list them.
 func Scenarios(target *scenario.Target, pins explore.Pins) *rapid.Generator[*scenario.Scenario] {
-	resolved, _ := pins.Resolve(target) // If they are wrong, drawing says so.
 	return generate(target, pins, true, func(t *rapid.T, s *scenario.Scenario) *scenario.Scenario {
 		if n := &s.Network; !keep(t) {
 			n.Loss, n.Duplicate, n.Delay, n.DelayBy, n.Links = 0, 0, 0, sim.Range{}, nil
 		}
 		for _, o := range target.Options {
-			_, drawn := s.Options[o.Name]
-			if _, pinned := resolved.Options[o.Name]; drawn && !pinned && !keep(t) {
+			if _, drawn := s.Options[o.Name]; drawn && !s.Pins(o.Name) && !keep(t) {
 				resetOption(target, s, &o)
 			}
 		}
@@ -127,18 +125,12 @@ func thin[V any](t *rapid.T, items []V) []V {
 	return slices.DeleteFunc(items, func(V) bool { return !keep(t) })
 }
 
-// resetOption leaves an option as it is if the rest of the scenario was drawn under terms that depend on it.
+// resetOption leaves an option as it is if the target admits the rest of the scenario only with it.
 func resetOption(target *scenario.Target, s *scenario.Scenario, o *scenario.Option) {
-	value := s.Options[o.Name]
-	if value == o.Default {
-		delete(s.Options, o.Name)
-		return
-	}
-	was, _ := target.Prepare(s) // The generator has made sure that it works.
-	delete(s.Options, o.Name)
-	if is, err := target.Prepare(s); err != nil || was.ClockBound != is.ClockBound || was.InOrder != is.InOrder ||
-		was.Byzantine != is.Byzantine || was.Outstanding != is.Outstanding || !slices.Equal(was.Excludes, is.Excludes) {
-		s.Options[o.Name] = value
+	without := s.Clone()
+	delete(without.Options, o.Name)
+	if target.Validate(without) == nil && explore.Keeps(target, s, without) {
+		s.Options = without.Options
 	}
 }
 

@@ -74,16 +74,12 @@ var stallApply = &faults.Kind{
 	Name: "stall-apply", Doc: "stop a node's apply thread, unless storage is sync",
 	Needs: faults.KeyNode, Takes: faults.KeyFor, Weight: 4, Draw: drawVictim, Tell: tell(" stops applying entries"),
 	Start: func(a *faults.Action) func() {
-		return a.Each(func(e *sim.Env) func() {
-			n, up := e.Node().(*node)
-			if !up {
-				return func() {}
-			}
+		return a.WhileUp(func(e *sim.Env) func() {
+			n := e.Node().(*node)
 			n.applier.stalls++
 			return func() {
-				if n.applier.stalls--; e.Node() == n {
-					e.Call(func() { n.schedule(&n.applier) })
-				}
+				n.applier.stalls--
+				e.Call(func() { n.schedule(&n.applier) })
 			}
 		})
 	},

@@ -132,7 +132,7 @@ type thread struct {
 	jobs   []job
 	begun  int
 	busy   bool
-	stalls int
+	stalls int // faults that keep it from working
 }
 
 func (n *node) enqueue(t *thread, j *job) {
