@@ -23,13 +23,22 @@ type ballot struct {
 type ballotFile struct {
 	dir    string
 	roster *roster
+	voters raft.Set
 	ballot ballot
 	dirty  bool
 }
 
 func (f *ballotFile) path() string { return filepath.Join(f.dir, "ballot.json") }
 
+// Load adds the configuration to the ballot. The contract can neither change a cluster's members nor tell a node
+// of them, so nobody joins or leaves, and the command line names the same founders at every start.
 func (f *ballotFile) Load() (raft.State, error) {
+	state, err := f.loadBallot()
+	state.Snapshot = &raft.Snapshot{Config: raft.Config{Voters: f.voters}}
+	return state, err
+}
+
+func (f *ballotFile) loadBallot() (raft.State, error) {
 	data, err := os.ReadFile(f.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		// Claim the directory now, so that a second node that is given it refuses to start.

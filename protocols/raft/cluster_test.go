@@ -39,6 +39,7 @@ type server struct {
 	durable MemoryStorage
 	writes  []func()
 	syncErr error
+	seed    uint64
 }
 
 func (s *server) Send(m *Message) { s.cluster.queue = append(s.cluster.queue, *m) }
@@ -92,10 +93,14 @@ func (s *server) terms() []uint64 {
 
 // newCluster starts size servers, all voters unless the options say otherwise.
 func newCluster(t *testing.T, size ID, options Options) *cluster {
-	c := &cluster{t: t, options: options, servers: make([]*server, size+1)}
-	if c.options.Initial.Voters == 0 {
-		c.options.Initial.Voters = 1<<(size+1) - 2
+	if options.Initial.Voters == 0 {
+		options.Initial.Voters = 1<<(size+1) - 2
 	}
+	return startServers(t, size, options)
+}
+
+func startServers(t *testing.T, size ID, options Options) *cluster {
+	c := &cluster{t: t, options: options, servers: make([]*server, size+1)}
 	for id := ID(1); id <= size; id++ {
 		c.servers[id] = &server{cluster: c}
 		c.restart(id)
@@ -113,12 +118,20 @@ func ledCluster(t *testing.T, size ID, options Options) (*cluster, *server) {
 // restart crashes a server, which loses its unsynced writes, and starts it again.
 func (c *cluster) restart(id ID) {
 	s := c.servers[id]
-	*s = server{cluster: c, durable: s.durable}
+	*s = server{cluster: c, durable: s.durable, seed: s.seed}
 	o := c.options
-	o.ID, o.Host, o.Storage, o.StateMachine, o.Rand = id, s, s, s, rand.NewPCG(1, uint64(id))
+	o.ID, o.Host, o.Storage, o.StateMachine, o.Rand = id, s, s, s, rand.NewPCG(1+s.seed, uint64(id))
 	var err error
 	s.Node, err = New(c.now, o)
 	require.NoError(c.t, err)
+}
+
+// replace starts a new server, with empty storage, under an ID.
+func (c *cluster) replace(id ID) {
+	s := c.servers[id]
+	s.durable = MemoryStorage{}
+	s.seed++
+	c.restart(id)
 }
 
 // seed restarts a server in a term, with a log of the given terms.

@@ -58,7 +58,7 @@ func (s Set) All(yield func(ID) bool) {
 
 // Config is the membership of a cluster.
 type Config struct {
-	// Voters elect leaders and commit entries. It is never empty.
+	// Voters elect leaders and commit entries. It is empty only on a server that has no configuration yet.
 	Voters Set
 	// Outgoing holds the previous voters while a joint change is under way (§6), and is
 	// otherwise empty.
@@ -89,6 +89,14 @@ func (c Config) validate() error {
 		return errors.New("raft: a configuration names a server as both voter and learner")
 	}
 	return nil
+}
+
+// validateFirst is validate for the configuration in which a cluster is founded.
+func (c Config) validateFirst() error {
+	if c.Outgoing != 0 {
+		return errors.New("raft: the initial configuration cannot be joint")
+	}
+	return c.validate()
 }
 
 // configSize is the length of an encoded Config.

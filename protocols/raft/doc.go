@@ -6,6 +6,9 @@
 // order, through the [Host], [Storage] and [StateMachine] that it supplied. A node is safe if
 // it crashes between any two effects, and if messages are lost, duplicated, delayed or reordered.
 //
+// A new server has no configuration. [Node.Bootstrap] founds a cluster, once, and [Node.Reconfigure]
+// adds servers to it.
+//
 // It has pre-vote, check-quorum and leadership transfer; batched and pipelined replication;
 // single-server and joint membership changes with learners; snapshots; client sessions; and
 // reads through the log, by ReadIndex or by lease.

@@ -180,7 +180,7 @@ func TestNewRefusesBadOptions(t *testing.T) {
 		"clock drift 1s":     func(o *Options) { o.ClockDrift = time.Second },
 		"cannot be negative": func(o *Options) { o.MaxEntries = -1 },
 		"read mode 9":        func(o *Options) { o.Reads = 9 },
-		"needs a voter":      func(o *Options) { o.Initial = Config{} },
+		"needs a voter":      func(o *Options) { o.Initial = Config{Learners: SetOf(1)} },
 		"voter and learner":  func(o *Options) { o.Initial.Learners = SetOf(1) },
 	} {
 		options := newCluster(t, 1, Options{}).servers[1].opts

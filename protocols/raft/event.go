@@ -48,7 +48,7 @@ const (
 	SnapshotSent     // the snapshot up to Index went to Peer
 	SnapshotRestored // the state jumped to Index: Peer's snapshot, or with no Peer the stored one
 
-	ConfigChanged // Config, from the entry at Index, is now in force
+	ConfigChanged // Config, from the entry at Index, is now in force; it is zero if the node has none
 	LeaderRemoved // the leader committed a configuration in which it has no vote
 
 	RequestForwarded // a request went on to Peer, the leader
@@ -60,6 +60,8 @@ const (
 	ServedByLog   // a read was answered from its entry at Index
 	ServedByIndex // a read was answered at Index after a round of heartbeats
 	ServedByLease // a read was answered at Index under a lease
+
+	Joined // the node, which had no configuration, was given the log up to Index by Peer
 )
 
 func (n *Node) emit(kind EventKind, peer ID, index uint64) {

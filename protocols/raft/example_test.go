@@ -35,16 +35,17 @@ func (l *loopback) Event(raft.Event)     {}
 
 func newLoopback(size raft.ID, options raft.Options) *loopback {
 	l := &loopback{}
+	var founders raft.Config
 	for id := raft.ID(1); id <= size; id++ {
-		options.Initial.Voters = options.Initial.Voters.With(id)
-	}
-	for id := range options.Initial.Voters.All {
+		founders.Voters = founders.Voters.With(id)
 		options.ID, options.Host, options.Rand = id, l, rand.NewPCG(1, uint64(id))
 		options.Storage, options.StateMachine = &raft.MemoryStorage{}, &tally{}
 		node, err := raft.New(l.now, options)
 		must(err)
 		l.nodes = append(l.nodes, node)
 	}
+	// Only a new cluster needs this. A server that restarts, or joins later, is just started.
+	must(l.nodes[0].Bootstrap(l.now, founders))
 	return l
 }
 

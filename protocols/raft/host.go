@@ -1,7 +1,7 @@
 package raft
 
 // Host receives a node's effects. Its methods must not call the node's Step, Submit, Tick,
-// Reconfigure or Transfer.
+// Bootstrap, Reconfigure or Transfer.
 type Host interface {
 	// Send passes m to server m.To, or loses it. The node reuses *m after the call, so a host
 	// that keeps the message copies the struct. What it points to never changes.

@@ -22,15 +22,16 @@ const (
 	StaleTerm                              // answers a request from an earlier term
 	Forward                                // Entries[0] is a request submitted at Origin
 	ForwardReply                           // Entries[0] names that request; its Command is the result
+	Introduce                              // Snapshot and the Entries after it, for a server with no configuration; answered by an AppendReply
 )
 
 var messageNames = [...]string{
 	RequestVote: "RequestVote", VoteReply: "VoteReply", PreVote: "PreVote", PreVoteReply: "PreVoteReply",
 	AppendEntries: "AppendEntries", AppendReply: "AppendReply", InstallSnapshot: "InstallSnapshot",
-	TimeoutNow: "TimeoutNow", StaleTerm: "StaleTerm", Forward: "Forward", ForwardReply: "ForwardReply",
+	TimeoutNow: "TimeoutNow", StaleTerm: "StaleTerm", Forward: "Forward", ForwardReply: "ForwardReply", Introduce: "Introduce",
 }
 
-func (k MessageKind) valid() bool { return k >= RequestVote && k <= ForwardReply }
+func (k MessageKind) valid() bool { return k >= RequestVote && k <= Introduce }
 
 // String returns the name of the constant.
 func (k MessageKind) String() string {
@@ -60,6 +61,7 @@ type Message struct {
 	// Voters are those of the leader's configuration, outgoing ones included.
 	Voters Set
 	// Hint, in a rejecting AppendReply, is the last index that may match. LogTerm is its term.
+	// A server with no configuration rejects Index 0, and its Hint is a ticket that Introduce repeats.
 	Hint uint64
 	// Round and Sent are the leader's read round and clock. A follower echoes them.
 	Round uint64
@@ -82,11 +84,11 @@ func (m *Message) validate() error {
 		return malformed("bad sender or receiver")
 	case m.Index+uint64(len(m.Entries)) < m.Index:
 		return malformed("index overflows")
-	case (m.Kind == InstallSnapshot) != (m.Snapshot != nil):
-		return malformed("a snapshot belongs in InstallSnapshot, and only there")
+	case (m.Kind == InstallSnapshot || m.Kind == Introduce) != (m.Snapshot != nil):
+		return malformed("a snapshot belongs in InstallSnapshot and Introduce, and only there")
 	case m.Snapshot != nil && m.Snapshot.validate() != nil:
 		return malformed("bad index, sessions or configuration in snapshot")
-	case m.Kind >= Forward && len(m.Entries) != 1:
+	case (m.Kind == Forward || m.Kind == ForwardReply) && len(m.Entries) != 1:
 		return malformed("forwarding takes exactly one request")
 	case m.Kind == Forward && (!m.Origin.valid() || !m.Entries[0].isRequest()):
 		return malformed("bad forwarded request")

@@ -33,7 +33,7 @@ type Node struct {
 	term     uint64
 	vote     ID
 	log      log
-	snapshot *Snapshot // covers the log up to its base
+	snapshot *Snapshot // covers the log up to its base; nil until the server has a configuration
 	unsynced bool
 
 	// Elections.
@@ -46,9 +46,10 @@ type Node struct {
 	lastContact   time.Duration
 
 	// Membership.
-	configs      []configEntry // the snapshot's or initial one, then those in the log
+	configs      []configEntry // the snapshot's, then those in the log
 	config       Config        // the last of them
 	firstConfigs [2]configEntry
+	ticket       uint64 // what an introduction must quote
 
 	// The replicated service. An entry is applied as soon as it commits.
 	commit   uint64
@@ -63,7 +64,8 @@ type Node struct {
 	leadership
 }
 
-// New starts a server from its storage, as a follower.
+// New starts a server from its storage, as a follower. With empty storage it has no configuration, and waits
+// until a leader adds it to a cluster or [Node.Bootstrap] founds one.
 func New(now time.Duration, opts Options) (*Node, error) {
 	opts.setDefaults()
 	if err := opts.validate(); err != nil {
@@ -73,6 +75,9 @@ func New(now time.Duration, opts Options) (*Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("raft: load: %w", err)
 	}
+	if state.Snapshot == nil && opts.Initial != (Config{}) {
+		state.Snapshot = &Snapshot{Config: opts.Initial}
+	}
 	if err := state.validate(); err != nil {
 		return nil, err
 	}
@@ -81,15 +86,15 @@ func New(now time.Duration, opts Options) (*Node, error) {
 	n.resign()
 	if n.term > 0 {
 		n.emit(EnteredTerm, None, 0)
-		if opts.Reads == ReadByLease {
-			// A lease may rest on a heartbeat that this server answered just before it crashed.
-			n.loyalUntil = now + opts.ElectionMin
-		}
+	}
+	if opts.Reads == ReadByLease && (n.term > 0 || state.Snapshot == nil) {
+		// A lease may rest on a heartbeat that this server, or the last with its ID, answered just before it stopped.
+		n.loyalUntil = now + opts.ElectionMin
 	}
 	if state.Snapshot != nil {
 		n.restore(state.Snapshot, None)
 	} else {
-		n.resetConfig(0, opts.Initial)
+		n.awaitIntroduction()
 	}
 	if n.err != nil {
 		return nil, n.err
@@ -150,7 +155,7 @@ func (n *Node) reconcileTerms(m *Message) bool {
 // otherwise never find out, and this server could neither follow it nor vote for it.
 func (n *Node) answerStale(m *Message) {
 	switch m.Kind {
-	case RequestVote, PreVote, AppendEntries, InstallSnapshot:
+	case RequestVote, PreVote, AppendEntries, InstallSnapshot, Introduce:
 		n.sync()
 		n.send(n.message(StaleTerm, m.From))
 	default:
@@ -159,8 +164,8 @@ func (n *Node) answerStale(m *Message) {
 
 func (n *Node) dispatch(m *Message) {
 	switch m.Kind {
-	case AppendEntries:
-		n.handleAppend(m)
+	case AppendEntries, InstallSnapshot, Introduce:
+		n.handleFromLeader(m)
 	case AppendReply:
 		n.handleAppendReply(m)
 	case RequestVote:
@@ -169,11 +174,20 @@ func (n *Node) dispatch(m *Message) {
 		n.handlePreVote(m)
 	case VoteReply, PreVoteReply:
 		n.handleVoteReply(m)
-	case InstallSnapshot:
-		n.handleSnapshot(m)
 	case TimeoutNow:
 		n.handleTimeoutNow(m)
 	default: // StaleTerm says nothing but its term.
+	}
+}
+
+func (n *Node) handleFromLeader(m *Message) {
+	switch {
+	case !n.hasConfig():
+		n.handleAsJoiner(m)
+	case m.Kind == AppendEntries:
+		n.handleAppend(m)
+	default: // To a server that has joined, an introduction is only a snapshot.
+		n.handleSnapshot(m)
 	}
 }
 

@@ -26,18 +26,22 @@ const (
 // NoSnapshots is the [Options.SnapshotInterval] that keeps the whole log, in memory too.
 const NoSnapshots uint64 = math.MaxUint64
 
-// Options configure a [Node]. Those up to Rand are required; the rest have defaults.
+// Options configure a [Node]. ID, Host, Storage, StateMachine and Rand are required; the rest have defaults.
 type Options struct {
 	// ID is this server.
 	ID ID
-	// Initial is the configuration in which the cluster was founded. It is the same on every
-	// server and at every start, also on servers that join later and are not in it.
+	// Initial stands in for the founding configuration on a server whose storage does not hold it.
+	// It is optional, and must be the same at every start.
+	//
+	// Deprecated: An empty server that finds its ID in Initial takes itself for that founder, and can
+	// lead a second cluster. Call [Node.Bootstrap] once, and start new servers without Initial.
+	// Only a server that has already run with it still needs it.
 	Initial Config
 
 	Host         Host
 	Storage      Storage
 	StateMachine StateMachine
-	// Rand draws election timeouts.
+	// Rand draws election timeouts. Seed it differently on each server, also on one that takes over an ID.
 	Rand rand.Source
 
 	// ElectionMin and ElectionMax bound the election timeout. They default to 150 ms and
@@ -128,8 +132,8 @@ func (o *Options) validateShared() error {
 		return errors.New("raft: BatchDelay, HoldTimeout, MaxEntries, MaxInflight and MaxPending cannot be negative")
 	case o.Reads > ReadByLease:
 		return fmt.Errorf("raft: unknown read mode %d", o.Reads)
-	case o.Initial.Outgoing != 0:
-		return errors.New("raft: the initial configuration cannot be joint")
+	case o.Initial != Config{}:
+		return o.Initial.validateFirst()
 	}
-	return o.Initial.validate()
+	return nil
 }

@@ -142,9 +142,12 @@ func (n *Node) handleAppendReply(m *Message) {
 	n.active = n.active.With(m.From)
 	p.round = max(p.round, m.Round)
 	p.leaseUntil = max(p.leaseUntil, m.Sent+n.opts.ElectionMin-n.opts.ClockDrift)
-	if m.Reject {
+	switch {
+	case m.Reject && m.Index == 0:
+		n.introduce(m.From, m.Hint)
+	case m.Reject:
 		n.backtrack(p, m)
-	} else {
+	default:
 		// Only the request that was answered says what the follower holds.
 		p.acknowledged(m.Index)
 		if p.match > n.commit {

@@ -8,6 +8,7 @@ import (
 )
 
 // Snapshot is the replicated state after one entry (§7). It is never modified.
+// The snapshot of index 0 holds only the configuration in which the cluster was founded.
 type Snapshot struct {
 	// Index and Term are the last entry that it covers.
 	Index, Term uint64
@@ -22,6 +23,9 @@ type Snapshot struct {
 func (s *Snapshot) validate() error {
 	if s.Index > math.MaxInt64 {
 		return errors.New("raft: an index leaves the log no room to grow")
+	}
+	if s.Index == 0 && (s.Term != 0 || len(s.Sessions) > 0 || len(s.Data) > 0) {
+		return errors.New("raft: there is more than a configuration at index 0")
 	}
 	for i := 1; i < len(s.Sessions); i++ {
 		if s.Sessions[i-1].Client >= s.Sessions[i].Client {
@@ -83,6 +87,11 @@ func (n *Node) handleSnapshot(m *Message) {
 
 // restore replaces the replicated state and the whole log with a snapshot.
 func (n *Node) restore(s *Snapshot, from ID) {
+	if s.Index == 0 { // Nothing precedes it, so the log and the state machine are still empty.
+		n.snapshot = s
+		n.resetConfig(0, s.Config)
+		return
+	}
 	if err := n.opts.StateMachine.Restore(s.Data); err != nil {
 		n.stop(fmt.Errorf("restore the snapshot up to index %d: %w", s.Index, err))
 		return

@@ -38,7 +38,7 @@ type Status struct {
 	// LastContact is when a vote request or a leader's message of the then current term last
 	// arrived, or [Never].
 	LastContact time.Duration
-	// Config is the configuration in force.
+	// Config is the configuration in force, or zero if the node has none yet.
 	Config Config
 	// Commit is the index of the last entry known to be committed. It has been applied.
 	Commit uint64

@@ -22,6 +22,7 @@ type Storage interface {
 	// SaveEntries replaces the log from index first on.
 	SaveEntries(first uint64, entries []Entry)
 	// SaveSnapshot replaces the snapshot and the whole log; rest follows the snapshot.
+	// A server's first snapshot may have index 0, and must be kept like any other.
 	SaveSnapshot(snapshot *Snapshot, rest []Entry)
 	// Sync returns once all earlier writes are durable. An error stops the node for good,
 	// since nobody knows which of them survived.
@@ -41,6 +42,9 @@ func (s *State) validate() error {
 		if err := s.Snapshot.validate(); err != nil {
 			return fmt.Errorf("%w, in the stored snapshot", err)
 		}
+	}
+	if s.Snapshot == nil && len(s.Entries) > 0 {
+		return errors.New("raft: the stored log lacks the configuration that it began with; set Options.Initial as when it was written")
 	}
 	for i := range s.Entries {
 		if !s.Entries[i].valid() {

@@ -18,6 +18,7 @@ func sampleMessages() []Message {
 		{Kind: InstallSnapshot, From: 2, To: 1, Term: 2, Snapshot: &Snapshot{
 			Index: 7, Term: 2, Config: config, Sessions: []Reply{{Client: 1, Seq: 2, Result: []byte("r")}}, Data: []byte("d"),
 		}},
+		{Kind: Introduce, From: 2, To: 1, Term: 2, Hint: 1 << 63, Snapshot: &Snapshot{Config: config}, Entries: []Entry{{Term: 1}}},
 		{Kind: Forward, From: 2, To: 1, Origin: 3, Entries: []Entry{{Kind: EntryRead}}},
 	}
 }
@@ -45,6 +46,7 @@ func TestStepRefusesMalformedMessages(t *testing.T) {
 		{Kind: RequestVote, From: 2, To: 3},
 		{Kind: InstallSnapshot, From: 2, To: 1},
 		{Kind: InstallSnapshot, From: 2, To: 1, Snapshot: &Snapshot{}},
+		{Kind: Introduce, From: 2, To: 1},
 		{Kind: ForwardReply, From: 2, To: 1},
 		{Kind: Forward, From: 2, To: 1, Origin: 2, Entries: []Entry{{}}},
 		{Kind: AppendEntries, From: 2, To: 1, Entries: []Entry{{Kind: EntryConfig}}},
@@ -61,6 +63,7 @@ func TestSnapshotsThatWouldBreakTheLogOrTheSessionsAreRefused(t *testing.T) {
 	s := c.servers[1]
 	for _, snapshot := range []Snapshot{
 		{Index: 1<<64 - 1},
+		{Index: 0, Term: 1},
 		{Index: 5, Sessions: []Reply{{Client: 2}, {Client: 1}}},
 		{Index: 5, Sessions: []Reply{{Client: 1}, {Client: 1}}},
 	} {
