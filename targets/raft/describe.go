@@ -27,12 +27,18 @@ func describe(m *raft.Message) string {
 	case raft.AppendEntries:
 		return fmt.Sprintf("%s, %s after %s, commit %d", term, describeEntries(m.Entries), position(m.Index, m.LogTerm), m.Commit)
 	case raft.AppendReply:
+		if m.Reject && m.Index == 0 {
+			return term + ", has no configuration"
+		}
 		if m.Reject {
 			return fmt.Sprintf("%s, no match at %d, try %d", term, m.Index, m.Hint)
 		}
 		return fmt.Sprintf("%s, matches up to %d", term, m.Index)
 	case raft.InstallSnapshot:
 		return fmt.Sprintf("%s, up to %s", term, position(m.Snapshot.Index, m.Snapshot.Term))
+	case raft.Introduce:
+		s := m.Snapshot
+		return fmt.Sprintf("%s, {%s} at %s, then %s", term, describeConfig(s.Config), position(s.Index, s.Term), describeEntries(m.Entries))
 	case raft.Forward:
 		return fmt.Sprintf("%s, asked of %s", requestName(&m.Entries[0]), sim.ID(m.Origin))
 	case raft.ForwardReply:
@@ -68,7 +74,7 @@ func describeEntries(entries []raft.Entry) string {
 }
 
 func describeConfig(c raft.Config) string {
-	text := nodes(c.Voters).String()
+	text := cmp.Or(nodes(c.Voters).String(), "none")
 	if c.Outgoing != 0 {
 		text += "; jointly " + nodes(c.Outgoing).String()
 	}

@@ -38,6 +38,7 @@ var eventMarks = [...]scenario.Mark{
 	raft.ServedByLog:      {Name: "read by log", Text: "answers a read from its entry at index {index}"},
 	raft.ServedByIndex:    {Name: "read by index", Text: "answers a read at index {index}, as confirmed leader"},
 	raft.ServedByLease:    {Name: "read by lease", Text: "answers a read at index {index}, under its lease"},
+	raft.Joined:           {Name: "joins", Text: "gets its first configuration from {node}, with the log up to index {index}"},
 }
 
 // Marks that stand for no single kind of event.
@@ -48,6 +49,8 @@ const (
 	hasLearners     = "learners"
 	configUndone    = "change rolled back"
 	operatorRefused = "operator refused"
+	replaced        = "replaced"
+	rejoins         = "rejoins"
 )
 
 func declaredMarks() []scenario.Mark {
@@ -64,6 +67,8 @@ func declaredMarks() []scenario.Mark {
 		scenario.Mark{Name: hasLearners, Text: "has the learners {nodes}"},
 		scenario.Mark{Name: configUndone, Text: "goes back to the configuration of index {index}"},
 		scenario.Mark{Name: operatorRefused, Text: "refuses the operator's request"},
+		scenario.Mark{Name: replaced, Text: "is a new server with an empty disk, under the ID of one that has left"},
+		scenario.Mark{Name: rejoins, Text: "has joined under an ID that was used before"},
 	)
 }
 
@@ -99,6 +104,11 @@ func (n *node) Event(e raft.Event) {
 		n.env.State(e.Index, n.machine.Digest())
 	case raft.ConfigChanged:
 		n.configChanged(e.Index, *e.Config)
+	case raft.Joined:
+		n.mark(&e)
+		if n.cluster.erased.Has(n.env.ID()) {
+			n.env.Mark(rejoins)
+		}
 	default:
 		n.mark(&e)
 	}
@@ -127,11 +137,15 @@ func digest(e *raft.Entry) uint64 {
 func (n *node) configChanged(index uint64, c raft.Config) {
 	before, since := n.config, n.configIndex
 	n.config, n.configIndex = c, index
+	for id := range c.Members().All {
+		n.cluster.lastNamed[id] = max(n.cluster.lastNamed[id], index)
+	}
 	if n.server == nil || c == before {
 		return // A start reports only the configuration in which it ends.
 	}
 	n.reportMembers()
 	switch {
+	case before == raft.Config{}: // The first is no change.
 	case index < since:
 		n.env.Mark(configUndone, index)
 	case c.Outgoing != 0:

@@ -27,11 +27,19 @@ func (k *cluster) start(env *sim.Env) sim.Node {
 		env: env, cluster: k, messages: sim.ArenaOf[raft.Message](env),
 		machine: k.service.New(), storage: openStorage(env, k.fsync),
 	}
+	if k.founders.Has(env.ID()) {
+		n.storage.founding = &k.founding
+	}
+	if k.unborn.Has(env.ID()) {
+		k.unborn &^= sim.SetOf(env.ID())
+		env.Mark(replaced)
+	}
 	options := k.options
 	options.ID, options.Rand = raft.ID(env.ID()), env.Rand()
 	options.Host, options.Storage, options.StateMachine = n, &n.storage, n.machine
 	server, err := raft.New(env.Now(), options)
-	if n.server = server; err == nil && k.started.Has(env.ID()) {
+	n.server = server
+	if err == nil && k.started.Has(env.ID()) {
 		n.reportMembers()
 	}
 	k.started |= sim.SetOf(env.ID())
@@ -93,6 +101,9 @@ func (n *node) finishAsked(err error) {
 
 // Send implements [raft.Host].
 func (n *node) Send(m *raft.Message) {
+	if m.Kind == raft.Introduce {
+		n.cluster.enrolled |= sim.SetOf(sim.ID(m.To))
+	}
 	sent := n.messages.New()
 	*sent = *m
 	n.env.Send(sim.ID(m.To), sent)

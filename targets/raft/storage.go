@@ -20,6 +20,8 @@ type storage struct {
 	entries  *sim.Arena[raft.Entry]
 	lastVote record
 	fsync    bool
+	founding *raft.Snapshot // precedes the log on a founder
+	unsynced bool           // entries have been written since the last sync
 }
 
 func openStorage(env *sim.Env, fsync bool) storage {
@@ -27,6 +29,7 @@ func openStorage(env *sim.Env, fsync bool) storage {
 }
 
 func (s *storage) Load() (state raft.State, _ error) {
+	state.Snapshot = s.founding
 	records := s.wal.Records()
 	if len(records) > 0 {
 		state.Entries = make([]raft.Entry, 0, len(records))
@@ -58,6 +61,7 @@ func (s *storage) SaveVote(term uint64, vote raft.ID) {
 }
 
 func (s *storage) SaveEntries(first uint64, entries []raft.Entry) {
+	s.unsynced = true
 	s.wal.Append(record{position: first, entries: s.write(entries)})
 }
 
@@ -66,6 +70,7 @@ func (s *storage) SaveSnapshot(snapshot *raft.Snapshot, rest []raft.Entry) {
 }
 
 func (s *storage) Sync() error {
+	s.unsynced = false
 	if !s.fsync {
 		return nil
 	}

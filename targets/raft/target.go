@@ -28,10 +28,10 @@ var Target = &scenario.Target{
 	MessageTypes: []string{
 		"AppendEntries", "AppendEntries", "AppendEntries", "AppendReply", "AppendReply",
 		"RequestVote", "RequestVote", "VoteReply", "VoteReply", "PreVote", "PreVoteReply",
-		"InstallSnapshot", "TimeoutNow", "StaleTerm", "Forward", "ForwardReply",
+		"InstallSnapshot", "TimeoutNow", "StaleTerm", "Forward", "ForwardReply", "Introduce",
 	},
 	Marks:   declaredMarks(),
-	Faults:  []*faults.Kind{faults.Reconfigure, faults.Transfer},
+	Faults:  []*faults.Kind{faults.Reconfigure, faults.Transfer, replace},
 	Presets: []scenario.Preset{figure16},
 }
 
@@ -103,6 +103,15 @@ type cluster struct {
 	fsync, localReads bool
 
 	started sim.NodeSet // the nodes whose next start is a restart
+
+	founding raft.Snapshot // what Bootstrap stores
+	founders sim.NodeSet   // the nodes on whose disks it did so, before the run
+
+	// What an operator knows, who is to replace a node.
+	enrolled  sim.NodeSet            // have a configuration, or have been sent one
+	lastNamed [raft.MaxID + 1]uint64 // the highest index at which any node has had this one as a member
+	erased    sim.NodeSet
+	unborn    sim.NodeSet // erased, and not started since
 }
 
 func setup(c *scenario.Config) (scenario.System, error) {
@@ -114,7 +123,6 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		return scenario.System{}, fmt.Errorf("election-timeout %s must be above zero", election)
 	}
 	k := &cluster{service: c.Service, fsync: c.Bool("fsync"), localReads: reads == "local", options: raft.Options{
-		Initial:          raft.Config{Voters: servers(sim.FirstNodes(c.Nodes))},
 		ElectionMin:      election.Min,
 		ElectionMax:      election.Max,
 		Heartbeat:        c.Duration("heartbeat"),
@@ -129,6 +137,8 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		Reads:            readModes[reads],
 		MaxPending:       c.Int("max-pending"),
 	}}
+	k.founders, k.enrolled = sim.FirstNodes(c.Nodes), sim.FirstNodes(c.Nodes)
+	k.founding.Config.Voters = servers(k.founders)
 	system := scenario.System{
 		Start:     k.start,
 		Timeout:   election.Min,

@@ -1,0 +1,165 @@
+package raft
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/protocols/raft"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// The fault model of a replacement. Erasing a server takes back its votes and its acknowledgements, so Raft survives
+// that only if nobody will count them again. A committed removal is not enough: a server that has not heard of it
+// still asks the old voters, and empty ones would elect it. So the operator waits until every other server that has,
+// or has been sent, a configuration knows the removal to be committed. That includes servers which left earlier.
+
+const cycle = "cycle"
+
+var replace = &faults.Kind{
+	Name: "replace", Doc: "erase a node once it has safely left, and start an empty one; cycle also removes it first and adds it again",
+	Needs: faults.KeyNode, Takes: faults.KeyAdd | faults.KeyBy | faults.KeyFor, Hows: []string{"erase", cycle}, Weight: 2, Spares: true,
+	Draw: drawReplacement, Start: startReplacement, Tell: tellReplacement,
+}
+
+func drawReplacement(d *faults.Draw, f *faults.Fault) bool {
+	f.For = max(f.For, d.Span(400*sim.Percent, 800*sim.Percent))
+	if d.Rand.OneIn(8) {
+		f.Node = faults.Outsider
+		return true
+	}
+	f.How, f.By = cycle, d.Span(10*sim.Percent, 400*sim.Percent)
+	f.Node = sim.Pick(d.Rand, faults.Leader, faults.Leader, faults.Follower, faults.Follower, faults.Leader.And(faults.Follower))
+	if d.Rand.OneIn(2) {
+		f.Add = faults.Outsider
+	}
+	return true
+}
+
+func tellReplacement(a *faults.Action) string {
+	old, standIns := idsOf(a.Node), idsOf(a.Add)
+	switch {
+	case a.Fault.How != cycle:
+		return fmt.Sprintf("an operator waits until it is safe to erase %s", old)
+	case standIns != 0:
+		return fmt.Sprintf("an operator sets out to swap %s for %s, then to erase and add %[1]s again", old, standIns)
+	}
+	return fmt.Sprintf("an operator sets out to remove, erase and add again %s", old)
+}
+
+// A replacement is an operator at work, who looks at the cluster now and then for as long as the fault lasts.
+type replacement struct {
+	*faults.Action
+	old      sim.NodeSet // are erased together, or not at all
+	erased   bool
+	erasedAt time.Duration
+	over     bool
+}
+
+const looksPerTimeout = 4
+
+func startReplacement(a *faults.Action) (undo func()) {
+	r := &replacement{Action: a, old: idsOf(a.Node)}
+	// A fault can start in the middle of a handler, where no node can be restarted.
+	r.lookAt(a.Sim.Now())
+	return func() { r.over = true }
+}
+
+func (r *replacement) lookAt(at time.Duration) { r.Sim.At(at, 0, r.look) }
+
+func (r *replacement) look() {
+	now := r.Sim.Now()
+	if r.over || now >= r.CalmAt {
+		return
+	}
+	switch {
+	case !r.erased:
+		r.retire()
+	case now-r.erasedAt >= r.Fault.By:
+		r.addAgain()
+	}
+	r.lookAt(now + r.Timeout/looksPerTimeout)
+}
+
+func (r *replacement) retire() {
+	running := r.running()
+	if len(running) > 0 && running[0].cluster.mayErase(r.old, running) {
+		r.erase(running[0].cluster)
+		return
+	}
+	leader := latestLeader(running)
+	if r.Fault.How == cycle && leader != nil && nodes(leader.config.Members())&r.old != 0 {
+		leader.ask(faults.Change{Remove: r.old, Add: idsOf(r.Add) &^ r.old})
+	}
+}
+
+func (r *replacement) erase(k *cluster) {
+	k.founders &^= r.old
+	k.enrolled &^= r.old
+	k.erased |= r.old
+	k.unborn |= r.old
+	r.erased, r.erasedAt, r.over = true, r.Sim.Now(), r.Fault.How != cycle
+	// As after a wipe, a node stays down while another fault keeps it so.
+	restart := r.Kind("wipe").Start(r.Action)
+	restart()
+}
+
+func (r *replacement) addAgain() {
+	leader := latestLeader(r.running())
+	switch {
+	case leader == nil:
+	case r.old&^nodes(leader.config.Voters) == 0:
+		r.over = true
+	default:
+		leader.ask(faults.Change{Add: r.old})
+	}
+}
+
+// running returns the nodes that are up and not in the middle of a sync, whose memory tells the truth.
+func (r *replacement) running() (running []*node) {
+	for _, env := range r.Sim.Envs() {
+		n, ok := env.Node().(*node)
+		if ok && env.Settled() {
+			running = append(running, n)
+		}
+	}
+	return running
+}
+
+// mayErase reports whether some servers have left the cluster, and none of the others can count on them again.
+func (k *cluster) mayErase(old sim.NodeSet, running []*node) bool {
+	var lastNamed uint64
+	for id := range old.All() {
+		lastNamed = max(lastNamed, k.lastNamed[id])
+	}
+	var informed sim.NodeSet
+	for _, n := range running {
+		// A leader can commit an entry before its own copy is durable.
+		settled := n.server.Status().Commit >= max(lastNamed, n.configIndex) && !n.storage.unsynced
+		if settled && nodes(n.config.Members())&old == 0 {
+			informed |= sim.SetOf(n.env.ID())
+		}
+	}
+	others := k.enrolled &^ old
+	return old&^k.enrolled == 0 && others != 0 && others&^informed == 0
+}
+
+func latestLeader(running []*node) (leader *node) {
+	var term uint64
+	for _, n := range running {
+		status := n.server.Status()
+		if status.Role == raft.Leader && status.Term > term {
+			leader, term = n, status.Term
+		}
+	}
+	return leader
+}
+
+func (n *node) ask(c faults.Change) { n.env.Call(func() { n.Reconfigure(c) }) }
+
+func idsOf(envs []*sim.Env) (ids sim.NodeSet) {
+	for _, env := range envs {
+		ids |= sim.SetOf(env.ID())
+	}
+	return ids
+}
