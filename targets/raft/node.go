@@ -101,7 +101,7 @@ func (n *node) finishAsked(err error) {
 
 // Send implements [raft.Host].
 func (n *node) Send(m *raft.Message) {
-	if m.Kind == raft.Introduce {
+	if m.Kind == raft.AppendEntries || m.Kind == raft.InstallSnapshot || m.Kind == raft.Introduce {
 		n.cluster.enrolled |= sim.SetOf(sim.ID(m.To))
 	}
 	sent := n.messages.New()

@@ -11,19 +11,19 @@ import (
 
 // The fault model of a replacement. Erasing a server takes back its votes and its acknowledgements, so Raft survives
 // that only if nobody will count them again. A committed removal is not enough: a server that has not heard of it
-// still asks the old voters, and empty ones would elect it. So the operator waits until every other server that has,
-// or has been sent, a configuration knows the removal to be committed. That includes servers which left earlier.
+// still asks the old voters, and empty ones would elect it. So the operator waits until every other server that may
+// have a configuration knows the removal to be committed. That includes servers which left earlier.
 
 const cycle = "cycle"
 
 var replace = &faults.Kind{
 	Name: "replace", Doc: "erase a node once it has safely left, and start an empty one; cycle also removes it first and adds it again",
-	Needs: faults.KeyNode, Takes: faults.KeyAdd | faults.KeyBy | faults.KeyFor, Hows: []string{"erase", cycle}, Weight: 2, Spares: true,
+	Needs: faults.KeyNode, Takes: faults.KeyAdd | faults.KeyBy | faults.KeyFor, Hows: []string{"erase", cycle}, Weight: 3, Spares: true,
 	Draw: drawReplacement, Start: startReplacement, Tell: tellReplacement,
 }
 
 func drawReplacement(d *faults.Draw, f *faults.Fault) bool {
-	f.For = max(f.For, d.Span(400*sim.Percent, 800*sim.Percent))
+	f.For = 0 // An operator who gave up halfway would leave a server behind that blocks every later replacement.
 	if d.Rand.OneIn(8) {
 		f.Node = faults.Outsider
 		return true
@@ -51,6 +51,7 @@ func tellReplacement(a *faults.Action) string {
 type replacement struct {
 	*faults.Action
 	old      sim.NodeSet // are erased together, or not at all
+	asked    bool        // a leader, to remove them
 	erased   bool
 	erasedAt time.Duration
 	over     bool
@@ -60,6 +61,7 @@ const looksPerTimeout = 4
 
 func startReplacement(a *faults.Action) (undo func()) {
 	r := &replacement{Action: a, old: idsOf(a.Node)}
+	a.IdleUnless(func() bool { return r.asked || r.erased }, "it was never safe to erase the node")
 	// A fault can start in the middle of a handler, where no node can be restarted.
 	r.lookAt(a.Sim.Now())
 	return func() { r.over = true }
@@ -89,6 +91,7 @@ func (r *replacement) retire() {
 	}
 	leader := latestLeader(running)
 	if r.Fault.How == cycle && leader != nil && nodes(leader.config.Members())&r.old != 0 {
+		r.asked = true
 		leader.ask(faults.Change{Remove: r.old, Add: idsOf(r.Add) &^ r.old})
 	}
 }
@@ -134,9 +137,9 @@ func (k *cluster) mayErase(old sim.NodeSet, running []*node) bool {
 	}
 	var informed sim.NodeSet
 	for _, n := range running {
-		// A leader can commit an entry before its own copy is durable.
-		settled := n.server.Status().Commit >= max(lastNamed, n.configIndex) && !n.storage.unsynced
-		if settled && nodes(n.config.Members())&old == 0 {
+		committed := n.server.Status().Commit >= max(lastNamed, n.configIndex)
+		durable := !n.storage.unsynced // A leader can commit an entry before it has stored its own copy.
+		if committed && durable && nodes(n.config.Members())&old == 0 {
 			informed |= sim.SetOf(n.env.ID())
 		}
 	}

@@ -108,7 +108,7 @@ type cluster struct {
 	founders sim.NodeSet   // the nodes on whose disks it did so, before the run
 
 	// What an operator knows, who is to replace a node.
-	enrolled  sim.NodeSet            // have a configuration, or have been sent one
+	enrolled  sim.NodeSet            // founded the cluster, or a leader has sent them something since they were last erased
 	lastNamed [raft.MaxID + 1]uint64 // the highest index at which any node has had this one as a member
 	erased    sim.NodeSet
 	unborn    sim.NodeSet // erased, and not started since
