@@ -3,5 +3,6 @@
 //
 // Everything comes from running the scenario again with a trace. Nothing here knows a protocol: the words are the
 // target's own, from its Words, the Text of its Marks, its Messages.Describe and the Describe method of its nodes.
+// A story says only what the trace bears out, and leaves out what is not known, such as a state from before a crash.
 // Lines that are meant for a terminal hold no control characters.
 package report

@@ -9,27 +9,43 @@ import (
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// carrier tells of the message on which an event happened, if it did, and who else had said the same.
-func (f *focus) carrier(e *sim.Event) []string {
-	received := f.cause(e)
-	if received == nil || received.Kind != sim.ReceivedEvent {
-		return nil
+// addCarrier adds to a fact the message on which an event happened, if it did, and who else had said the same.
+func (f *focus) addCarrier(one *fact, e *sim.Event) {
+	received := f.input(e)
+	if received == nil {
+		return
 	}
-	var senders []string
+	one.details = []string{"on " + f.arrival(received) + prefixed("; the same had come from ", enumerate(f.earlierSenders(received)))}
+	one.accounts = append(one.accounts, received.Cause)
+}
+
+// earlierSenders names those from whom a node has had the same message since it started.
+func (f *focus) earlierSenders(received *sim.Event) (senders []string) {
+	earlier, whole := f.before(received), f.FirstStep <= 1
+	if crash := lastCrash(earlier, received.Node); crash != nil {
+		earlier, whole = earlier[len(f.before(crash)):], crash.Step >= f.FirstStep
+	}
 	copies := map[string]int{}
-	for _, p := range f.before(received) {
-		if p.Kind == sim.ReceivedEvent && p.Node == e.Node && p.Type == received.Type && p.Text == received.Text {
-			if copies[p.Peer]++; copies[p.Peer] == 1 {
-				senders = append(senders, p.Peer)
-			}
+	for i := range earlier {
+		p := &earlier[i]
+		if p.Kind != sim.ReceivedEvent || p.Node != received.Node || p.Type != received.Type || p.Text != received.Text {
+			continue
+		}
+		copies[p.Peer]++
+		if copies[p.Peer] == 1 {
+			senders = append(senders, p.Peer)
 		}
 	}
 	for i, name := range senders {
-		if copies[name] > 1 {
+		switch {
+		case copies[name] == 1:
+		case whole:
 			senders[i] += fmt.Sprintf(" (%d times)", copies[name])
+		default:
+			senders[i] += fmt.Sprintf(" (at least %d times)", copies[name])
 		}
 	}
-	return []string{"on " + f.arrival(received) + prefixed("; the same had come from ", enumerate(senders))}
+	return senders
 }
 
 // arrival words a message that has arrived.
@@ -60,13 +76,18 @@ func (f *focus) isOvertaken(received *sim.Event) bool {
 // nearby is how many events are searched for one that, if it exists, is close.
 const nearby = 500
 
-// logOf returns the end of the log in a state, if it has one.
-func logOf(state []sim.Field) string {
-	if i := slices.IndexFunc(state, func(f sim.Field) bool { return f.Name == "log" }); i >= 0 {
-		return tail(state[i].Value)
+// wholeLog returns the log in a state, if it has one.
+func wholeLog(state []sim.Field) string {
+	for _, field := range state {
+		if field.Name == "log" {
+			return field.Value
+		}
 	}
 	return ""
 }
+
+// logOf returns the end of the log in a state, if it has one.
+func logOf(state []sim.Field) string { return tail(wholeLog(state)) }
 
 // tail cuts the beginning off a long list.
 func tail(list string) string {
@@ -87,10 +108,11 @@ func (f *focus) log(e *sim.Event) string { return enclosed(" [log ", logOf(f.sta
 
 // logChange is like log, but also quotes what the log was, if the handler changes it.
 func (f *focus) logChange(e *sim.Event) string {
-	if was, is := logOf(f.stateBefore(e)), logOf(f.stateAfter(e)); !strings.HasPrefix(is, was) {
-		return " [log " + was + " → " + is + "]"
+	was, is := logOf(f.stateBefore(e)), logOf(f.stateAfter(e))
+	if is == "" || strings.HasPrefix(is, was) {
+		return enclosed(" [log ", is, "]")
 	}
-	return f.log(e)
+	return " [log " + was + " → " + is + "]"
 }
 
 // evidenceFacts tells of ordinary messages that carry the damage in a disagreement: the first to name
@@ -104,7 +126,8 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 		i := slices.IndexFunc(f.events, func(e sim.Event) bool {
 			return e.Kind == sim.SentEvent && strings.Contains(e.Text, digest) && e.Fate&(sim.Cut|sim.Dropped) == 0
 		})
-		if i >= 0 && f.events[i].Fate&sim.Altered == 0 && !strings.HasSuffix(f.events[i].Text, digest) { // It says what that stands for.
+		// A message that goes on after the digest says what that stands for.
+		if i >= 0 && f.events[i].Fate&sim.Altered == 0 && !strings.HasSuffix(f.events[i].Text, digest) {
 			facts = append(facts, f.broadcast(&f.events[i]))
 		}
 	}
@@ -116,9 +139,10 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 	const bare = 24 // Up to this length, a message says little more than its epoch.
 	heard, backing := map[string]bool{}, f.origin(leads).Type
 	since := 0 // What was sent before an earlier epoch began was about that one.
-	if earlier := latest(f.before(leads), func(e *sim.Event) bool {
+	earlier := latest(f.before(leads), func(e *sim.Event) bool {
 		return observes(e, sim.Leads) && e.Observation.Args[0] < leads.Observation.Args[0]
-	}); earlier != nil {
+	})
+	if earlier != nil {
 		since = earlier.ID
 	}
 	for _, e := range slices.Backward(f.before(leads)) {
@@ -126,8 +150,9 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 			continue
 		}
 		heard[e.Peer] = true
-		if sent := f.cause(&e); sent != nil && len(e.Text) > bare && sent.Fate&sim.Altered == 0 {
-			facts = append(facts, newFact(sent, "sends "+e.Type+" to "+e.Node+": "+e.Text, central+5, "evidence"))
+		sent := f.cause(&e)
+		if sent != nil && len(sent.Text) > bare && sent.Fate&sim.Altered == 0 {
+			facts = append(facts, newFact(sent, "sends "+sent.Type+" to "+sent.Peer+": "+sent.Text, central+5, "evidence"))
 		}
 	}
 	return facts
@@ -140,7 +165,8 @@ func (f *focus) broadcast(sent *sim.Event) *fact {
 		if e.Step != sent.Step {
 			break
 		}
-		if e.Kind == sim.SentEvent && e.Type == sent.Type && e.Text == sent.Text && e.Fate&(sim.Cut|sim.Dropped|sim.Duplicated) == 0 {
+		same := e.Kind == sim.SentEvent && e.Node == sent.Node && e.Type == sent.Type && e.Text == sent.Text
+		if same && e.Fate&(sim.Cut|sim.Dropped) == 0 && !slices.Contains(audience, e.Peer) {
 			audience = append(audience, e.Peer)
 		}
 	}
@@ -156,7 +182,7 @@ func (f *focus) plainFacts() (facts []*fact) {
 		if e.Kind == sim.LogEvent && e.Cause == f.handler && f.handler != 0 && (unmarked || isInput(f.culprits[0])) {
 			facts = append(facts, newFact(e, "logs: "+e.Text, background, "logs"))
 		} else if led && hops > 0 && e.Kind == sim.ReceivedEvent && unmarked {
-			facts = append(facts, newFact(e, "receives "+f.arrival(e), related-hops, ""))
+			facts = append(facts, f.receipt(e, related-hops, ""))
 		}
 	}
 	return facts

@@ -21,6 +21,8 @@ type focus struct {
 	lastProgress *sim.Event  // in a stall, the first commit of the furthest index
 	handler      int         // the input on which the promise was finally broken, or the wrong answer given
 	chain        map[int]int // by ID, the events that led straight to a culprit, and over how many messages
+
+	aimed, chanced map[incident]bool // what was done to single messages by a fault that names one, and by chance
 }
 
 type request struct {
@@ -40,6 +42,7 @@ func newFocus(r *Recording) *focus {
 	f := &focus{
 		Recording: r, violation: v, events: r.Events, nodes: v.Nodes,
 		epochs: map[uint64]bool{}, indexes: map[uint64]bool{}, requests: map[request]bool{}, chain: map[int]int{},
+		aimed: map[incident]bool{}, chanced: map[incident]bool{},
 	}
 	if v.Epoch != nil {
 		f.epochs[*v.Epoch] = true
@@ -52,13 +55,15 @@ func newFocus(r *Recording) *focus {
 		f.requests[request{call.Client, call.Seq}] = true
 	}
 	f.findCulprits()
-	if len(f.culprits) > 0 && !f.isStall() && !isInput(f.culprits[0]) {
+	if len(f.culprits) > 0 && !f.isStall() && !beginsHandler(f.culprits[0]) {
 		f.events = r.Events[:len(r.before(f.culprits[len(f.culprits)-1]))+1]
 	}
 	for _, e := range f.culprits {
 		f.follow(e)
 	}
-	if f.findSubjects(); f.isStall() {
+	f.findIncidents()
+	f.findSubjects()
+	if f.isStall() {
 		f.findStandstill()
 	}
 	return f
@@ -85,12 +90,18 @@ func (f *focus) findCulprits() {
 		}
 	}
 	if len(f.culprits) == 0 && len(v.Steps) > 0 && !f.isStall() { // A panic, or a target's own invariant.
-		if e := latest(f.Events, func(e *sim.Event) bool {
-			return (isInput(e) || observes(e, sim.Restarts)) && v.Nodes.Has(sim.IdentityOf(e.Node))
-		}); e != nil {
+		if e := latest(f.Events, f.beginsLastHandler); e != nil {
 			f.culprits = append(f.culprits, e)
 		}
 	}
+}
+
+// beginsLastHandler reports whether an event could begin the handler in which a node panicked or broke an invariant.
+// A node that has waited goes on through its input after the failure, and of twins only one has panicked.
+func (f *focus) beginsLastHandler(e *sim.Event) bool {
+	v := f.violation
+	return beginsHandler(e) && e.Step <= slices.Max(v.Steps) &&
+		v.Nodes.Has(sim.IdentityOf(e.Node)) && (v.Check != checkers.Panic || f.panicked == "" || e.Node == f.panicked)
 }
 
 // breaks tells the observation that broke a promise from others of its kind in the same step.
@@ -138,11 +149,13 @@ func (f *focus) findSubjects() {
 		if reply := f.origin(e); e.Kind == sim.ReturnEvent && reply != nil {
 			e = reply
 		}
-		if f.handler = e.Cause; isInput(e) {
+		f.handler = e.Cause
+		if isInput(e) {
 			f.handler = e.ID
 		}
 		if f.violation.Check == checkers.ApplyOrder {
-			if ahead := latest(f.before(e), func(p *sim.Event) bool { return p.Node == e.Node && observes(p, sim.Applies, sim.Restores) }); ahead != nil {
+			ahead := recall(f.before(e), e.Node, func(p *sim.Event) bool { return observes(p, sim.Applies, sim.Restores) })
+			if ahead != nil {
 				f.indexes[ahead.Observation.Args[0]] = true
 			}
 		}
@@ -161,7 +174,7 @@ func (f *focus) findStandstill() {
 		positions[id] = 0
 	}
 	for i := range f.events {
-		if e := &f.events[i]; observes(e, sim.Commits, sim.Restores) && f.nodes.Has(sim.IdentityOf(e.Node)) {
+		if e := &f.events[i]; observes(e, sim.Commits, sim.Restores) && f.concerns(e.Node) {
 			id := sim.IdentityOf(e.Node)
 			positions[id] = max(positions[id], e.Observation.Args[0])
 		}
@@ -169,16 +182,21 @@ func (f *focus) findStandstill() {
 	if reached := slices.Sorted(maps.Values(positions)); len(reached) > 0 {
 		furthest := reached[len(reached)-1]
 		f.indexes[reached[0]+1], f.indexes[furthest] = true, true
-		if i := slices.IndexFunc(f.events, func(e sim.Event) bool { return observes(&e, sim.Commits) && e.Observation.Args[0] == furthest }); i >= 0 {
+		i := slices.IndexFunc(f.events, func(e sim.Event) bool { return observes(&e, sim.Commits) && e.Observation.Args[0] == furthest })
+		if i >= 0 {
 			f.lastProgress = &f.events[i]
 		}
 	}
-	if leads := latest(f.events, func(e *sim.Event) bool { return observes(e, sim.Leads) && e.At <= f.Result.Calm }); leads != nil {
+	leads := latest(f.events, func(e *sim.Event) bool { return observes(e, sim.Leads) && e.At <= f.Result.Calm })
+	if leads != nil {
 		f.epochs[leads.Observation.Args[0]] = true
 	}
 }
 
 func (f *focus) isCulprit(e *sim.Event) bool { return slices.Contains(f.culprits, e) }
+
+// concerns reports whether an instance is of a node that the story is about.
+func (f *focus) concerns(instance string) bool { return f.nodes.Has(sim.IdentityOf(instance)) }
 
 // Causes returns the IDs of the events that led straight to the violation, in order.
 func (r *Recording) Causes() []int {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -27,8 +28,11 @@ func (c chorus) nodes() (nodes []string) {
 // A passage is what the same nodes do one after another, on one line.
 type passage []chorus
 
-// layOut turns facts, in order of time, into lines.
-func (f *focus) layOut(told []*fact) (lines []Line) {
+// last returns the deed whose details follow the passage.
+func (p passage) last() *fact { return p[len(p)-1][0] }
+
+// layOut turns facts, in order of time, into passages.
+func (f *focus) layOut(told []*fact) (passages []passage) {
 	var choruses []chorus
 	for _, next := range told {
 		if i := f.echoed(choruses, next); i >= 0 {
@@ -37,7 +41,6 @@ func (f *focus) layOut(told []*fact) (lines []Line) {
 			choruses = append(choruses, chorus{next})
 		}
 	}
-	var passages []passage
 	for _, next := range choruses {
 		if last := len(passages) - 1; last >= 0 && f.continues(passages[last], next) {
 			passages[last] = append(passages[last], next)
@@ -45,14 +48,27 @@ func (f *focus) layOut(told []*fact) (lines []Line) {
 			passages = append(passages, passage{next})
 		}
 	}
+	return passages
+}
+
+// height returns how many lines some passages take.
+func height(passages []passage) (lines int) {
 	for _, p := range passages {
-		line, last := Line{Time: f.clock(p[0][0].at), Text: p.String()}, p[len(p)-1][0]
+		lines += 1 + len(p.last().details)
+	}
+	return lines
+}
+
+func (f *focus) lines(passages []passage) (lines []Line) {
+	for _, p := range passages {
+		line, last := Line{Time: f.clock(p[0][0].at), Text: f.word(p)}, p.last()
 		for _, one := range slices.Concat(p...) {
-			line.Events, line.Breaks = append(line.Events, one.event.ID), line.Breaks || one.weight == breaks
+			line.Events = append(line.Events, one.event.ID)
+			line.Breaks = line.Breaks || one.weight == breaks
 		}
 		lines = append(lines, line)
 		for _, detail := range last.details {
-			lines = append(lines, Line{Text: "  " + detail, Events: []int{cmp.Or(last.event.Cause, last.event.ID)}})
+			lines = append(lines, Line{Text: fit("  "+detail, maxWidth), Events: []int{cmp.Or(last.event.Cause, last.event.ID)}})
 		}
 	}
 	return lines
@@ -68,36 +84,72 @@ func (f *focus) echoed(choruses []chorus, next *fact) int {
 		if first.weight == breaks || first.event.Kind == sim.FaultEvent || next.at-first.at > f.Result.Timeout {
 			break
 		}
-		if first.what == next.what && first.details == nil {
+		again := slices.ContainsFunc(c, func(one *fact) bool { return one.who == next.who })
+		if first.what == next.what && first.repeats == next.repeats && first.details == nil && !again {
 			return i
 		}
-		if !next.closing && slices.ContainsFunc(c, func(one *fact) bool { return one.who == next.who }) {
+		if again && !next.closing {
 			break
 		}
 	}
 	return -1
 }
 
+// moment is how long after its time a line may go on without saying so.
+func (f *focus) moment() time.Duration { return f.Result.Timeout / 20 }
+
 func (f *focus) continues(p passage, next chorus) bool {
-	first, last := next[0], p[len(p)-1][0]
-	return first.who != "" && last.details == nil && !first.closing && first.at-p[0][0].at <= f.Result.Timeout/20 &&
+	first, last := next[0], p.last()
+	return first.who != "" && last.details == nil && last.repeats == "" && first.repeats == "" && !first.closing &&
+		first.at-p[0][0].at <= f.moment() &&
 		slices.Equal(slices.Sorted(slices.Values(p[0].nodes())), slices.Sorted(slices.Values(next.nodes()))) &&
-		len(p.String())+len(first.what) <= joinWidth
+		len(p.deeds())+len(p.others())+len(first.what) <= joinWidth
 }
 
-func (p passage) String() string {
+// word puts a passage on a line. If that is too long, the deed is cut, and not how often or by whom else it is done.
+func (f *focus) word(p passage) string {
+	ending := p.last().repeats + p.others()
+	end := slices.MaxFunc(slices.Concat(p...), func(a, b *fact) int { return cmp.Compare(a.at, b.at) }).at
+	if end-p[0][0].at > f.moment() {
+		ending += ", by " + f.clock(end)
+	}
+	return fit(p.deeds(), max(maxWidth-len(ending), maxWidth/2)) + ending
+}
+
+// deeds says what the first node of a passage does.
+func (p passage) deeds() string {
 	var deeds []string
 	for _, c := range p {
 		deeds = append(deeds, c[0].what)
 	}
-	nodes := p[0].nodes()
-	words := strings.TrimPrefix(nodes[0]+" ", " ") + strings.Join(deeds, ", then ")
-	switch others := nodes[1:]; len(others) {
-	case 0:
-		return words
-	case 1:
-		return words + "; so does " + others[0]
-	default:
-		return words + "; so do " + enumerate(others)
+	return enclosed("", p[0][0].who, " ") + strings.Join(deeds, ", then ")
+}
+
+// others says who else does the same.
+func (p passage) others() string {
+	others := p[0].nodes()[1:]
+	if len(others) == 0 {
+		return ""
 	}
+	verb := auxiliary(p[0][0].what, len(others))
+	if slices.ContainsFunc(p, func(c chorus) bool { return auxiliary(c[0].what, len(others)) != verb }) {
+		return "; likewise " + enumerate(others)
+	}
+	return "; so " + verb + " " + enumerate(others)
+}
+
+// auxiliary returns the verb that stands for a deed of so many nodes: "is down; so are n2 and n3".
+func auxiliary(deed string, nodes int) string {
+	one, several := "does", "do"
+	verb, _, _ := strings.Cut(deed, " ")
+	switch verb {
+	case "is":
+		one, several = "is", "are"
+	case "has":
+		one, several = "has", "have"
+	}
+	if nodes > 1 {
+		return several
+	}
+	return one
 }

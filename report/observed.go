@@ -15,15 +15,24 @@ type observer struct {
 	*focus
 	backing  map[string]bool            // the marks by which a node helps another to lead
 	backers  map[uint64][]*sim.Event    // those marks, by epoch
-	epochs   map[string]uint64          // the latest of each instance
+	epochs   map[string]uint64          // the latest that each instance has reported
+	crashed  map[string]bool            // the instances that have crashed since then
+	noticed  map[notice]bool            // the marks that have been worth telling
 	entries  map[[2]uint64][]string     // the requests in an entry, by index and digest
 	reported map[string]map[string]bool // what each instance has committed or applied before
+}
+
+// A notice is a mark, whenever it is made.
+type notice struct {
+	node, name string
+	args       [3]uint64
 }
 
 func (f *focus) observationFacts() (facts []*fact) {
 	o := &observer{
 		focus: f, backing: f.backingMarks(), entries: f.entries(),
 		backers: map[uint64][]*sim.Event{}, epochs: map[string]uint64{}, reported: map[string]map[string]bool{},
+		crashed: map[string]bool{}, noticed: map[notice]bool{},
 	}
 	for i := range f.events {
 		e := &f.events[i]
@@ -31,12 +40,17 @@ func (f *focus) observationFacts() (facts []*fact) {
 			continue
 		}
 		one := newFact(e, "", 0, e.Observation.Kind.String()+e.Type)
-		if o.weigh(one); f.isCulprit(e) {
-			one.weight, one.details = breaks, f.carrier(e)
-		} else if e == f.lastProgress && f.log(e) != "" {
-			one.details = f.carrier(e)
+		o.weigh(one)
+		switch {
+		case f.isCulprit(e) && observes(e, sim.Restarts):
+			continue // The ending tells of it.
+		case f.isCulprit(e):
+			one.weight = breaks
+			f.addCarrier(one, e)
+		case e == f.lastProgress && f.log(e) != "":
+			f.addCarrier(one, e)
 		}
-		if one.weight >= worthTelling || one.noun != "" {
+		if o.keeps(one) {
 			o.word(one)
 			facts = append(facts, one)
 		}
@@ -44,19 +58,37 @@ func (f *focus) observationFacts() (facts []*fact) {
 	return facts
 }
 
+// keeps reports whether a fact is worth telling, or must be counted among the repeats of a mark that was.
+func (o *observer) keeps(one *fact) bool {
+	e := one.event
+	if e.Observation.Kind != sim.Marks {
+		return one.weight >= worthTelling
+	}
+	key := notice{e.Node, e.Type, e.Observation.Args}
+	if p, declared := o.phrase(e); declared { // Arguments that the words leave out make no difference.
+		clear(key.args[min(len(p.placeholders), len(key.args)):])
+	}
+	if one.weight >= worthTelling {
+		o.noticed[key] = true
+	}
+	return o.noticed[key]
+}
+
 func (o *observer) weigh(one *fact) {
 	e := one.event
 	args := e.Observation.Args
 	switch e.Observation.Kind {
 	case sim.Leads:
-		if one.weight, one.noun = central-5, electionNoun; o.focus.epochs[args[0]] {
+		one.weight, one.accounts = central-5, []int{e.ID}
+		if o.focus.epochs[args[0]] {
 			one.weight = central + 10
 		}
+		o.epochs[e.Node], o.crashed[e.Node] = args[0], false
 	case sim.Enters:
 		if args[0] < o.epochs[e.Node] {
-			one.weight, one.what = central+10, "goes back from "+o.Epoch+" "+sim.FormatEpoch(o.epochs[e.Node])+" to "+sim.FormatEpoch(args[0])
+			one.weight, one.what = central+10, o.setback(e)
 		}
-		o.epochs[e.Node] = args[0]
+		o.epochs[e.Node], o.crashed[e.Node] = args[0], false
 	case sim.StopsLeading:
 		if o.focus.epochs[args[0]] {
 			one.weight = background
@@ -64,15 +96,17 @@ func (o *observer) weigh(one *fact) {
 	case sim.Commits, sim.Applies:
 		one.weight = o.weighEntry(e)
 	case sim.Restores:
-		if o.violation.Check != checkers.ElectionSafety && o.nodes.Has(sim.IdentityOf(e.Node)) {
+		if o.violation.Check != checkers.ElectionSafety && o.concerns(e.Node) {
 			one.weight = background
 		}
 	case sim.Restarts:
-		if one.weight = background; o.nodes.Has(sim.IdentityOf(e.Node)) || len(o.Scenario.Faults) <= few {
+		one.weight = background
+		if o.concerns(e.Node) || len(o.Scenario.Faults) <= few {
 			one.weight = related + 10
 		}
 	case sim.Crashes:
-		if args[0] > 0 && !o.isToldByFault(e) {
+		o.crashed[e.Node] = true
+		if args[0] > 0 && !o.isByFault(e) {
 			one.weight, one.what = related, "loses "+text.Count(args[0], "unsynced write")
 		}
 	case sim.Halts:
@@ -80,6 +114,15 @@ func (o *observer) weigh(one *fact) {
 	case sim.Marks:
 		one.weight, one.solo = o.weighMark(e), o.backing[e.Type]
 	}
+}
+
+// setback words a node's entering an earlier epoch than it has been in. After a crash it does not come from that one.
+func (o *observer) setback(e *sim.Event) string {
+	was := o.Epoch + " " + sim.FormatEpoch(o.epochs[e.Node])
+	if o.crashed[e.Node] {
+		return o.Observation(e) + ", though it was in " + was + " before it crashed"
+	}
+	return "goes back from " + was + " to " + sim.FormatEpoch(e.Observation.Args[0])
 }
 
 // weighEntry prefers the commit, which names the requests in it, and is told only once for each node.
@@ -96,7 +139,8 @@ func (o *observer) weighEntry(e *sim.Event) int {
 	if o.reported[e.Node][key] {
 		return 0
 	}
-	if o.reported[e.Node][key] = true; o.nodes.Has(sim.IdentityOf(e.Node)) {
+	o.reported[e.Node][key] = true
+	if o.concerns(e.Node) {
 		return central - 10
 	}
 	return related
@@ -109,7 +153,8 @@ func (o *observer) weighMark(e *sim.Event) int {
 	seq, _ := o.argument(e, "n")
 	_, hasNodes := o.argument(e, "nodes")
 	if o.backing[e.Type] {
-		if o.backers[epoch] = append(o.backers[epoch], e); o.violation.Epoch != nil && o.focus.epochs[epoch] {
+		o.backers[epoch] = append(o.backers[epoch], e)
+		if o.violation.Epoch != nil && o.focus.epochs[epoch] {
 			return central + 10
 		}
 		return 0
@@ -129,7 +174,7 @@ func (o *observer) weighMark(e *sim.Event) int {
 	case o.isStall():
 		weight = worthTelling
 	}
-	if o.nodes.Has(sim.IdentityOf(e.Node)) {
+	if o.concerns(e.Node) {
 		weight += 8
 	}
 	if o.handler != 0 && e.Cause == o.handler {
@@ -146,7 +191,9 @@ func (o *observer) word(one *fact) {
 		return
 	}
 	one.what = o.Observation(e)
-	switch args := e.Observation.Args; e.Observation.Kind {
+	one.gist = one.what
+	args := e.Observation.Args
+	switch e.Observation.Kind {
 	case sim.Leads:
 		o.wordElection(one)
 	case sim.Commits:
@@ -176,8 +223,8 @@ func (o *observer) wordElection(one *fact) {
 			backers[i] += o.log(mark)
 		}
 	}
-	if backers == nil {
-		one.details = o.carrier(e)
+	if backers == nil && one.details == nil {
+		o.addCarrier(one, e)
 	}
 	if one.weight != breaks {
 		one.what += o.log(e) + prefixed(", backed by ", enumerate(backers))
@@ -188,7 +235,15 @@ func (o *observer) wordElection(one *fact) {
 func (f *focus) backs(mark, leads *sim.Event) bool {
 	epoch, hasEpoch := f.argument(mark, "epoch")
 	named, hasNode := f.argument(mark, "node")
-	return observes(mark, sim.Marks) && hasEpoch && epoch == leads.Observation.Args[0] && (!hasNode || sim.ID(named) == sim.IdentityOf(leads.Node))
+	if !observes(mark, sim.Marks) || !hasEpoch || epoch != leads.Observation.Args[0] {
+		return false
+	}
+	if !hasNode {
+		return true
+	}
+	// Twins share the name in the mark. It is about the one that asked.
+	leader, asked := sim.IdentityOf(leads.Node), f.input(mark)
+	return sim.ID(named) == leader && (asked == nil || asked.Peer == leads.Node || sim.IdentityOf(asked.Peer) != leader)
 }
 
 // backingMarks finds out what a vote is called: it is what a node last reports as it sends the message that makes another lead.
@@ -201,9 +256,10 @@ func (f *focus) backingMarks() map[string]bool {
 		}
 		if sent := f.origin(leads); sent != nil {
 			recent := f.before(sent)
-			if mark := latest(recent[max(len(recent)-nearby, 0):], func(e *sim.Event) bool {
+			mark := latest(recent[max(len(recent)-nearby, 0):], func(e *sim.Event) bool {
 				return e.Cause == sent.Cause && e.Node == sent.Node && f.backs(e, leads)
-			}); mark != nil {
+			})
+			if mark != nil {
 				names[mark.Type] = true
 			}
 		}
@@ -211,40 +267,55 @@ func (f *focus) backingMarks() map[string]bool {
 	return names
 }
 
-// entries names the requests in each entry that the story is about: those that a node applies at its index.
+// entries names the requests in each entry that the story is about: those that a node which holds it applies at its index.
 func (f *focus) entries() map[[2]uint64][]string {
-	type holder struct {
-		node  string
-		index uint64
-	}
-	entries, digests := map[[2]uint64][]string{}, map[holder]uint64{}
+	entries := map[[2]uint64][]string{}
+	digests := map[string]map[uint64]uint64{} // what each instance has committed since it started, by index
 	for i := range f.Events {
 		e := &f.Events[i]
 		args := e.Observation.Args
-		if !observes(e, sim.Commits, sim.Applies) || !f.indexes[args[0]] {
-			continue
-		}
-		digest, committed := digests[holder{e.Node, args[0]}]
-		if key, name := [2]uint64{args[0], digest}, requestName(e.Observation.Peer, args[1]); e.Observation.Kind == sim.Commits {
-			digests[holder{e.Node, args[0]}] = args[1]
-		} else if committed && !slices.Contains(entries[key], name) {
-			entries[key] = append(entries[key], name)
+		switch {
+		case observes(e, sim.Crashes):
+			delete(digests, e.Node)
+		case observes(e, sim.Commits) && f.indexes[args[0]]:
+			if digests[e.Node] == nil {
+				digests[e.Node] = map[uint64]uint64{}
+			}
+			digests[e.Node][args[0]] = args[1]
+		case observes(e, sim.Applies) && f.indexes[args[0]]:
+			digest, committed := digests[e.Node][args[0]]
+			key, name := [2]uint64{args[0], digest}, requestName(e.Observation.Peer, args[1])
+			if committed && !slices.Contains(entries[key], name) {
+				entries[key] = append(entries[key], name)
+			}
 		}
 	}
 	return entries
 }
 
-// forgotten compares the state of a node that restarts with the one that it had before. Its role and its times always change.
+// forgotten compares the state of a node that restarts with the one that it had at its crash. Its role and its times always
+// change. If the crash cut a handler short, a difference may be that handler's work, so only the new values are given.
 func (f *focus) forgotten(restart *sim.Event) string {
-	was := f.stateBefore(restart)
+	crash := lastCrash(f.before(restart), restart.Node)
+	if crash == nil {
+		return ""
+	}
+	was := f.stateBefore(crash)
 	var changes []string
 	for _, now := range f.stateAfter(restart) {
-		for _, then := range was {
-			_, err := time.ParseDuration(then.Value)
-			if isTime := err == nil && then.Value != "0"; then.Name == now.Name && then.Value != now.Value && then.Name != "role" && !isTime {
-				changes = append(changes, now.Name+" "+tail(then.Value)+" → "+tail(now.Value))
-			}
+		i := slices.IndexFunc(was, func(then sim.Field) bool { return then.Name == now.Name })
+		switch {
+		case i < 0 || was[i].Value == now.Value || now.Name == "role" || isTime(was[i].Value):
+		case crash.Midway:
+			changes = append(changes, now.Name+" "+tail(now.Value))
+		default:
+			changes = append(changes, now.Name+" "+tail(was[i].Value)+" → "+tail(now.Value))
 		}
 	}
 	return enclosed(" [", strings.Join(changes, "; "), "]")
+}
+
+func isTime(value string) bool {
+	_, err := time.ParseDuration(value)
+	return err == nil && value != "0"
 }

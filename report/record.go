@@ -28,6 +28,9 @@ type Recording struct {
 	// around its failure; of the earlier ones it has faults, leaders, operations and what the violation names.
 	Events              []sim.Event
 	FirstStep, LastStep int
+
+	settled  map[string]bool // the instances that are up and between two handlers after the last event
+	panicked string          // the instance that ended the run so, if one did
 }
 
 // Record runs a scenario and keeps its events.
@@ -36,9 +39,10 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{Wording: newWording(t), Target: t, Scenario: s, Result: first, LastStep: first.Events}
+	r := &Recording{Wording: NewWording(t), Target: t, Scenario: s, Result: first, LastStep: first.Events}
 	if first.Events > Window {
-		if r.LastStep, err = r.endOfWindow(); err != nil {
+		r.LastStep, err = r.endOfWindow()
+		if err != nil {
 			return nil, err
 		}
 		r.FirstStep = r.LastStep - Window + 1
@@ -53,7 +57,8 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 		if e.Step < r.FirstStep && !r.isLandmark(e) {
 			return
 		}
-		if r.Events = append(r.Events, *e); e.Step >= r.FirstStep {
+		r.Events = append(r.Events, *e)
+		if e.Step >= r.FirstStep {
 			whole++
 		}
 		if whole > windowEvents {
@@ -65,9 +70,25 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 		return nil, err
 	}
 	x.Advance(sim.Forever)
+	r.noteEnd(x.Sim())
 	traced := x.Abandon()
 	r.Result.Firings, r.Result.Incidents = traced.Firings, traced.Incidents
 	return r, nil
+}
+
+// noteEnd keeps what no event tells: whose last handler has had all its effects.
+func (r *Recording) noteEnd(world *sim.Sim) {
+	if world.Steps() > r.LastStep { // The world has moved on from the last event that is kept.
+		return
+	}
+	failure := world.Failure()
+	if failure != nil && failure.Env != nil {
+		r.panicked = failure.Env.Name()
+	}
+	r.settled = map[string]bool{}
+	for _, env := range world.Envs() {
+		r.settled[env.Name()] = env.Settled() && env.Name() != r.panicked
+	}
 }
 
 // endOfWindow returns the last step worth keeping of a long run. A run stops at a violation,
@@ -100,8 +121,12 @@ func (r *Recording) Narrow() bool {
 		return false
 	}
 	oldest := r.Events[start+(had-start)/3]
+	// Whole steps go, unless the first one alone has flooded the window.
+	flooded := oldest.Step == r.Events[start].Step
 	r.FirstStep = oldest.Step
-	r.Events = slices.DeleteFunc(r.Events, func(e sim.Event) bool { return e.ID < oldest.ID && !r.isLandmark(&e) })
+	r.Events = slices.DeleteFunc(r.Events, func(e sim.Event) bool {
+		return (e.Step < oldest.Step || flooded && e.ID < oldest.ID) && !r.isLandmark(&e)
+	})
 	return len(r.Events) < had
 }
 
@@ -125,7 +150,9 @@ func (r *Recording) isLandmark(e *sim.Event) bool {
 // Place returns where in Events the event with an ID is, if it is there.
 func (r *Recording) Place(id int) (int, bool) {
 	if len(r.Events) > 0 {
-		if guess := len(r.Events) - 1 - (r.Events[len(r.Events)-1].ID - id); guess >= 0 && guess < len(r.Events) && r.Events[guess].ID == id {
+		last := len(r.Events) - 1
+		guess := last - (r.Events[last].ID - id) // The window has no gaps.
+		if guess >= 0 && guess < len(r.Events) && r.Events[guess].ID == id {
 			return guess, true
 		}
 	}
@@ -140,20 +167,22 @@ func (r *Recording) cause(e *sim.Event) *sim.Event {
 	return nil
 }
 
-// origin returns the sending of the message on which an event happened, or nil.
-func (r *Recording) origin(e *sim.Event) *sim.Event {
-	if received := r.cause(e); received != nil && received.Kind == sim.ReceivedEvent {
-		return r.cause(received)
+// input returns the arrival of the message on which a node made an event, or nil.
+func (r *Recording) input(e *sim.Event) *sim.Event {
+	received := r.cause(e)
+	if received == nil || received.Kind != sim.ReceivedEvent || received.Node != e.Node {
+		return nil
 	}
-	return nil
+	return received
 }
 
-// epochAt returns the epoch in which a node is as it makes an event, if it has reported one.
-func (r *Recording) epochAt(e *sim.Event) (epoch uint64, known bool) {
-	if entered := latest(r.before(e), func(p *sim.Event) bool { return p.Node == e.Node && observes(p, sim.Enters, sim.Leads) }); entered != nil {
-		return entered.Observation.Args[0], true
+// origin returns the sending of the message on which a node made an event, or nil.
+func (r *Recording) origin(e *sim.Event) *sim.Event {
+	received := r.input(e)
+	if received == nil {
+		return nil
 	}
-	return 0, false
+	return r.cause(received)
 }
 
 // Lanes names every instance of a node, in order, and then every client that does anything.
@@ -193,32 +222,10 @@ func isInput(e *sim.Event) bool {
 	return e.Kind == sim.ReceivedEvent || e.Kind == sim.TimerEvent || e.Kind == sim.CallEvent
 }
 
+func beginsHandler(e *sim.Event) bool { return isInput(e) || observes(e, sim.Restarts) }
+
 func observes(e *sim.Event, kinds ...sim.Kind) bool {
 	return e.Kind == sim.ObservedEvent && slices.Contains(kinds, e.Observation.Kind)
-}
-
-// stateAfter returns a node's state at the end of the handler in which it made an event, or failing that, before it.
-func (r *Recording) stateAfter(e *sim.Event) []sim.Field {
-	later := r.after(e)
-	for i := range later {
-		if next := &later[i]; next.Node == e.Node {
-			if next.Kind == sim.StateEvent {
-				return next.State
-			}
-			if isInput(next) || observes(next, sim.Crashes) {
-				break
-			}
-		}
-	}
-	return r.stateBefore(e)
-}
-
-// stateBefore returns the last state that a node described before an event of its own.
-func (r *Recording) stateBefore(e *sim.Event) []sim.Field {
-	if last := latest(r.before(e), func(p *sim.Event) bool { return p.Kind == sim.StateEvent && p.Node == e.Node }); last != nil {
-		return last.State
-	}
-	return nil
 }
 
 // latest returns the last of some events that matches, or nil.

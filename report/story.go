@@ -58,19 +58,21 @@ func (r *Recording) Story() []Line {
 		return nil
 	}
 	f := newFocus(r)
-	facts := f.facts()
+	facts, counted := f.facts(), f.takeStock()
 	told := f.choose(facts, MaxLines-1)
-	if f.leftOut(facts, told) != "" {
+	if f.leftOut(counted, told) != "" {
 		told = f.choose(facts, MaxLines-2)
 	}
-	lines := append([]Line{{Text: f.setting()}}, f.layOut(told)...)
-	if rest := f.leftOut(facts, told); rest != "" {
+	lines := append([]Line{{Text: fit(f.setting(), maxWidth)}}, f.lines(f.layOut(told))...)
+	if rest := f.leftOut(counted, told); rest != "" {
 		lines = append(lines, Line{Text: rest})
 	}
-	for i := range lines {
-		lines[i].Text = text.Clip(text.Printable(text.Clip(lines[i].Text, maxWidth)), maxWidth)
-	}
 	return lines
+}
+
+// fit makes words safe for a terminal, and cuts them to a width.
+func fit(words string, width int) string {
+	return text.Clip(text.Printable(text.Clip(words, width)), width)
 }
 
 // choose returns the weightiest facts that fit into so many lines, in order of time.
@@ -80,7 +82,8 @@ func (f *focus) choose(facts []*fact, room int) (told []*fact) {
 			break
 		}
 		place, _ := slices.BinarySearchFunc(told, candidate, func(a, b *fact) int { return cmp.Or(a.order-b.order, -1) })
-		if with := slices.Insert(slices.Clone(told), place, candidate); len(f.layOut(with)) <= room {
+		with := slices.Insert(slices.Clone(told), place, candidate)
+		if height(f.layOut(with)) <= room {
 			told = with
 		}
 	}
@@ -112,7 +115,11 @@ func (f *focus) setting() string {
 		}
 	}
 	if s.Network.Loss > 0 {
-		parts = append(parts, s.Network.Loss.String()+" of messages are lost")
+		lost := s.Network.Loss.String() + " of messages are lost"
+		if f.Result.Calm <= f.Result.Simulated {
+			lost += " until " + f.clock(f.Result.Calm)
+		}
+		parts = append(parts, lost)
 	}
 	if slowest := s.Network.MaxLatency(); slowest > f.Result.Timeout/8 {
 		parts = append(parts, "messages take up to "+sim.FormatDuration(slowest))
@@ -121,28 +128,4 @@ func (f *focus) setting() string {
 		parts = append(parts, "a sync takes up to "+sim.FormatDuration(slowest))
 	}
 	return strings.Join(parts, "; ") + prefixed("; ", strings.Join(options, ", "))
-}
-
-// leftOut counts what was done to the nodes and is not told.
-func (f *focus) leftOut(facts, told []*fact) string {
-	counts := map[string]int{}
-	for _, one := range facts {
-		counts[one.noun] += one.times
-	}
-	for _, one := range told {
-		counts[one.noun] -= one.times
-	}
-	var parts []string
-	for _, noun := range []string{faultNoun, lieNoun, mishapNoun, operationNoun, electionNoun} {
-		if counts[noun] > 0 {
-			parts = append(parts, text.Count(counts[noun], noun))
-		}
-	}
-	if f.FirstStep > 0 {
-		parts = append(parts, "most of the first "+text.Count(f.FirstStep, "event"))
-	}
-	if parts == nil {
-		return ""
-	}
-	return "left out: " + enumerate(parts)
 }

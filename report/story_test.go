@@ -13,8 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/zoo"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/report/internal/toy"
@@ -49,12 +47,18 @@ func tell(t *testing.T, target *scenario.Target, s *scenario.Scenario) string {
 	return strings.Join(lines, "\n")
 }
 
+func load(t *testing.T, name string) (*scenario.Target, *scenario.Scenario) {
+	t.Helper()
+	target, s, err := scenario.Load("testdata/"+name+".yaml", raft.Target, pbft.Target)
+	require.NoError(t, err)
+	return target, s
+}
+
 func TestGoldenStories(t *testing.T) {
 	for _, name := range []string{"lost-vote", "equivocation"} {
 		t.Run(name, func(t *testing.T) {
-			target, s, err := scenario.Load("testdata/"+name+".yaml", raft.Target, pbft.Target)
-			require.NoError(t, err)
-			requireGolden(t, name, tell(t, target, s))
+			target, s := load(t, name)
+			requireGolden(t, name, requireTruth(t, target, s))
 		})
 	}
 }
@@ -73,53 +77,6 @@ func TestGoldenStoryOfFigure8(t *testing.T) {
 	requireGolden(t, "figure-8", string(story))
 }
 
-// Whatever a seed draws, its story is short, has what breaks the promise, and says so if it leaves out a fault.
-func TestStoriesOfUnshrunkRuns(t *testing.T) {
-	two := 2
-	checks := map[string]bool{}
-	for _, c := range []struct {
-		target *scenario.Target
-		pins   explore.Pins
-	}{
-		{raft.Target, explore.Pins{Options: map[string]string{"fsync": "false"}}},
-		{raft.Target, explore.Pins{Options: map[string]string{"reads": "local"}}},
-		{pbft.Target, explore.Pins{Nodes: 4, Byzantine: &two}},
-	} {
-		g, err := explore.NewGenerator(c.target, c.pins)
-		require.NoError(t, err)
-		for seed, failures := uint64(1), 0; failures < 12; seed++ {
-			require.Less(t, seed, uint64(5000), "too few seeds fail")
-			s, err := g.Scenario(seed)
-			require.NoError(t, err)
-			if result, err := scenario.Run(c.target, s, scenario.Probes{}); err != nil || result.Violation == nil {
-				require.NoError(t, err)
-				continue
-			}
-			r, err := report.Record(c.target, s)
-			require.NoError(t, err)
-			failures, checks[r.Result.Check()] = failures+1, true
-			checkStory(t, r)
-		}
-	}
-	assert.Subset(t, checks, map[string]bool{checkers.Agreement: true, checkers.Linearizability: true})
-}
-
-func checkStory(t *testing.T, r *report.Recording) {
-	t.Helper()
-	story, about := r.Story(), []any{"%s, seed %d", r.Target.Name, r.Scenario.Seed}
-	require.LessOrEqual(t, len(story), report.MaxLines, about...)
-	var told []int
-	for _, line := range story {
-		told = append(told, line.Events...)
-	}
-	if v := r.Result.Violation; len(v.Steps) > 1 || len(v.Operations) > 0 {
-		require.True(t, slices.ContainsFunc(story, func(l report.Line) bool { return l.Breaks }), about...)
-	}
-	if faults := r.Faults(); len(faults) > 0 && faults[0].Start.ID < slices.Max(told) && !slices.Contains(told, faults[0].Start.ID) {
-		require.Regexp(t, `^left out: \d+ fault`, story[len(story)-1].Text, about...)
-	}
-}
-
 func TestStories(t *testing.T) {
 	for name, c := range map[string]struct {
 		flaw toy.Flaw
@@ -131,7 +88,7 @@ func TestStories(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			target := toy.Target(c.flaw, 0)
-			story := tell(t, target, toy.Scenario(target, 20*time.Millisecond))
+			story := requireTruth(t, target, toy.Scenario(target, 20*time.Millisecond))
 			for _, want := range append(c.want, `\\x1b\[2J`) {
 				assert.Regexp(t, want, story)
 			}
@@ -148,8 +105,10 @@ workload: {clients: 1, operations: []}
 faults: [{when: commits, after: 20ms, do: crash, node: follower, for: 10ms}]
 `), raft.Target)
 	require.NoError(t, err)
-	story := tell(t, target, s)
-	for _, want := range []string{`crashes, losing \d+ unsynced writes`, `ends with role follower;.*log empty`, `keeps sending AppendReply to n., lately: .*no match at 1`} {
+	story := requireTruth(t, target, s)
+	for _, want := range []string{
+		`crashes, losing \d+ unsynced writes`, `ends with role follower;.*log empty`, `keeps sending AppendReply to n., lately: .*no match at 1`,
+	} {
 		assert.Regexp(t, want, story)
 	}
 }
@@ -166,7 +125,8 @@ func TestLongRunKeepsTheWindowAroundItsFailure(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, report.Window, r.LastStep-r.FirstStep+1)
 	assert.Less(t, r.LastStep, r.Result.Events)
-	assert.True(t, slices.ContainsFunc(r.Events[:5], func(e sim.Event) bool { return e.Observation.Kind == sim.Leads }), "an early leader is kept")
+	leads := func(e sim.Event) bool { return e.Observation.Kind == sim.Leads }
+	assert.True(t, slices.ContainsFunc(r.Events[:5], leads), "an early leader is kept")
 	story := r.Story()
 	assert.True(t, story[len(story)-2].Breaks)
 	assert.Contains(t, story[len(story)-1].Text, "most of the first")

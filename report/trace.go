@@ -54,7 +54,10 @@ type traceLine struct {
 }
 
 func (w *Wording) traceLine(e *sim.Event) *traceLine {
-	line := &traceLine{e.ID, e.Cause, e.Step, e.At, kindNames[e.Kind], e.Node, e.Peer, e.Involved, e.Type, e.Nth, fates(e.Fate), w.Event(e), nil}
+	line := &traceLine{
+		ID: e.ID, Cause: e.Cause, Step: e.Step, At: e.At, Kind: kindNames[e.Kind], Node: e.Node, Peer: e.Peer, Involved: e.Involved,
+		Type: e.Type, Nth: e.Nth, Fate: fates(e.Fate), Text: w.Event(e),
+	}
 	if e.Kind == sim.ObservedEvent && e.Observation.Kind != sim.Marks {
 		line.Type = e.Observation.Kind.String()
 	}
@@ -71,7 +74,7 @@ func (w *Wording) traceLine(e *sim.Event) *traceLine {
 // In text, the columns are step, time, node, kind and what happened.
 func Trace(out io.Writer, t *scenario.Target, s *scenario.Scenario, options TraceOptions) error {
 	var (
-		words  = newWording(t)
+		words  = NewWording(t)
 		line   []byte
 		failed error
 	)

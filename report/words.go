@@ -33,8 +33,8 @@ func parsePhrase(s string) phrase {
 	return p
 }
 
-// newWording returns the wording of a target.
-func newWording(t *scenario.Target) *Wording {
+// NewWording returns the wording of a target.
+func NewWording(t *scenario.Target) *Wording {
 	w := &Wording{Words: t.Words.OrDefault(), marks: map[string]phrase{}}
 	for _, m := range t.Marks {
 		if m.Text != "" {
@@ -204,6 +204,14 @@ func enclosed(before, s, after string) string {
 		return ""
 	}
 	return before + s + after
+}
+
+// agree says one thing of a single name, another of several, and nothing of none.
+func agree(names []string, one, several string) string {
+	if len(names) > 1 {
+		return enumerate(names) + several
+	}
+	return enclosed("", enumerate(names), one)
 }
 
 // enumerate returns "a, b and c".

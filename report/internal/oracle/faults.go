@@ -1,0 +1,122 @@
+package oracle
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
+)
+
+var crashing = regexp.MustCompile(`((?:n\d+[ab]?(?:, )?)+) crash`)
+
+func (h *hearing) readFault(w *words, e *event) bool {
+	if !w.take(e.Text) || !crashesJustThoseUp(e) || !h.readRemark(w, e) {
+		return false
+	}
+	w.mention(e)
+	var lost uint64
+	for _, crash := range e.crashes {
+		lost += crash.Observation.Args[0]
+	}
+	if lost > 0 && !w.take(", losing ", text.Count(lost, "unsynced write")) {
+		return false
+	}
+	switch {
+	case e.heal == nil:
+		return e.Takes != sim.Forever || w.take(", for good")
+	case !w.take(", until ", h.clock(e.heal.At)):
+		return h.result.Events > report.Window // The end may lie beyond what the story has seen.
+	}
+	staying := h.stayDown(e)
+	return staying == nil || w.take(", but ") && w.takeAll(staying) && w.take(number(len(staying), " stays down", " stay down"))
+}
+
+// readRemark reads what must be added to the words of a fault: that they came to nothing, or are about a node that is down.
+func (h *hearing) readRemark(w *words, e *event) bool {
+	if h.isIdle(e) {
+		return w.take(" (to no effect)") || h.skipped > 0 && e.heal == nil
+	}
+	down := slices.DeleteFunc(distinct(e.Involved), func(name string) bool { return h.lasts(e) || !h.downAfter(name, e.ID) })
+	return len(down) == 0 || w.take(" (") && w.takeAll(down) && w.take(number(len(down), " is down)", " are down)"))
+}
+
+func (r *run) isIdle(fault *event) bool {
+	switch fault.Type {
+	case "request":
+		return !slices.ContainsFunc(r.result.History, func(call *workload.Call) bool {
+			waited := call.Op.At - fault.At
+			return waited > 0 && waited <= time.Millisecond && (call.Op.To == 0 || call.Op.To == sim.IdentityOf(fault.Involved[0]))
+		})
+	case "lie", "replay", "silent", "lag":
+		return !slices.ContainsFunc(r.result.Incidents, func(i network.Incident) bool {
+			return i.Tag == fault.Nth && i.At >= fault.At && (fault.heal == nil || i.At <= fault.heal.At)
+		})
+	}
+	return false
+}
+
+// lasts reports whether a fault is of a kind that is not over at once.
+func (r *run) lasts(fault *event) bool {
+	kind := r.vocabulary.Kind(fault.Type)
+	return (kind.Needs|kind.Takes)&faults.KeyFor != 0
+}
+
+// crashesJustThoseUp reports whether the nodes that a fault says to crash, if any, are those of its own that are up.
+func crashesJustThoseUp(fault *event) bool {
+	match := crashing.FindStringSubmatch(fault.Text)
+	if match == nil {
+		return true
+	}
+	said := strings.Split(match[1], ", ")
+	var meant []string
+	for _, name := range fault.Involved {
+		if slices.Contains(said, name) || slices.Contains(said, sim.IdentityOf(name).String()) {
+			meant = append(meant, name)
+		}
+	}
+	return slices.Equal(distinct(meant), distinct(fault.up))
+}
+
+// stayDown returns the nodes that a fault has kept down and that are not back at the time of its end.
+func (r *run) stayDown(fault *event) (names []string) {
+	if !r.vocabulary.Kind(fault.Type).Kills {
+		return nil
+	}
+	for _, name := range distinct(fault.Involved) {
+		restarts := r.all(func(e *event) bool {
+			return e.ID > fault.ID && e.At <= fault.heal.At && e.Node == name && e.is(sim.Restarts)
+		})
+		started := slices.Contains(fault.up, name) || r.downAfter(name, fault.ID)
+		if started && len(restarts) == 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (h *hearing) readCalm(w *words, _ *event) bool {
+	if !w.take("the calm phase begins: faults end") {
+		return false
+	}
+	lasting := h.all(func(e *event) bool { return e.Kind == sim.FaultEvent && e.heal == nil && h.lasts(e) })
+	if len(lasting) > 0 && !w.take(", except for ", text.Count(len(lasting), "permanent one")) {
+		return false
+	}
+	if slices.Contains([]string{checkers.Liveness, checkers.CatchUp, checkers.Stability}, h.result.Check()) {
+		w.take(", and progress is due")
+	}
+	return true
+}
+
+// readLoss reads of writes that no fault's line can tell, for the node has stopped itself.
+func (*hearing) readLoss(w *words, e *event) bool {
+	return e.is(sim.Crashes) && e.fault == nil && w.take("loses ", text.Count(e.Observation.Args[0], "unsynced write"))
+}

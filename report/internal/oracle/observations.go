@@ -1,0 +1,114 @@
+package oracle
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+func (r *run) epoch(epoch uint64) string {
+	return r.target.Words.OrDefault().Epoch + " " + sim.FormatEpoch(epoch)
+}
+
+func (h *hearing) readObservation(w *words, e *event) bool {
+	if !w.take(h.wording.Observation(&e.Event)) {
+		return false
+	}
+	switch e.Observation.Kind {
+	case sim.Leads:
+		w.mention(e)
+		return readLog(w, e) && (!w.goesOn(", backed by ") || h.readBackers(w, e))
+	case sim.Commits:
+		return (!w.goesOn(" (") || h.readEntry(w, e)) && readLog(w, e)
+	case sim.Restarts:
+		return !w.goesOn(" [") || readChanges(w, e)
+	}
+	return true
+}
+
+// readLog reads, if it is there, the log after an event's handler, or the logs before and after.
+func readLog(w *words, e *event) bool {
+	if !w.goesOn(" [log ") {
+		return true
+	}
+	w.attempt(func() bool { return w.takeLog(e.handler.before) && w.goesOn(" → ") })
+	return w.cut && w.done() || w.takeLog(e.handler.after) && w.take("]")
+}
+
+// isBacking reports whether a mark is a vote for a leader, or a call for its view. The story has to guess what those are
+// named; the oracle knows it for the targets that have them.
+func (r *run) isBacking(mark, leads *event) bool {
+	args, epoch, leader := mark.Observation.Args, leads.Observation.Args[0], sim.IdentityOf(leads.Node)
+	switch mark.Type {
+	case "votes":
+		asked := r.received(mark)
+		otherTwin := asked != nil && asked.Peer != leads.Node && sim.IdentityOf(asked.Peer) == leader
+		return args[0] == uint64(leader) && args[1] == epoch && !otherTwin
+	case "view change":
+		return args[0] == epoch
+	}
+	return false
+}
+
+func (h *hearing) readBackers(w *words, leads *event) bool {
+	marks := h.all(func(e *event) bool {
+		return e.ID < leads.ID && e.Node != leads.Node && e.is(sim.Marks) && h.isBacking(e, leads)
+	})
+	var backers []string
+	for _, mark := range marks {
+		backers = append(backers, mark.Node)
+	}
+	_, ok := w.takeNames(backers, func(name string) bool {
+		return slices.ContainsFunc(marks, func(mark *event) bool {
+			return mark.Node == name && w.attempt(func() bool { return readLog(w, mark) })
+		})
+	})
+	return ok
+}
+
+// readEntry reads requests that some node applies at an index while it holds the same entry there.
+func (h *hearing) readEntry(w *words, commit *event) bool {
+	index := commit.Observation.Args[0]
+	holds := map[string]*event{}
+	var requests []string
+	for _, e := range h.all(func(e *event) bool { return (e.is(sim.Commits) || e.is(sim.Applies)) && e.Observation.Args[0] == index }) {
+		held := holds[e.Node]
+		if e.is(sim.Commits) {
+			holds[e.Node] = e
+		} else if held != nil && held.life == e.life && held.Observation.Args == commit.Observation.Args {
+			requests = append(requests, fmt.Sprintf("%s#%d", e.Observation.Peer, e.Observation.Args[1]))
+		}
+	}
+	_, ok := w.takeSome(requests)
+	return ok && w.take(")")
+}
+
+// readChanges reads fields as they are after a restart, and as they were at the crash if that is known.
+func readChanges(w *words, restart *event) bool {
+	change := func(now sim.Field) bool {
+		was, known := field(restart.crashed.after, now.Name)
+		return w.attempt(func() bool {
+			return w.take(now.Name, " ") && (!known || was != now.Value && w.takeValue(was) && w.take(" → ")) && w.takeValue(now.Value)
+		})
+	}
+	for slices.ContainsFunc(restart.handler.after, change) {
+		if w.take("]") {
+			return true
+		}
+		if !w.take("; ") {
+			return false
+		}
+	}
+	return false
+}
+
+func (h *hearing) readSetback(w *words, e *event) bool {
+	if !e.is(sim.Enters) || e.earlier == nil || *e.earlier <= *e.epoch {
+		return false
+	}
+	if e.forgot {
+		return w.take("enters ", h.epoch(*e.epoch), ", though it was in ", h.epoch(*e.earlier), " before it crashed")
+	}
+	return w.take("goes back from ", h.epoch(*e.earlier), " to ", sim.FormatEpoch(*e.epoch))
+}

@@ -1,0 +1,130 @@
+package oracle
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// The two lines that are about the whole run: its setting, and what is left out.
+
+func (o *Oracle) readSetting(w words) bool {
+	s := o.scenario
+	if !w.take(text.Count(s.Nodes, "node")) || s.Spares > 0 && !w.take(" and ", text.Count(s.Spares, "spare")) {
+		return false
+	}
+	if s.Byzantine != "" && !w.take("; Byzantine: ", s.Byzantine.Named().String()) {
+		return false
+	}
+	if w.take("; ", s.Network.Loss.String(), " of messages are lost") {
+		calms := o.all(func(e *event) bool { return e.Kind == sim.CalmEvent })
+		if len(calms) > 0 && !w.take(" until ", o.clock(calms[0].At)) {
+			return false
+		}
+	}
+	w.take("; messages take up to ", sim.FormatDuration(s.Network.MaxLatency()))
+	w.take("; a sync takes up to ", sim.FormatDuration(s.Disk.Sync.Max))
+	if w.goesOn("; ") {
+		var options []string
+		for name, value := range s.Options {
+			options = append(options, name+"="+value)
+		}
+		w.takeSome(options)
+	}
+	return w.done()
+}
+
+// toldToTheLastCulprit has the checks whose stories end with what breaks them, though the trace may go on.
+var toldToTheLastCulprit = []string{
+	checkers.Linearizability, checkers.ElectionSafety, checkers.EpochOrder, checkers.Agreement, checkers.StateAgreement,
+	checkers.AtMostOnce, checkers.Validity, checkers.ApplyOrder,
+}
+
+// tellsTheBreach reports whether a story that should end with what breaks the promise does.
+func (h *hearing) tellsTheBreach() bool {
+	v, last := h.result.Violation, h.events[h.latest]
+	switch {
+	case !slices.Contains(toldToTheLastCulprit, v.Check):
+		return true
+	case len(v.Steps) > 0:
+		return last.Step == slices.Max(v.Steps)
+	}
+	isOperation := last.Kind == sim.InvokeEvent || last.Kind == sim.ReturnEvent
+	return len(v.Operations) == 0 || isOperation && slices.Contains(v.Operations, last.Nth)
+}
+
+// leftOut returns the last line that a story must have after what it has told.
+func (h *hearing) leftOut() string {
+	events := h.events[1:]
+	if slices.Contains(toldToTheLastCulprit, h.result.Check()) {
+		events = events[:h.latest]
+	}
+	counts, disturbed := map[string]int{}, h.disturbed()
+	for _, e := range events {
+		switch {
+		case h.mentioned[e.ID] || e.Step <= h.skipped:
+		case e.Kind == sim.FaultEvent && !h.aimsAtOneMessage(e.Nth):
+			counts["fault"]++
+		case e.isLie():
+			counts["lie"]++
+		case disturbed[e.ID]:
+			counts["disturbed message"]++
+		case e.Kind == sim.InvokeEvent:
+			counts["operation"]++
+		case e.is(sim.Leads):
+			counts["election"]++
+		}
+	}
+	var parts []string
+	for _, noun := range []string{"fault", "lie", "disturbed message", "operation", "election"} {
+		if counts[noun] > 0 {
+			parts = append(parts, text.Count(counts[noun], noun))
+		}
+	}
+	list := strings.Join(parts, ", ")
+	if i := strings.LastIndex(list, ", "); i >= 0 {
+		list = list[:i] + " and" + list[i+1:]
+	}
+	switch {
+	case h.skipped > 0 && list != "":
+		return "left out: most of the first " + text.Count(h.skipped, "event") + ", and after them " + list
+	case h.skipped > 0:
+		return "left out: most of the first " + text.Count(h.skipped, "event")
+	case list != "":
+		return "left out: " + list
+	}
+	return ""
+}
+
+func (r *run) aimsAtOneMessage(index int) bool {
+	f := &r.scenario.Faults[index]
+	return f.Nth > 0 && f.When == ""
+}
+
+// disturbed returns the IDs of the honest messages that were lost, repeated or late by chance, or by a fault that names one.
+func (r *run) disturbed() map[int]bool {
+	actions := map[network.Incident][]network.Action{}
+	for _, i := range r.result.Incidents {
+		if i.Tag == network.ByChance || r.aimsAtOneMessage(i.Tag) {
+			message := network.Incident{From: i.From, To: i.To, Type: i.Type, Nth: i.Nth}
+			actions[message] = append(actions[message], i.Action)
+		}
+	}
+	ids := map[int]bool{}
+	for _, e := range r.all(func(e *event) bool { return e.Kind == sim.SentEvent && e.Fate&sim.Altered == 0 }) {
+		done := actions[network.Incident{From: e.Node, To: e.Peer, Type: e.Type, Nth: e.Nth}]
+		switch {
+		case e.Fate&sim.Dropped != 0:
+			ids[e.ID] = slices.Contains(done, network.Drop)
+		case e.Fate&sim.Duplicated != 0:
+			ids[e.ID] = slices.Contains(done, network.Duplicate)
+		case e.Fate&sim.Delayed != 0:
+			ids[e.ID] = slices.Contains(done, network.Delay) || slices.Contains(done, network.Hold)
+		}
+	}
+	return ids
+}

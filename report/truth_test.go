@@ -1,0 +1,235 @@
+package report_test
+
+import (
+	"cmp"
+	"flag"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/examples/primarybackup"
+	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/unruly"
+	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/report/internal/oracle"
+	"github.com/quorumsim/quorumsim/report/internal/toy"
+	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/targets/etcd"
+	"github.com/quorumsim/quorumsim/targets/pbft"
+	"github.com/quorumsim/quorumsim/targets/raft"
+)
+
+var scale = flag.Int("stories", 1, "hold so many times as many stories to their traces")
+
+// hear returns the story of a failing scenario, and the oracle that knows its run.
+func hear(t *testing.T, target *scenario.Target, s *scenario.Scenario) ([]string, *oracle.Oracle) {
+	t.Helper()
+	story := strings.Split(tell(t, target, s), "\n")
+	o, err := oracle.New(target, s, report.NewWording(target))
+	require.NoError(t, err)
+	return story, o
+}
+
+// requireTruth returns the story of a failing scenario, all of which the trace must bear out.
+func requireTruth(t *testing.T, target *scenario.Target, s *scenario.Scenario) string {
+	t.Helper()
+	lines, o := hear(t, target, s)
+	story := strings.Join(lines, "\n")
+	require.NoError(t, o.Check(lines), "seed %d, with %d faults:\n%s", s.Seed, len(s.Faults), story)
+	return story
+}
+
+// wrapped returns a target whose nodes are wrapped, which hides their own kinds of fault.
+func wrapped(target *scenario.Target, wrap func(*sim.Env, sim.Node) sim.Node) *scenario.Target {
+	changed := *target
+	changed.Faults = nil
+	changed.Setup = func(c *scenario.Config) (scenario.System, error) {
+		system, err := target.Setup(c)
+		start := system.Start
+		system.Start = func(env *sim.Env) sim.Node { return wrap(env, start(env)) }
+		return system, err
+	}
+	return &changed
+}
+
+// taciturn is Raft on nodes that describe no state.
+var taciturn = wrapped(raft.Target, func(_ *sim.Env, n sim.Node) sim.Node { return struct{ sim.Node }{n} })
+
+// frail is Raft on nodes that now and then panic as they restart, or at the end of a handler.
+var frail = wrapped(raft.Target, func(env *sim.Env, n sim.Node) sim.Node {
+	f := &frailNode{n, n.(sim.Describer), env}
+	if env.Now() > 0 {
+		f.slip(8)
+	}
+	return f
+})
+
+type frailNode struct {
+	sim.Node
+	sim.Describer
+	env *sim.Env
+}
+
+func (n *frailNode) Receive(from sim.ID, message any) {
+	n.Node.Receive(from, message)
+	n.slip(600)
+}
+
+func (n *frailNode) Timer(id int) {
+	n.Node.Timer(id)
+	n.slip(200)
+}
+
+func (n *frailNode) slip(odds int) {
+	if n.env.Rand().OneIn(odds) {
+		panic("a slip")
+	}
+}
+
+// A source is a way to draw runs that fail.
+type source struct {
+	target   *scenario.Target
+	pins     explore.Pins
+	failures int
+	only     []string // the checks whose failures count; nil for all
+}
+
+func set(name, value string) map[string]string { return map[string]string{name: value} }
+
+// toyPins leave out duplicates, which the toy passes round for ever.
+var toyPins = explore.Pins{Nodes: 2, Strategy: explore.Uniform, Faults: []string{"default", "-duplicate"}}
+
+var (
+	noFsync = explore.Pins{Options: set("fsync", "false")}
+	stalls  = []string{checkers.Liveness, checkers.CatchUp}
+)
+
+var sources = map[string]source{
+	"local reads":    {raft.Target, explore.Pins{Options: set("reads", "local")}, 8, nil},
+	"no fsync":       {raft.Target, noFsync, 12, nil},
+	"stalls":         {raft.Target, noFsync, 3, stalls},
+	"Byzantine raft": {raft.Target, explore.Pins{Byzantine: new(1)}, 8, nil},
+	"pbft outvoted":  {pbft.Target, explore.Pins{Nodes: 4, Byzantine: new(2)}, 8, nil},
+	"pbft wiped":     {pbft.Target, explore.Pins{Nodes: 4, Faults: []string{"default", "wipe"}}, 2, nil},
+	"etcd's leases":  {etcd.Target, explore.Pins{Options: set("reads", "lease")}, 2, nil},
+	"etcd wiped":     {etcd.Target, explore.Pins{Faults: []string{"default", "wipe", "corrupt"}}, 8, nil},
+	"no state":       {taciturn, noFsync, 3, stalls},
+	"panics":         {frail, explore.Pins{}, 16, []string{checkers.Panic}},
+	"few reports":    {primarybackup.Target, explore.Pins{}, 4, nil},
+	"storms":         {unruly.Target("storm"), explore.Pins{}, 1, []string{checkers.Storm}},
+	"hostile words":  {toy.Target(toy.None, 0), toyPins, 4, nil},
+	"own invariant":  {toy.Target(toy.BreaksInvariant, 0), toyPins, 4, []string{"quiet"}},
+}
+
+// failing returns the first scenarios of a source that fail.
+func (from source) failing(t *testing.T, count int) (found []*scenario.Scenario) {
+	t.Helper()
+	g, err := explore.NewGenerator(from.target, from.pins)
+	require.NoError(t, err)
+	for seed := uint64(1); len(found) < count; seed++ {
+		require.Less(t, seed, uint64(5000*count), "too few seeds fail")
+		s, err := g.Scenario(seed)
+		require.NoError(t, err)
+		result, err := scenario.Run(from.target, s, scenario.Probes{})
+		require.NoError(t, err)
+		if result.Violation != nil && (from.only == nil || slices.Contains(from.only, result.Check())) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// Every statement of a story is true of the trace: as seeds draw their runs, and after shrinking.
+func TestStoriesAreTrue(t *testing.T) {
+	const shrinkEvery = 8
+	for name, from := range sources {
+		t.Run(name, func(t *testing.T) {
+			for i, s := range from.failing(t, from.failures**scale) {
+				requireTruth(t, from.target, s)
+				if i%shrinkEvery == 1 {
+					shrunk, err := explore.Shrink(t.Context(), from.target, s)
+					require.NoError(t, err)
+					requireTruth(t, from.target, shrunk.Scenario)
+				}
+			}
+		})
+	}
+}
+
+func TestStoriesOfLongRunsAreTrue(t *testing.T) {
+	t.Parallel()
+	target, s := load(t, "long-run")
+	story := requireTruth(t, target, s)
+	assert.Regexp(t, `left out: most of the first [\d,]+ events, and after them [\d,]+ operations`, story)
+}
+
+// Each case has something that is true of a run and is told, and a falsehood in its place, which the oracle must reject.
+func TestFalsehoodsAreNeitherToldNorBelieved(t *testing.T) {
+	for name, c := range map[string]struct {
+		file             string
+		target           *scenario.Target // if not the file's own
+		truth, falsehood string           // a pattern, and its replacement
+	}{
+		"lost writes on the next fault": {
+			file: "crash-and-request", truth: `crashes(, losing 4 unsynced writes)(.*\n.*turns to n1.*)`, falsehood: "crashes$2$1",
+		},
+		"an old state for that at a crash": {file: "crash-and-request", truth: `restarts \[term 0`, falsehood: "restarts [term 1 → 0"},
+		"an end that brings no restart":    {file: "crashes-overlap", truth: `, but n2 stays down`},
+		"a lost term":                      {file: "term-lost", truth: `answered by n3$`, falsehood: "$0 in term 1"},
+		"a calm that ends every fault":     {file: "stall-for-good", truth: `, except for 1 permanent one`},
+		"a restarted node that is down": {
+			file: "stall-for-good", target: taciturn, truth: `n1 is down\n`, falsehood: "n1 is down; so is n2\n",
+		},
+		"a wrong verb":      {file: "equivocation", truth: `so have`, falsehood: "so do"},
+		"a wrong time":      {file: "lost-vote", truth: `0.162s  n3`, falsehood: "0.163s  n3"},
+		"a wrong end":       {file: "lost-vote", truth: `until 0.100s`, falsehood: "until 0.101s"},
+		"a wrong count":     {file: "crash-and-request", truth: `left out: \d+`, falsehood: "${0}0"},
+		"a missing line":    {file: "lost-vote", truth: `.*the link between.*\n`},
+		"a deed told twice": {file: "lost-vote", truth: `.*n3 votes for n1.*\n`, falsehood: "$0$0"},
+		"a wrong backer":    {file: "crashes-overlap", truth: `backed by n1`, falsehood: "backed by n3"},
+		"a wrong log":       {file: "term-lost", truth: `\[log 1 \(term 1\)\]`, falsehood: "[log empty]"},
+		"a wrong request":   {file: "term-lost", truth: `\(c1#1\)`, falsehood: "(c2#1)"},
+		"a wrong carrier":   {file: "lost-vote", truth: `on VoteReply from n3`, falsehood: "on VoteReply from n2"},
+		"a wrong audience":  {file: "equivocation", truth: `lies to n4 in PrePrepare`, falsehood: "lies to n4, n3 in PrePrepare"},
+		"a wrong chorus":    {file: "equivocation", truth: `so do n2 and n3`, falsehood: "so do n2 and n4"},
+		"a wrong state":     {file: "stall-for-good", truth: `ends with role follower`, falsehood: "ends with role leader"},
+		"a wrong habit":     {file: "stall-for-good", truth: `keeps sending AppendReply to n3`, falsehood: "keeps sending AppendReply to n1"},
+		"an unknown remark": {file: "lost-vote", truth: `n3 votes for n1 in term 1`, falsehood: "$0, gladly"},
+		"a wrong setting":   {file: "lost-vote", truth: `fsync=false`, falsehood: "fsync=true"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target, s := load(t, c.file)
+			lines, o := hear(t, cmp.Or(c.target, target), s)
+			require.NoError(t, o.Check(lines))
+			story := strings.Join(lines, "\n")
+			require.Regexp(t, c.truth, story)
+			forged := regexp.MustCompile(c.truth).ReplaceAllString(story, c.falsehood)
+			assert.Error(t, o.Check(strings.Split(forged, "\n")), forged)
+		})
+	}
+}
+
+func TestANodeThatIsDownDoesNotCrash(t *testing.T) {
+	target, s := load(t, "crashes-overlap")
+	assert.Contains(t, requireTruth(t, target, s), "n2 is kept down and n1 crashes")
+}
+
+func TestFaultsThatComeToNothingSaySo(t *testing.T) {
+	target, s := load(t, "equivocation")
+	s.Faults = append(s.Faults,
+		faults.Fault{At: time.Millisecond, For: time.Millisecond, Do: "silent", Node: "n2", Message: "NewView"},
+		faults.Fault{At: time.Millisecond, Do: "request", Node: "n3"},
+	)
+	story := requireTruth(t, target, s)
+	assert.Regexp(t, `n2 withholds .* \(to no effect\), until 0.002s`, story)
+	assert.Regexp(t, `n3 \(to no effect\)`, story)
+	assert.NotRegexp(t, `n1 lies .*to no effect`, story)
+}
