@@ -87,7 +87,8 @@ func (b *browser) do(t testing.TB, actions ...chromedp.Action[chromedp.Void]) {
 // eval returns the value of an expression once the page has been painted.
 func eval[T any](t testing.TB, b *browser, expression string) T {
 	t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T]("new Promise(requestAnimationFrame).then(() => "+expression+")", chromedp.EvalAwaitPromise))
+	painted := "new Promise(requestAnimationFrame).then(() => " + expression + ")"
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](painted, chromedp.EvalAwaitPromise))
 	require.NoError(t, err, expression)
 	return value
 }

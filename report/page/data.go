@@ -22,6 +22,7 @@ type data struct {
 
 	Lanes   []lane
 	Faults  []fault
+	Crowds  []crowd
 	Story   []line
 	Causes  []int
 	History string // a page of its own
@@ -35,13 +36,6 @@ type data struct {
 
 	textPlaces map[string]int64
 	lanePlaces map[string]int64
-}
-
-type fault struct {
-	From, To   int // To is -1 if it does not end
-	Lasts      bool
-	Kind, Text string
-	Lanes      []int64
 }
 
 type line struct {
@@ -63,7 +57,8 @@ func newData(r *report.Recording, story []report.Line, picture string) *data {
 		d.Headline = shown(v.Check + ": " + v.Message)
 	}
 	if r.FirstStep > 1 || r.LastStep < result.Events {
-		d.Notice = fmt.Sprintf("This run is long. The page shows events %s to %s of %s", text.Number(max(r.FirstStep, 1)), text.Number(r.LastStep), text.Number(result.Events))
+		d.Notice = fmt.Sprintf("This run is long. The page shows events %s to %s of %s",
+			text.Number(max(r.FirstStep, 1)), text.Number(r.LastStep), text.Number(result.Events))
 		if result.Violation != nil {
 			d.Notice += ", around the failure; of earlier ones, only faults, leaders and what the violation names"
 		}
@@ -74,6 +69,7 @@ func newData(r *report.Recording, story []report.Line, picture string) *data {
 	}
 	d.addEvents(r)
 	d.addFaults(r)
+	d.Crowds = stack(d.Faults)
 	d.Causes = places(r, r.Causes())
 	for _, l := range story {
 		d.Story = append(d.Story, line{l.Time, l.Text, places(r, l.Events), l.Breaks})
@@ -129,24 +125,11 @@ func (d *data) addEvents(r *report.Recording) {
 		default:
 			words = d.text(r.Event(e))
 		}
-		d.Kind, d.Step, d.At = append(d.Kind, int64(e.Kind)), append(d.Step, int64(e.Step-before.Step)), append(d.At, int64(e.At-before.At))
-		d.Cause, d.Node, d.Peer = append(d.Cause, int64(back)), append(d.Node, d.lane(e.Node)), append(d.Peer, d.lane(e.Peer))
-		d.Type, d.Text, d.Fate, d.Note = append(d.Type, typ), append(d.Text, words), append(d.Fate, int64(e.Fate)), append(d.Note, d.text(e.Note))
+		d.Kind, d.Cause = append(d.Kind, int64(e.Kind)), append(d.Cause, int64(back))
+		d.Step, d.At = append(d.Step, int64(e.Step-before.Step)), append(d.At, int64(e.At-before.At))
+		d.Node, d.Peer = append(d.Node, d.lane(e.Node)), append(d.Peer, d.lane(e.Peer))
+		d.Type, d.Text = append(d.Type, typ), append(d.Text, words)
+		d.Fate, d.Note = append(d.Fate, int64(e.Fate)), append(d.Note, d.text(e.Note))
 		before = e
-	}
-}
-
-func (d *data) addFaults(r *report.Recording) {
-	for _, span := range r.Faults() {
-		f := fault{To: -1, Lasts: span.Lasts, Kind: shown(span.Start.Type), Text: shown(span.Start.Text), Lanes: []int64{}}
-		if f.From, _ = r.Place(span.Start.ID); span.End != nil {
-			f.To, _ = r.Place(span.End.ID)
-		}
-		for _, name := range span.Start.Involved {
-			if lane := d.lane(name); lane >= 0 {
-				f.Lanes = append(f.Lanes, lane)
-			}
-		}
-		d.Faults = append(d.Faults, f)
 	}
 }

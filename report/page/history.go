@@ -65,17 +65,21 @@ func faultNotes(r *report.Recording) (notes []porcupine.Annotation) {
 	spans = spans[max(len(spans)-maxNotes, 0):]
 	var stamps, ends []time.Duration
 	for _, call := range r.Result.History {
-		if stamps = append(stamps, call.Op.At); call.Returned() {
+		stamps = append(stamps, call.Op.At)
+		if call.Returned() {
 			stamps = append(stamps, call.End)
 		}
 	}
 	until := func(s report.Span) time.Duration {
-		if s.End != nil {
+		switch {
+		case s.End != nil:
 			return s.End.At
-		} else if s.Lasts {
-			return math.MaxInt64
+		case !s.Lasts:
+			return s.Start.At
+		case r.LastStep < r.Result.Events: // The history goes on beyond the recording, and the fault may not.
+			return r.Events[len(r.Events)-1].At
 		}
-		return s.Start.At
+		return math.MaxInt64
 	}
 	for _, s := range spans {
 		ends = append(ends, s.Start.At, until(s))
@@ -96,7 +100,7 @@ func faultNotes(r *report.Recording) (notes []porcupine.Annotation) {
 		rows[row] = until(s)
 		notes = append(notes, porcupine.Annotation{
 			Tag: fmt.Sprint("faults ", row+1), Start: place(s.Start.At), End: place(until(s)), BackgroundColor: "#f3e3b8",
-			Description: shown(s.Start.Text), Details: fmt.Sprintf("from %.3fs", s.Start.At.Seconds()),
+			Description: shown(s.Text), Details: fmt.Sprintf("from %.3fs", s.Start.At.Truncate(time.Millisecond).Seconds()),
 		})
 	}
 	return notes

@@ -19,7 +19,8 @@ type lane struct {
 type band struct {
 	From, To    int // events; To is -1 if it lasts to the end
 	Role, Epoch string
-	Colour      int // counts the epochs as they appear, from 1
+	Number      string // of the epoch, for where there is no room for more
+	Colour      int    // counts the epochs as they appear, from 1
 	Leads, Down bool
 }
 
@@ -38,7 +39,8 @@ func lanes(r *report.Recording) []lane {
 		if !known {
 			continue
 		}
-		switch l := &all[place]; {
+		l := &all[place]
+		switch {
 		case e.Kind == sim.InvokeEvent:
 			operations[e.Nth] = len(l.Bands)
 			l.Bands = append(l.Bands, band{From: i, To: -1, Role: shown(e.Text)})
@@ -46,7 +48,7 @@ func lanes(r *report.Recording) []lane {
 			if begun, ok := operations[e.Nth]; ok {
 				l.Bands[begun].To, l.Bands[begun].Role = i, shown(e.Text)
 			}
-		case !l.Client:
+		case !l.Client && e.Kind != sim.MissedEvent: // That is no sign of life from a node that has yet to start.
 			l.follow(r, i, colours)
 		}
 	}
@@ -56,40 +58,47 @@ func lanes(r *report.Recording) []lane {
 // follow begins a new band if an event changes a node's role or epoch.
 func (l *lane) follow(r *report.Recording, place int, colours map[uint64]int) {
 	e, last := &r.Events[place], len(l.Bands)-1
-	was := band{To: -1}
-	if last >= 0 {
-		was = l.Bands[last]
+	if last < 0 {
+		l.Bands = append(l.Bands, band{From: place, To: -1}.after(r, e, colours))
+		return
 	}
-	now := was
-	if i := slices.IndexFunc(e.State, func(f sim.Field) bool { return strings.EqualFold(f.Name, "role") }); i >= 0 {
-		now.Role = shown(e.State[i].Value)
-	}
-	switch o := &e.Observation; o.Kind {
-	case sim.Enters, sim.Leads:
-		if colours[o.Args[0]] == 0 {
-			colours[o.Args[0]] = len(colours) + 1
-		}
-		now.Epoch, now.Colour = shown(r.Epoch)+" "+sim.FormatEpoch(o.Args[0]), colours[o.Args[0]]
-		if now.Leads = o.Kind == sim.Leads || was.Leads && now.Epoch == was.Epoch; now.Leads {
-			now.Role = shown(r.Leader)
-		} else if was.Leads {
-			now.Role = ""
-		}
-	case sim.StopsLeading:
-		now.Leads, now.Role = false, ""
-	case sim.Crashes:
-		now.Down, now.Leads, now.Role = true, false, ""
-	case sim.Restarts:
-		now.Down = false
-	}
+	was := l.Bands[last]
+	now, begun := was.after(r, e, colours), &r.Events[was.From]
 	switch {
-	case now == was && last >= 0:
-	case last >= 0 && r.Events[was.From].At == e.At:
+	case now == was:
+	case begun.Step == e.Step && begun.At == e.At && now.Down == was.Down: // One handler has got further.
 		l.Bands[last] = now
 	default:
-		if now.From = place; last >= 0 {
-			l.Bands[last].To = place
-		}
+		now.From, l.Bands[last].To = place, place
 		l.Bands = append(l.Bands, now)
 	}
+}
+
+// after returns what a node's band is after an event of its own.
+func (b band) after(r *report.Recording, e *sim.Event, colours map[uint64]int) band {
+	if i := slices.IndexFunc(e.State, func(f sim.Field) bool { return strings.EqualFold(f.Name, "role") }); i >= 0 {
+		b.Role = shown(e.State[i].Value)
+	}
+	switch e.Observation.Kind {
+	case sim.Enters, sim.Leads:
+		epoch := e.Observation.Args[0]
+		if colours[epoch] == 0 {
+			colours[epoch] = len(colours) + 1
+		}
+		if b.Leads && b.Colour != colours[epoch] {
+			b.Leads, b.Role = false, ""
+		}
+		b.Number, b.Colour = sim.FormatEpoch(epoch), colours[epoch]
+		b.Epoch = shown(r.Epoch) + " " + b.Number
+		if e.Observation.Kind == sim.Leads {
+			b.Leads, b.Role = true, shown(r.Leader)
+		}
+	case sim.StopsLeading:
+		b.Leads, b.Role = false, ""
+	case sim.Crashes: // The epoch goes with the memory. A node that finds it on its disk reports it again.
+		return band{From: b.From, To: b.To, Down: true}
+	case sim.Restarts:
+		b.Down = false
+	}
+	return b
 }

@@ -42,7 +42,8 @@ func Write(w io.Writer, t *scenario.Target, s *scenario.Scenario) error {
 		if len(packed) <= maxData {
 			script := asset("run.js") + asset("marks.js") + asset("diagram.js") + asset("panel.js") + asset("main.js")
 			_, err := strings.NewReplacer(
-				"{{title}}", html.EscapeString(d.Target+": "+d.Headline), "{{style}}", asset("page.css"), "{{data}}", packed, "{{script}}", script,
+				"{{title}}", html.EscapeString(d.Target+": "+d.Headline), "{{style}}", asset("page.css"),
+				"{{data}}", packed, "{{script}}", script,
 			).WriteString(w, asset("page.html"))
 			return err
 		}

@@ -2,6 +2,8 @@ package page_test
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +26,8 @@ func TestInChromium(t *testing.T) {
 	b := newBrowser(t)
 	t.Run("step", b.testStepping)
 	t.Run("zoom, pan, filter and select", b.testPointing)
+	t.Run("each bar has its own name", b.testBars)
+	t.Run("a restart shows what it has lost", b.testRestart)
 	t.Run("markup stays text", b.testMarkup)
 	t.Run("a passing run of another service", b.testPassing)
 	t.Run("a wordy run is cut to size", b.testWindow)
@@ -76,13 +80,80 @@ func (b *browser) testPointing(t *testing.T) {
 	b.do(t, chromedp.KeyEvent("t"), chromedp.KeyEvent("t"), chromedp.KeyEvent("f"))
 	assert.Equal(t, home, view())
 
-	lie := eval[[]float64](t, b, "diagram.arrows.find(({send}) => diagram.run.Fate[send] & ALTERED && diagram.run.type(send) === 'PrePrepare').ends")
+	lie := eval[[]float64](t, b,
+		"diagram.arrows.find(({send}) => diagram.run.Fate[send] & ALTERED && diagram.run.type(send) === 'PrePrepare').ends")
 	for _, other := range []string{"Prepare", "Commit"} {
 		b.do(t, chromedp.Click(fmt.Sprintf(`//span[@id="types"]/button[text()=%q]`, other)))
 	}
-	assert.ElementsMatch(t, []string{"Request", "PrePrepare", "Reply"}, eval[[]string](t, b, "[...new Set(diagram.arrows.map(({send}) => diagram.run.type(send)))]"))
+	types := eval[[]string](t, b, "[...new Set(diagram.arrows.map(({send}) => diagram.run.type(send)))]")
+	assert.ElementsMatch(t, []string{"Request", "PrePrepare", "Reply"}, types)
 	b.do(t, chromedp.MouseClickXY(0.2*lie[0]+0.8*lie[2], top+0.2*lie[1]+0.8*lie[3]))
 	assert.Regexp(t, `(?s)^PrePrepare n1 → n4.*altered: the null request`, b.text(t, "#selection"))
+}
+
+// A writing is a text that the diagram has painted.
+type writing struct {
+	Text        string
+	X, Y, Width float64
+}
+
+// writings repaints the diagram, and returns what it writes.
+func (b *browser) writings(t *testing.T) []writing {
+	t.Helper()
+	return eval[[]writing](t, b, `{
+		const pen = diagram.canvas.getContext('2d'), written = [];
+		pen.fillText = (text, X, Y) => written.push({Text: String(text), X, Y, Width: pen.measureText(text).width});
+		diagram.paint();
+		delete pen.fillText;
+		return written;
+	}`)
+}
+
+func (b *browser) testBars(t *testing.T) {
+	b.openFile(t, "many-faults")
+	top := eval[float64](t, b, "diagram.canvas.getBoundingClientRect().top")
+	// All thirteen have begun before this view, so their names are all at its edge.
+	eval[bool](t, b, "(diagram.frame(firstAtLeast(diagram.run.At, 1.05e9), firstAtLeast(diagram.run.At, 1.17e9)), true)")
+	axis, lanes := eval[float64](t, b, "AXIS"), eval[float64](t, b, "diagram.top")
+	names := slices.DeleteFunc(b.writings(t), func(w writing) bool { return w.Y < axis || w.Y > lanes })
+	require.Len(t, names, 11)
+	assert.Equal(t, "3 more faults", names[10].Text)
+	for i, name := range names[:10] {
+		assert.Less(t, name.Y, names[i+1].Y, "%q shares its row", name.Text)
+	}
+
+	b.do(t, chromedp.KeyEvent("0"))
+	crowd := names[10].Y
+	names = slices.DeleteFunc(b.writings(t), func(w writing) bool { return w.Y < axis || w.Y >= crowd })
+	require.Greater(t, len(names), 10)
+	for _, name := range names {
+		b.do(t, chromedp.KeyEvent("0"), chromedp.MouseClickXY(name.X+name.Width/2, top+name.Y))
+		assert.Contains(t, b.text(t, "#selection"), strings.TrimSuffix(name.Text, "…"), "a name is on the bar of another fault")
+	}
+
+	eval[bool](t, b, "(select(firstAtLeast(diagram.run.At, 1.1e9)), true)")
+	assert.Len(t, strings.Split(b.text(t, "#in-force"), " · "), 13)
+	assert.Contains(t, b.text(t, "#in-force"), "n1 crashes")
+}
+
+func (b *browser) testRestart(t *testing.T) {
+	b.openFile(t, "term-lost")
+	const n3 = "#states tbody tr:nth-child(3)"
+	assert.Regexp(t, `^n3\s+follower\s+0\s`, b.text(t, n3))
+	lane := eval[float64](t, b, "diagram.laneY[2]")
+	eval[bool](t, b, "(diagram.frame(firstAtLeast(diagram.run.At, 1.56e9), diagram.selected), true)")
+	var labels []string
+	for _, w := range b.writings(t) {
+		if math.Abs(w.Y-lane) < 1 {
+			labels = append(labels, w.Text)
+		}
+	}
+	assert.Contains(t, labels, "follower")
+	assert.NotContains(t, strings.Join(labels, " "), "term")
+
+	eval[bool](t, b, "(select(diagram.run.Faults[1].From), true)")
+	assert.Contains(t, b.text(t, "#selection"), "n3 crashes and loses 3 unsynced writes")
+	assert.Equal(t, "n3 (down)", strings.TrimSpace(b.text(t, n3)), "it has no state")
 }
 
 func (b *browser) testMarkup(t *testing.T) {

@@ -1,13 +1,13 @@
 // The space-time diagram: time runs to the right, with a lane for each node and client.
 
-const GUTTER = 76, AXIS = 22, FAULT_ROW = 19, MOST_FAULT_ROWS = 5, MOST_ARROWS = 3000;
+const GUTTER = 76, AXIS = 22, FAULT_ROW = 19, MOST_ARROWS = 3000;
 
 class Diagram {
   constructor(canvas, run) {
-    Object.assign(this, { canvas, run, selected: -1, arrows: [], numbers: [] });
+    Object.assign(this, { canvas, run, selected: -1, arrows: [], numbers: [], labels: [] });
     this.x = run.positions(false);
     this.markUnusualRoles();
-    this.stackFaults();
+    this.gatherBars();
   }
 
   // markUnusualRoles sets apart roles such as a candidate's from the one in which nodes begin.
@@ -17,15 +17,13 @@ class Diagram {
     for (const band of bands) band.unusual = band.Role !== usual;
   }
 
-  stackFaults() {
-    const taken = [];
-    for (const fault of this.run.Faults) {
-      const row = taken.findIndex(until => until <= fault.From);
-      fault.row = row >= 0 ? row : taken.length < MOST_FAULT_ROWS ? taken.length : taken.indexOf(Math.min(...taken));
-      fault.until = fault.To >= 0 ? fault.To : fault.Lasts ? this.run.length : fault.From;
-      taken[fault.row] = fault.Lasts ? fault.until : fault.From + 400;
-    }
-    this.top = AXIS + taken.length * FAULT_ROW + 6;
+  // gatherBars sorts the faults that have a row, and the crowds that stand for the rest, into rows.
+  gatherBars() {
+    const { Faults, Crowds } = this.run, crowded = Crowds[0]?.Row;
+    const crowds = Crowds.map(crowd => ({ ...crowd, Lasts: true, Text: `${crowd.Count} more fault${crowd.Count > 1 ? 's' : ''}` }));
+    this.rows = [];
+    for (const bar of [...Faults.filter(fault => fault.Row !== crowded), ...crowds]) (this.rows[bar.Row] ??= []).push(bar);
+    this.top = AXIS + this.rows.length * FAULT_ROW + 6;
   }
 
   // resize lays the lanes out in the room that there is.
@@ -97,13 +95,15 @@ class Diagram {
   paint() {
     const pen = sharpen(this.canvas, this.width, this.height), palette = readPalette();
     this.paintAxis(pen, palette);
-    this.paintFaults(pen, palette);
-    this.eachBand((lane, band, x1, x2, y) => (lane.Client ? this.paintOperation(pen, palette, band, x1, x2, y) : drawBand(pen, palette, band, x1, x2, y)));
+    this.paintBars(pen, palette);
+    this.paintShades(pen, palette);
+    this.eachBand((lane, band, x1, x2, y) => (lane.Client ? drawOperation : drawBand)(pen, palette, band, x1, x2, y));
     this.paintPauses(pen, palette);
     this.paintMessages(pen, palette);
     this.paintStory(pen, palette);
-    this.eachBand((lane, band, x1, x2, y) => {
-      if (x2 - x1 >= 14) labelBand(pen, palette, band, ...this.clearing(Math.max(x1, GUTTER), Math.min(x2, this.width), y), y, lane.Client);
+    this.eachBand((lane, band, x1, x2, y, covered) => {
+      const from = Math.max(x1, GUTTER), to = Math.min(x2, covered, this.width);
+      if (to - from >= 14) labelBand(pen, palette, band, ...this.clearing(from, to, y), y, lane.Client);
     });
     this.paintNames(pen, palette);
     document.body.dataset.ready = 'true';
@@ -116,16 +116,15 @@ class Diagram {
     return gaps.find(([from, to]) => to - from > 150) ?? gaps.sort((a, b) => (b[1] - b[0]) - (a[1] - a[0]))[0];
   }
 
+  // eachBand visits the bands in view, each with the pixel at which the next begins: a client's operations can overlap.
   eachBand(paint) {
     this.run.Lanes.forEach((lane, place) => {
-      let painted = -Infinity;
+      const visible = [];
       for (const band of lane.Bands) {
-        const stretch = this.stretch(band.From, band.To);
-        if (stretch && Math.abs(stretch[1] - painted) >= 0.5) {
-          paint(lane, band, ...stretch, this.laneY[place]);
-          painted = stretch[1];
-        }
+        const stretch = this.stretch(band.From, band.To), before = visible.at(-1)?.stretch[1] ?? -Infinity;
+        if (stretch && Math.abs(stretch[1] - before) >= 0.5) visible.push({ band, stretch });
       }
+      visible.forEach(({ band, stretch }, i) => paint(lane, band, ...stretch, this.laneY[place], visible[i + 1]?.stretch[0] ?? Infinity));
     });
   }
 
@@ -148,22 +147,35 @@ class Diagram {
     pen.stroke();
   }
 
-  // paintFaults names each fault above the lanes, and shades the lanes that it acts on.
-  paintFaults(pen, palette) {
-    const shaded = new Path2D(), ties = new Path2D(), faults = this.run.Faults;
+  // paintBars names each fault above the lanes. A name may reach past its own bar, but never the next one.
+  paintBars(pen, palette) {
+    this.labels = [];
     pen.font = font(11);
-    faults.forEach((fault, i) => {
-      const stretch = this.stretch(fault.From, fault.until);
-      if (!stretch) return;
-      const [x1, x2] = stretch, y = AXIS + fault.row * FAULT_ROW, next = faults.slice(i + 1, i + 20).find(other => other.row === fault.row);
-      fillBox(pen, [x1, y, Math.max(x2 - x1 - 1, 3), FAULT_ROW - 3], palette['fault-fill'], fault.Lasts ? 0.3 : 1, 2);
-      const end = Math.min(next ? this.px(next.From) : Infinity, this.width);
-      fitText(pen, [fault.Text], x1 + 14, y + 8.5, end - x1 - 26, palette.ink, true);
+    for (const row of this.rows) {
+      row.forEach((bar, i) => {
+        const stretch = this.stretch(bar.From, bar.To);
+        if (!stretch) return;
+        const [x1, x2] = stretch, y = AXIS + bar.Row * FAULT_ROW;
+        const end = Math.min(row[i + 1] ? this.px(row[i + 1].From) : Infinity, this.width);
+        fillBox(pen, [x1, y, Math.max(x2 - x1 - 1, 3), FAULT_ROW - 3], palette['fault-fill'], bar.Lasts ? 0.3 : 1, 2);
+        const width = fitText(pen, [bar.Text], x1 + 14, y + 8.5, end - x1 - 26, palette.ink, true);
+        this.labels.push({ bar, x1, x2: Math.max(x2, x1 + (width ? 14 + width : 3)) });
+      });
+    }
+  }
+
+  // paintShades shades the lanes that faults act on, and ties them to their bars.
+  paintShades(pen, palette) {
+    const shaded = new Path2D(), ties = new Path2D();
+    for (const fault of this.run.Faults) {
+      const stretch = this.stretch(fault.From, fault.To);
+      if (!stretch) continue;
+      const [x1, x2] = stretch, y = AXIS + fault.Row * FAULT_ROW;
       for (const lane of fault.Lanes) {
         shaded.rect(x1, this.laneY[lane] - 15, Math.max(x2 - x1, 2), 30);
-        for (const x of fault.To >= 0 ? stretch : [x1]) segment(ties, x, y + FAULT_ROW - 3, x, this.laneY[lane] + 15);
+        for (const x of fault.Ends ? stretch : [x1]) segment(ties, x, y + FAULT_ROW - 3, x, this.laneY[lane] + 15);
       }
-    });
+    }
     pen.save();
     pen.globalCompositeOperation = 'destination-over';
     pen.globalAlpha = 0.35;
@@ -175,15 +187,11 @@ class Diagram {
 
   paintPauses(pen, palette) {
     for (const fault of this.run.Faults.filter(one => one.Kind === 'pause')) {
-      const stretch = this.stretch(fault.From, fault.until);
-      for (const lane of stretch ? fault.Lanes : []) hatch(pen, [stretch[0], this.laneY[lane] - 15, stretch[1] - stretch[0], 30], `${palette.fault}66`, true);
+      const stretch = this.stretch(fault.From, fault.To);
+      for (const lane of stretch ? fault.Lanes : []) {
+        hatch(pen, [stretch[0], this.laneY[lane] - 15, stretch[1] - stretch[0], 30], `${palette.fault}66`, true);
+      }
     }
-  }
-
-  paintOperation(pen, palette, band, x1, x2, y) {
-    const box = [x1, y - 8, Math.max(x2 - x1, 1.5), 16];
-    fillBox(pen, box, palette.paper, 1, 8);
-    fillBox(pen, box, palette.muted, 0.22, 8);
   }
 
   // ends returns where a message's arrow begins and ends. One that never arrives stops short.
@@ -225,7 +233,8 @@ class Diagram {
       pen.font = font(10, bold ? 600 : 400);
       const y = y1 + Math.sign(y2 - y1) * Math.min(Math.abs(y2 - y1) / 2, this.unit / 2 - 9), width = pen.measureText(text).width + 4;
       const x = x1 + (x2 - x1) * (y - y1) / (y2 - y1) - width / 2;
-      if (x < GUTTER || x + width > this.width || taken.some(box => Math.abs(box[1] + 6 - y) < 12 && x < box[0] + box[2] + 3 && box[0] < x + width + 3)) continue;
+      const collides = box => Math.abs(box[1] + 6 - y) < 12 && x < box[0] + box[2] + 3 && box[0] < x + width + 3;
+      if (x < GUTTER || x + width > this.width || taken.some(collides)) continue;
       taken.push([x, y - 6, width, 12]);
       fillBox(pen, taken.at(-1), palette.paper, 0.88, 3);
       fitText(pen, [text], x + 2, y + 0.5, width, run.Fate[send] & ALTERED ? palette.lie : bold ? palette.ink : palette.muted);
@@ -247,8 +256,8 @@ class Diagram {
     this.numbers = [];
     for (const line of run.told) {
       const e = line.Events[0], fault = run.Faults.find(one => one.From === e);
-      const y = fault ? AXIS + fault.row * FAULT_ROW + 8 : this.laneY[run.Node[e]] ?? this.top;
-      let x = fault && this.stretch(e, fault.until) ? Math.max(this.px(e), GUTTER + 10) : this.px(e);
+      const y = fault ? AXIS + fault.Row * FAULT_ROW + 8 : this.laneY[run.Node[e]] ?? this.top;
+      let x = fault && this.stretch(e, fault.To) ? Math.max(this.px(e), GUTTER + 10) : this.px(e);
       while (this.numbers.some(other => Math.abs(other.y - y) < 9 && Math.abs(other.x - x) < 19)) x += 4;
       this.numbers.push({ e, x, y });
       drawNumber(pen, palette, line.number, line.Breaks, x, y);
@@ -278,7 +287,10 @@ class Diagram {
     }
     if (best >= 0) return best;
     const here = Math.min(firstAtLeast(this.x, this.unpx(x)), run.length - 1), lane = this.laneY.findIndex(at => Math.abs(at - y) < 15);
-    if (y < this.top) return run.Faults.findLast(fault => fault.row === Math.floor((y - AXIS) / FAULT_ROW) && fault.From <= here)?.From ?? -1;
+    if (y < this.top) {
+      const row = Math.floor((y - AXIS) / FAULT_ROW);
+      return this.labels.findLast(({ bar, x1, x2 }) => bar.Row === row && x1 <= x && x <= x2)?.bar.From ?? -1;
+    }
     for (let e = here; lane >= 0 && e >= 0; e--) if (run.Node[e] === lane && run.isStop(e)) return e;
     return -1;
   }

@@ -26,8 +26,9 @@ function segment(pen, x1, y1, x2, y2) {
 // lookOf says how a message is drawn.
 function lookOf(palette, fate, highlighted) {
   const odd = (fate & ~CUT) !== 0;
+  const plain = highlighted ? palette.ink : palette.faint;
   return {
-    colour: fate & ALTERED ? palette.lie : fate & (DROPPED | DUPLICATED | DELAYED) ? palette.fault : highlighted ? palette.ink : palette.faint,
+    colour: fate & ALTERED ? palette.lie : fate & (DROPPED | DUPLICATED | DELAYED) ? palette.fault : plain,
     width: highlighted ? 1.9 : odd ? 1.1 : 0.7,
     dash: fate & (DROPPED | CUT) ? [4, 3] : fate & DUPLICATED ? [1.5, 2.5] : fate & DELAYED ? [10, 3] : [],
     wavy: (fate & ALTERED) !== 0, crossed: (fate & (DROPPED | CUT)) !== 0, heads: fate & DUPLICATED ? 2 : 1,
@@ -85,7 +86,7 @@ function hatch(pen, [x, y, width, height], colour, upright = false) {
   pen.restore();
 }
 
-// fitText writes the first of some texts that fits, or else the beginning of the last.
+// fitText writes the first of some texts that fits, or else the beginning of the last. It returns the width.
 function fitText(pen, texts, x, y, room, colour, cut = false) {
   let text = texts.find(one => one && pen.measureText(one).width <= room);
   if (!text && cut && room > 30) {
@@ -93,7 +94,9 @@ function fitText(pen, texts, x, y, room, colour, cut = false) {
     text = `${last.slice(0, Math.floor(last.length * room / pen.measureText(last).width) - 2)}…`;
   }
   pen.fillStyle = colour;
-  if (text) pen.fillText(text, x, y);
+  if (!text) return 0;
+  pen.fillText(text, x, y);
+  return pen.measureText(text).width;
 }
 
 // drawBand draws a stretch of a node's lane. Its colour is the epoch's; a leader's is solid and thick.
@@ -104,9 +107,15 @@ function drawBand(pen, palette, band, x1, x2, y) {
   if (band.Down) hatch(pen, box, palette.muted); else fillBox(pen, box, colour, band.Leads ? 1 : band.unusual ? 0.42 : 0.18, 2);
 }
 
+function drawOperation(pen, palette, band, x1, x2, y) {
+  const box = [x1, y - 8, Math.max(x2 - x1, 1.5), 16];
+  fillBox(pen, box, palette.paper, 1, 8);
+  fillBox(pen, box, palette.muted, 0.22, 8);
+}
+
 function labelBand(pen, palette, band, x1, x2, y, isOperation) {
   pen.font = font(11, band.Leads ? 700 : 400);
-  const epoch = [band.Epoch, band.Epoch.split(' ')[1]];
+  const epoch = [band.Epoch, band.Number];
   const texts = isOperation ? [band.Role] : band.Down ? ['down'] : [[band.Role, band.Epoch].filter(Boolean).join(' · '), ...epoch];
   if (band.Down && x2 - x1 > 32) fillBox(pen, [x1 - 2, y - 6, 35, 12], palette.paper);
   fitText(pen, texts, x1, y + 0.5, x2 - x1, band.Leads ? palette.paper : palette.ink, isOperation);

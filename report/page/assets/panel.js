@@ -22,7 +22,8 @@ function showHeading(run) {
 function showStory(run, select) {
   for (const line of run.Story) {
     const number = line.number ? element('span', 'number', line.number) : element('span', '');
-    line.item = element('li', line.Breaks ? 'breaks' : line.Time ? '' : 'aside', number, element('time', '', line.Time), element('span', '', line.Text));
+    const look = line.Breaks ? 'breaks' : line.Time ? '' : 'aside';
+    line.item = element('li', look, number, element('time', '', line.Time), element('span', '', line.Text));
     if (line.Events.length) {
       line.item.classList.add('told');
       line.item.addEventListener('click', () => select(line.Events[0]));
@@ -48,7 +49,10 @@ function showTypes(run, changed) {
 }
 
 function fateOf(run, send) {
-  const names = [[DROPPED, 'dropped'], [CUT, 'cut off'], [DUPLICATED, 'a duplicate'], [DELAYED, 'delayed'], [ALTERED, `altered: ${run.Texts[run.Note[send]]}`]];
+  const names = [
+    [DROPPED, 'dropped'], [CUT, 'cut off'], [DUPLICATED, 'a duplicate'], [DELAYED, 'delayed'],
+    [ALTERED, `altered: ${run.Texts[run.Note[send]]}`],
+  ];
   return names.filter(([bit]) => run.Fate[send] & bit).map(([, name]) => name).join('; ');
 }
 
@@ -57,8 +61,9 @@ function describeMessage(run, e) {
   const [from, to] = e === send ? [run.Node[e], run.Peer[e]] : [run.Peer[e], run.Node[e]];
   if (send >= 0) times.push(`sent at ${run.clock(send)}`);
   if (arrival >= 0) times.push(`${run.Kind[arrival] === MISSED ? 'finds the node down' : 'received'} at ${run.clock(arrival)}`);
+  const title = `${run.type(e)} ${run.name(from)} → ${run.name(to)}`;
   return [
-    element('p', '', element('strong', '', `${run.type(e)} ${run.name(from)} → ${run.name(to)}`), ' ', element('span', 'aside', times.join(', '))),
+    element('p', '', element('strong', '', title), ' ', element('span', 'aside', times.join(', '))),
     element('code', '', run.text(e)),
     element('p', 'odd', send >= 0 ? fateOf(run, send) : ''),
   ];
@@ -67,7 +72,8 @@ function describeMessage(run, e) {
 function describeDeed(run, e) {
   const name = run.name(run.Node[e]);
   switch (run.Kind[e]) {
-    case SENT: return `${name} sends ${run.type(e)} to ${run.name(run.Peer[e])}: ${run.text(e)}${run.Fate[e] ? ` [${fateOf(run, e)}]` : ''}`;
+    case SENT:
+      return `${name} sends ${run.type(e)} to ${run.name(run.Peer[e])}: ${run.text(e)}${run.Fate[e] ? ` [${fateOf(run, e)}]` : ''}`;
     case INVOKE: return `${name} begins ${run.text(e)}`;
     case RETURN: return `${name} completes ${run.text(e)}`;
     case STATE: return `${name} has this state`;
@@ -85,6 +91,7 @@ function showSelection(run, e) {
   byId('selection').replaceChildren(
     ...(isMessage ? describeMessage(run, input) : [element('strong', '', describeDeed(run, input))]), element('ul', '', ...items));
   showStates(run, input, run.endOfStep(e));
+  showFaults(run.inForce(run.endOfStep(e)));
   const current = run.Story.findLast(line => line.Time && line.Events.includes(e));
   for (const line of run.Story) line.item.toggleAttribute('aria-current', line === current);
   if (!current) return;
@@ -92,12 +99,20 @@ function showSelection(run, e) {
   part.scrollTop += Math.max(0, item.bottom + 40 - frame.bottom) + Math.min(0, item.top - 8 - frame.top);
 }
 
-// showStates tabulates every node as it is after a step, and marks what the step has changed.
+// showFaults names the faults in force, of which some may have no bar of their own.
+function showFaults(faults) {
+  const MOST_FAULTS = 100, names = faults.slice(0, MOST_FAULTS).map(fault => fault.Text);
+  if (faults.length > MOST_FAULTS) names.push(`and ${faults.length - MOST_FAULTS} more`);
+  byId('in-force').textContent = names.length ? `In force: ${names.join(' · ')}` : '';
+}
+
+// showStates tabulates every node as it has last described itself by the end of a step, and marks what the step has changed.
 function showStates(run, first, last) {
   const nodes = [...run.Lanes.keys()].filter(lane => !run.Lanes[lane].Client).map(lane => {
     const band = run.band(lane, last), described = run.state(lane, last);
     const observed = new Map([['role', band?.Role], ['in', band?.Epoch]].filter(([, value]) => value));
-    return { lane, down: band?.Down, now: described.size ? described : observed, was: described.size ? run.state(lane, first - 1) : observed };
+    const [now, was] = described.size ? [described, run.state(lane, first - 1)] : [observed, observed];
+    return { lane, down: band?.Down, now, was };
   });
   const names = [...new Set(nodes.flatMap(node => [...node.now.keys()]))];
   const cell = (now, was) => element('td', `${now === was ? '' : 'changed'} ${now.length < 16 ? 'short' : ''}`,

@@ -24,7 +24,7 @@ function firstAtLeast(list, value) {
 class Run {
   constructor(data) {
     Object.assign(this, data);
-    for (const column of ['Kind', 'Step', 'At', 'Story', 'Faults', 'Causes']) this[column] ??= [];
+    for (const column of ['Kind', 'Step', 'At', 'Story', 'Faults', 'Crowds', 'Causes']) this[column] ??= [];
     this.length = this.Kind.length;
     this.sends = [];
     this.arrival = new Int32Array(this.length).fill(-1);
@@ -89,23 +89,28 @@ class Run {
     return end;
   }
 
-  // effects returns what the handler of an input did, also after waiting for its disk.
+  // effects returns what the handler of an input did, also after waiting for its disk; or what a fault made nodes do.
   effects(input) {
     const found = [];
     for (let e = input + 1; e < Math.min(this.length, input + 20000); e++) {
-      if (this.cause(e) === input && this.Kind[e] !== STATE && this.inputOf(e) === input) found.push(e);
+      const made = this.inputOf(e) === input || this.Kind[input] === FAULT && this.Kind[e] === OBSERVED;
+      if (this.cause(e) === input && this.Kind[e] !== STATE && made) found.push(e);
     }
     return found;
   }
 
-  // state returns the fields that a lane had described by an event.
+  // state returns the fields that a lane had described by an event, and none if it has crashed since.
   state(lane, e) {
     const { events, starts } = this.states[lane], i = firstAtLeast(events, e + 1) - 1, fields = new Map();
+    if (this.Lanes[lane].Bands.some(band => band.Down && events[i] < band.From && band.From <= e)) return fields;
     for (let k = 0; i >= 0 && k < this.Type[events[i]]; k++) {
       fields.set(this.Texts[this.Values[starts[i] + 2 * k]], this.Texts[this.Values[starts[i] + 2 * k + 1]]);
     }
     return fields;
   }
+
+  // inForce returns the lasting faults that have begun by an event, and not yet ended.
+  inForce(e) { return this.Faults.filter(fault => fault.From <= e && e < fault.To); }
 
   band(lane, e) { return this.Lanes[lane].Bands.findLast(band => band.From <= e); }
 
