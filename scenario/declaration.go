@@ -32,7 +32,7 @@ func (t *Target) checkDeclaration() error {
 			return lacks("Services", i, "Name, Draw and Encode")
 		}
 		if t.Service(s.Name) != s {
-			return fmt.Errorf("target %s: two services are named %q, so Services[%d] would never run; give it another Name", t.Name, s.Name, i)
+			return fmt.Errorf("target %s: two services are named %q, so Services[%d] would never run; rename it", t.Name, s.Name, i)
 		}
 	}
 	for i, k := range t.Faults {

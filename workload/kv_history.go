@@ -35,7 +35,7 @@ func (s *Service) KVHistory(history []*Call) ([]linear.Op, error) {
 		op := &operations[i]
 		op.Client, op.Result, op.Call, op.Return = c.Client.Client(), c.Result, c.callStamp, c.returnStamp
 		if !meaning(c, op) {
-			return nil, fmt.Errorf("the service %s needs a Model to check its history against: %s is no get, put, append or cas", s.Name, c.Op)
+			return nil, fmt.Errorf("the service %s needs a Model to be checked: %s is no get, put, append or cas", s.Name, c.Op)
 		}
 	}
 	return operations, nil

@@ -94,7 +94,9 @@ func TestRequestsMayShareAnIndex(t *testing.T) {
 			r.apply(2, 1, a, b, c)
 			r.apply(2, 2, next)
 		}},
-		"the adapter reports its end too": {then: func(r *replicas, _, _, _, _ []byte) { r.envs[1].State(1, r.node[1].Machine().Digest()) }},
+		"the adapter reports its end too": {then: func(r *replicas, _, _, _, _ []byte) {
+			r.envs[1].State(1, r.node[1].Machine().Digest())
+		}},
 
 		"the first request differs": {func(r *replicas, a, _, _, _ []byte) { r.apply(2, 1, garbled(a)) }, checkers.StateAgreement},
 		"a middle request differs":  {func(r *replicas, a, b, _, _ []byte) { r.apply(2, 1, a, garbled(b)) }, checkers.StateAgreement},

@@ -130,7 +130,8 @@ func (s *Service) Check(history []*Call) linear.Result {
 		return linear.Check(linear.KV, operations, 0)
 	}
 	if s.Model == nil {
-		return linear.Result{Verdict: linear.Unknown, Reason: fmt.Sprintf("the service %s has no Model to check its history against", s.Name)}
+		reason := fmt.Sprintf("the service %s has no Model to check its history against", s.Name)
+		return linear.Result{Verdict: linear.Unknown, Reason: reason}
 	}
 	return linear.CheckModel(*s.Model, ModelHistory(history), searchSteps+stepsPerOperation*len(history))
 }

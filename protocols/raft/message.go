@@ -22,7 +22,7 @@ const (
 	StaleTerm                              // answers a request from an earlier term
 	Forward                                // Entries[0] is a request submitted at Origin
 	ForwardReply                           // Entries[0] names that request; its Command is the result
-	Introduce                              // Snapshot and the Entries after it, for a server with no configuration; answered by an AppendReply
+	Introduce                              // as InstallSnapshot, with the Entries after it, for a server with no configuration
 )
 
 var messageNames = [...]string{
