@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
@@ -21,6 +20,7 @@ type calm struct {
 
 	oldest     int           // no operation before this place in the history is waiting
 	answeredAt time.Duration // when a client was last answered
+	wait       wait
 	served     bool          // the clients are done
 	servedAt   time.Duration // and since then the nodes are to reach goal
 	goal       uint64
@@ -37,9 +37,6 @@ const (
 	calmRank  = 1 << 18
 	judgeRank = sim.MaxRank
 )
-
-// unjudgedWait is how many time-outs a run goes on for when its clients have no claim to be served.
-const unjudgedWait = 8
 
 // Leadership is stable once it has not changed for stableAfter time-outs. Stray messages may
 // depose a leader or two on the way there, but not maxLeaders.
@@ -135,83 +132,5 @@ func (x *Execution) endIfSettled() {
 	stable := !c.watched || x.sim.Now()-max(c.servedAt, c.stirredAt) >= stableAfter*x.model.Timeout
 	if !c.judged() || stable && x.progress.Behind(c.current, c.goal) == 0 {
 		x.end()
-	}
-}
-
-// judge looks for whoever is overdue, once in every time-out.
-func (x *Execution) judge() {
-	x.endIfSettled()
-	if x.over {
-		return
-	}
-	if x.calm.served {
-		x.judgeNodes()
-	} else {
-		x.judgeClients()
-	}
-	x.sim.At(x.sim.Now()+x.model.Timeout, judgeRank, x.judge)
-}
-
-// judgeClients tells slow from stuck: the wait counts from when any client was last answered. No operations are
-// drawn any more, so a backlog that drains comes to an end, and a client that is starved is then left waiting alone.
-func (x *Execution) judgeClients() {
-	c, history := &x.calm, x.History()
-	for c.oldest < len(history) && !history[c.oldest].Waiting() {
-		c.oldest++
-	}
-	if c.oldest == len(history) {
-		return
-	}
-	since := max(c.quiet, history[c.oldest].Wanted)
-	stuck := x.sim.Now() - max(since, c.answeredAt)
-	if !c.judged() {
-		if stuck > unjudgedWait*x.model.Timeout {
-			x.end()
-		}
-		return
-	}
-	// The built-in client may have to time out on every node before it finds one that works.
-	search := 2 * time.Duration(x.plan.Nodes) * x.clients.Timeout
-	if stuck > x.model.Deadline+search {
-		x.fail(x.starved(x.sim.Now() - since))
-	}
-}
-
-func (x *Execution) judgeNodes() {
-	c := &x.calm
-	waited := x.sim.Now() - max(c.quiet, c.servedAt)
-	if waited > x.model.Deadline && x.progress.Behind(c.current, c.goal) != 0 {
-		x.fail(x.laggards(waited))
-	}
-}
-
-func (x *Execution) starved(waited time.Duration) *checkers.Violation {
-	call := x.History()[x.calm.oldest]
-	return &checkers.Violation{
-		Check: checkers.Liveness, Nodes: x.calm.sound, Operations: []int{x.calm.oldest},
-		Message: fmt.Sprintf("%s still waits for %s after %s of calm, with %s up and connected",
-			call.Client, call.Op, sim.FormatDuration(waited.Round(time.Millisecond)), x.calm.sound),
-	}
-}
-
-func (x *Execution) unstable() *checkers.Violation {
-	c, words := &x.calm, x.target.Words.OrDefault()
-	return &checkers.Violation{
-		Check: checkers.Stability, Nodes: sim.FirstNodes(x.plan.Nodes), Steps: []int{x.sim.Steps()},
-		Message: fmt.Sprintf("no %s stays in office: there have been %d in %s of calm, with %s up and connected",
-			words.Leader, c.leaders, sim.FormatDuration((x.sim.Now() - c.servedAt).Round(time.Millisecond)), c.sound),
-	}
-}
-
-func (x *Execution) laggards(waited time.Duration) *checkers.Violation {
-	behind, goal := x.progress.Behind(x.calm.current, x.calm.goal), x.calm.goal
-	var first sim.ID
-	for first = range behind.All() {
-		break
-	}
-	return &checkers.Violation{
-		Check: checkers.CatchUp, Nodes: behind, Index: &goal,
-		Message: fmt.Sprintf("%s is still at %s %d of %d after %s of calm", first, x.target.Words.OrDefault().Index,
-			x.progress.Position(first), goal, sim.FormatDuration(waited.Round(time.Millisecond))),
 	}
 }

@@ -132,7 +132,11 @@ func (x *Execution) Advance(until time.Duration) bool {
 		if x.runSlice(until) {
 			return true
 		}
-		if failure := x.sim.Failure(); failure != nil {
+		switch failure := x.sim.Failure(); {
+		case failure == nil:
+		case failure.Flood:
+			x.flooded(failure.Value)
+		default:
 			x.fail(violationOf(failure, x.sim.Steps()))
 		}
 		x.checkBudget()
@@ -177,9 +181,6 @@ func (x *Execution) fail(v *checkers.Violation) {
 }
 
 func violationOf(f *sim.Failure, step int) *checkers.Violation {
-	if f.Flood {
-		return &checkers.Violation{Check: checkers.Storm, Message: "a message storm: " + f.Value, Steps: []int{step}}
-	}
 	v := panicOf(f.Culprit, &sim.Panic{Value: f.Value, Site: f.Site, Stack: f.Stack})
 	if f.Env != nil {
 		v.Nodes, v.Steps = sim.SetOf(f.Env.ID()), []int{step}

@@ -213,7 +213,7 @@ func (f *fifo[T]) push(e *Env) *T {
 	switch {
 	case f.head > len(f.items)/2:
 		f.items, f.head = f.items[:copy(f.items, f.items[f.head:])], 0
-	case len(f.items) >= maxPending:
+	case len(f.items) >= MaxPending:
 		panic(errFlood)
 	case len(f.items) == cap(f.items):
 		f.items = ArenaOf[T](e).Grow(f.items, 1)

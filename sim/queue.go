@@ -32,8 +32,9 @@ type input struct {
 type ticket struct{ at, order uint64 }
 
 const (
-	slotBits   = 22
-	maxPending = 1 << slotBits
+	slotBits = 22
+	// MaxPending is the most events that can wait at once.
+	MaxPending = 1 << slotBits
 )
 
 // before is 1 if t comes before u. It has no branch, for the outcome cannot be predicted.
@@ -61,7 +62,7 @@ func (q *queue) push(at time.Duration, order uint64, soon bool) *input {
 		slot, q.free = q.free[n], q.free[:n]
 		q.inputs[slot] = input{}
 	} else {
-		if len(q.inputs) == maxPending {
+		if len(q.inputs) == MaxPending {
 			panic(errFlood)
 		}
 		slot = uint32(len(q.inputs))
@@ -100,7 +101,7 @@ func (q *queue) pop(t ticket, soon bool) *input {
 	} else {
 		q.popHeap()
 	}
-	slot := uint32(t.order & (maxPending - 1))
+	slot := uint32(t.order & (MaxPending - 1))
 	q.free = append(q.free, slot)
 	return &q.inputs[slot]
 }

@@ -26,8 +26,10 @@ type retrier struct {
 }
 
 const (
-	maxHops    = 2
-	maxBackoff = 3
+	maxHops      = 2
+	maxBackoff   = 3
+	fewClients   = 4
+	maxDoublings = 10 // enough for the crowding of [sim.MaxClients]
 )
 
 func (c *retrier) Submit(r *Request) {
@@ -41,7 +43,21 @@ func (c *retrier) ask(node sim.ID) {
 	c.driver.env.SetTimer(0, c.patience())
 }
 
-func (c *retrier) patience() time.Duration { return c.driver.config.Timeout << c.backoff }
+// patience is how long the client waits for an answer. In the calm phase, the more clients wait, the more each
+// backs off, as real ones do: retries that outran the nodes would keep a sound cluster from ever catching up.
+func (c *retrier) patience() time.Duration {
+	d := c.driver
+	usual := d.config.Timeout << c.backoff
+	if !d.calm {
+		return usual
+	}
+	return usual * min(1<<min(c.timeouts, maxDoublings), crowding(d.waiting))
+}
+
+// crowding is by how much so many clients must slow down to send no more than a few would.
+func crowding(clients int) time.Duration {
+	return time.Duration(max((clients+fewClients-1)/fewClients, 1))
+}
 
 // heardLate doubles the time-out if a write that was given up in the calm phase is answered after all.
 // Otherwise a client that cannot retry would wait for ever on a sound cluster that is a little slower than it.
@@ -51,7 +67,7 @@ func (c *retrier) heardLate(seq uint64) {
 		return
 	}
 	call := d.history[d.places[seq-1]]
-	if call.Abandoned && call.Op.At >= d.calmAt && call.End-call.Op.At >= c.patience() {
+	if call.Abandoned && call.Op.At >= d.calmAt && call.End-call.Op.At >= d.config.Timeout<<c.backoff {
 		c.backoff = min(c.backoff+1, maxBackoff)
 	}
 }

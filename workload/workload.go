@@ -92,6 +92,12 @@ func (w *Workload) Calm() {
 	first.plan()
 }
 
+// SearchTime returns how long a client may take in the calm phase to come upon a node that works.
+// The built-in one may have to time out on every node first, twice over.
+func (w *Workload) SearchTime() time.Duration {
+	return 2 * time.Duration(w.cluster.Nodes) * w.config.Timeout * crowding(len(w.drivers))
+}
+
 // Done reports whether every operation there will be has returned or been abandoned.
 func (w *Workload) Done() bool {
 	if w.waiting > 0 {

@@ -74,7 +74,7 @@ func ask(ctx context.Context, program string, args ...string) (*report, error) {
 	return r, nil
 }
 
-// Run hunts a bug. A find counts only if the sound program passes the same scenario.
+// Run hunts a bug. Each find, and what it shrinks to, must not fail on the sound program.
 func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Catch, error) {
 	planted, err := b.Build(ctx, bug)
 	if err != nil {
@@ -93,12 +93,11 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Ca
 			continue
 		}
 		find := r.Failures[0]
-		if control, err := ask(ctx, sound, "replay", find.File); err != nil {
-			return nil, err
-		} else if control.Verdict != "pass" {
-			return nil, fmt.Errorf("hunting %s found a failure that is there without it: %s: %s", bug.Name, control.Check, control.Message)
+		if err := control(ctx, sound, find.File); err != nil {
+			return nil, fmt.Errorf("hunting %s found %w", bug.Name, err)
 		}
-		if catch.Finds++; firstFind == "" {
+		catch.Finds++
+		if firstFind == "" {
 			firstFind, catch.Check = find.File, find.Check
 		}
 	}
@@ -106,7 +105,26 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Ca
 	if firstFind == "" || h.NoShrink {
 		return catch, nil
 	}
-	return catch, catch.shrink(ctx, planted, firstFind)
+	shrunk, err := catch.shrink(ctx, planted, firstFind)
+	if err != nil {
+		return nil, err
+	}
+	if err := control(ctx, sound, shrunk); err != nil {
+		return nil, fmt.Errorf("shrinking %s left %w\n%s", bug.Name, err, catch.Scenario)
+	}
+	return catch, nil
+}
+
+// control replays a scenario on the program without the bug.
+func control(ctx context.Context, sound, file string) error {
+	r, err := ask(ctx, sound, "replay", file)
+	if err != nil {
+		return fmt.Errorf("a scenario that does not run: %w", err)
+	}
+	if r.Verdict == "fail" {
+		return fmt.Errorf("a failure that is there without it: %s: %s", r.Check, r.Message)
+	}
+	return nil
 }
 
 func (h *Hunt) campaign(bug *Bug, start uint64, out string) []string {
@@ -120,14 +138,16 @@ func (h *Hunt) campaign(bug *Bug, start uint64, out string) []string {
 	}
 }
 
-func (c *Catch) shrink(ctx context.Context, planted, file string) error {
+// shrink fills in what a find shrinks to, and returns the path of that file.
+func (c *Catch) shrink(ctx context.Context, planted, file string) (string, error) {
 	r, err := ask(ctx, planted, "shrink", file)
 	if err != nil {
-		return err
+		return "", err
 	}
 	scenario, err := os.ReadFile(r.File)
-	c.Faults, c.Operations, c.ShrinkCPU, c.Message, c.Story, c.Scenario = r.Faults, r.Operations, r.used.Seconds(), r.Message, r.Story, string(scenario)
-	return err
+	c.Faults, c.Operations, c.ShrinkCPU = r.Faults, r.Operations, r.used.Seconds()
+	c.Message, c.Story, c.Scenario = r.Message, r.Story, string(scenario)
+	return r.File, err
 }
 
 // Median returns the middle of some numbers, which it sorts.

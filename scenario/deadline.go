@@ -1,0 +1,113 @@
+package scenario
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// Telling slow from stuck. A wait counts from when any client was last answered. No operations are drawn in the
+// calm phase, so the answers come to an end, and a client that is starved is then left waiting alone.
+//
+// A cluster can also work for long without answering anyone: on requests that were given up or sent twice, or on
+// a follower that lacks the whole log. So it is given a time-out for each request that was sent before the wait
+// began, if that is more than its deadline.
+
+// A wait is a stretch of the calm phase in which no client is answered.
+type wait struct {
+	since   time.Duration
+	allowed time.Duration
+}
+
+// isOverdue reports whether the wait that began at a time has gone on for too long, given some more time.
+func (x *Execution) isOverdue(since, more time.Duration) bool {
+	w := &x.calm.wait
+	if w.allowed == 0 || w.since != since {
+		backlog := min(time.Duration(x.requestsSent()), 100*sim.MaxTime/x.model.Timeout)
+		*w = wait{since: since, allowed: max(x.model.Deadline, backlog*x.model.Timeout)}
+	}
+	return x.sim.Now()-since-more > w.allowed
+}
+
+// requestsSent returns how many messages the clients have sent, retries included.
+func (x *Execution) requestsSent() int {
+	envs := x.sim.Envs()
+	nodes := len(envs) - x.plan.Clients
+	return x.network.Traffic(envs[nodes:], envs[:nodes])
+}
+
+// judge looks for whoever is overdue, once in every time-out.
+func (x *Execution) judge() {
+	x.endIfSettled()
+	if x.over {
+		return
+	}
+	if x.calm.served {
+		x.judgeNodes()
+	} else {
+		x.judgeClients()
+	}
+	x.sim.At(x.sim.Now()+x.model.Timeout, judgeRank, x.judge)
+}
+
+// unjudgedWait is how many time-outs a run goes on for when its clients have no claim to be served.
+const unjudgedWait = 8
+
+func (x *Execution) judgeClients() {
+	c, history := &x.calm, x.History()
+	for c.oldest < len(history) && !history[c.oldest].Waiting() {
+		c.oldest++
+	}
+	if c.oldest == len(history) {
+		return
+	}
+	wanted := max(c.quiet, history[c.oldest].Wanted)
+	since := max(wanted, c.answeredAt)
+	switch {
+	case !c.judged() && x.sim.Now()-since > unjudgedWait*x.model.Timeout:
+		x.end()
+	case c.judged() && x.isOverdue(since, x.workload.SearchTime()):
+		x.fail(x.starved(x.sim.Now() - wanted))
+	}
+}
+
+func (x *Execution) judgeNodes() {
+	c := &x.calm
+	since := max(c.quiet, c.servedAt)
+	if x.progress.Behind(c.current, c.goal) != 0 && x.isOverdue(since, 0) {
+		x.fail(x.laggards(x.sim.Now() - since))
+	}
+}
+
+func (x *Execution) starved(waited time.Duration) *checkers.Violation {
+	call := x.History()[x.calm.oldest]
+	return &checkers.Violation{
+		Check: checkers.Liveness, Nodes: x.calm.sound, Operations: []int{x.calm.oldest},
+		Message: fmt.Sprintf("%s still waits for %s after %s of calm, with %s up and connected",
+			call.Client, call.Op, sim.FormatDuration(waited.Round(time.Millisecond)), x.calm.sound),
+	}
+}
+
+func (x *Execution) unstable() *checkers.Violation {
+	c, words := &x.calm, x.target.Words.OrDefault()
+	return &checkers.Violation{
+		Check: checkers.Stability, Nodes: sim.FirstNodes(x.plan.Nodes), Steps: []int{x.sim.Steps()},
+		Message: fmt.Sprintf("no %s stays in office: there have been %d in %s of calm, with %s up and connected",
+			words.Leader, c.leaders, sim.FormatDuration((x.sim.Now() - c.servedAt).Round(time.Millisecond)), c.sound),
+	}
+}
+
+func (x *Execution) laggards(waited time.Duration) *checkers.Violation {
+	behind, goal := x.progress.Behind(x.calm.current, x.calm.goal), x.calm.goal
+	var first sim.ID
+	for first = range behind.All() {
+		break
+	}
+	return &checkers.Violation{
+		Check: checkers.CatchUp, Nodes: behind, Index: &goal,
+		Message: fmt.Sprintf("%s is still at %s %d of %d after %s of calm", first, x.target.Words.OrDefault().Index,
+			x.progress.Position(first), goal, sim.FormatDuration(waited.Round(time.Millisecond))),
+	}
+}
