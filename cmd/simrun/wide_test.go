@@ -2,10 +2,8 @@ package main
 
 import (
 	"flag"
-	"fmt"
 	"math/bits"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -18,38 +16,96 @@ import (
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
-var wideSeeds = flag.String("wide", "1..25", "the seeds of TestNoAlarmAtAnySizeOrOption")
+var wideSeeds = flag.String("wide", "", "run the tests for false alarms on the seeds A..B, with clusters of any size")
 
-// Default seeds keep to small clusters and a few values of each option. Users pin others.
-func TestNoAlarmAtAnySizeOrOption(t *testing.T) {
+// seedsOr returns the seeds that the flag asks for, or else so many.
+func seedsOr(t *testing.T, usual uint64) (first, last uint64) {
+	if *wideSeeds == "" {
+		return 1, usual
+	}
 	first, last, err := explore.ParseSeeds(*wideSeeds)
 	require.NoError(t, err)
+	return first, last
+}
+
+// demandNoAlarm runs the scenario of each seed on each sound target.
+func demandNoAlarm(t *testing.T, usual uint64, draw func(*scenario.Target, uint64) *scenario.Scenario) {
+	first, last := seedsOr(t, usual)
 	for _, target := range []*scenario.Target{raft.Target, pbft.Target} {
 		t.Run(target.Name, func(t *testing.T) {
-			passed, judged := 0, 0
+			verdicts, judged := map[scenario.Verdict]int{}, 0
 			for seed := first; seed <= last; seed++ {
-				g := widely(target, seed)
-				s, err := g.Scenario(seed)
-				require.NoError(t, err)
+				s := draw(target, seed)
 				r, err := scenario.Run(target, s, scenario.Probes{})
 				require.NoError(t, err)
-				command := fmt.Sprintf("simrun run %s --seed %d %s", target.Name, seed, strings.Join(g.Pins.Flags(), " "))
-				switch r.Verdict {
-				case scenario.Fail:
-					t.Errorf("%s: %s\n%s", r.Check(), r.Violation.Message, command)
-				case scenario.Unknown:
-					t.Logf("unknown: %s\n%s", r.Reason, command)
-				default:
-					passed++
+				if r.Verdict == scenario.Fail {
+					t.Errorf("%s: %s\n%s", r.Check(), r.Violation.Message, scenario.Marshal(target, s))
 				}
+				verdicts[r.Verdict]++
 				if r.Unjudged == "" {
 					judged++
 				}
 			}
-			runs := int(last-first) + 1
-			t.Logf("of %d runs, %d passed and %d had their liveness judged", runs, passed, judged)
-			require.Greater(t, judged, runs/3, "too few runs put progress to the test")
+			t.Logf("verdicts: %v; liveness was judged in %d", verdicts, judged)
+			require.Greater(t, judged, int(last-first)/4, "too few runs put progress to the test")
 		})
+	}
+}
+
+// Default seeds keep to small clusters and a few values of each option. Users pin others.
+func TestNoAlarmAtAnySizeOrOption(t *testing.T) {
+	demandNoAlarm(t, 40, func(target *scenario.Target, seed uint64) *scenario.Scenario {
+		s, err := widely(target, seed).Scenario(seed)
+		require.NoError(t, err)
+		return s
+	})
+}
+
+// Seeds keep well inside the fault model. People write scenarios at its edge, and beyond what it promises of progress.
+func TestNoAlarmOnScenariosByHand(t *testing.T) {
+	demandNoAlarm(t, 300, func(target *scenario.Target, seed uint64) *scenario.Scenario {
+		g, err := explore.NewGenerator(target, explore.Pins{})
+		require.NoError(t, err)
+		s, err := g.Scenario(seed)
+		require.NoError(t, err)
+		model, err := target.Model(s)
+		require.NoError(t, err)
+		r := sim.NewRand(seed, 'h')
+		for range 1 + r.IntN(3) {
+			edit(&r, s, model.Timeout)
+		}
+		return s
+	})
+}
+
+// edit changes one thing in a scenario, as far as a person might.
+func edit(r *sim.Rand, s *scenario.Scenario, timeout time.Duration) {
+	upTo := func(most time.Duration) time.Duration {
+		return time.Duration(anyMagnitude(r, 1, int(most/time.Microsecond))) * time.Microsecond
+	}
+	someRange := func(most time.Duration) sim.Range {
+		slowest := r.Between(0, most)
+		return sim.Range{Min: sim.Pick(r, 0, slowest/2, slowest).Truncate(time.Microsecond), Max: slowest}
+	}
+	switch r.IntN(8) {
+	case 0:
+		s.Network.Latency = someRange(timeout * 6 / 10)
+	case 1:
+		s.Disk.Sync = someRange(timeout * 6 / 10)
+	case 2:
+		s.Workload.Timeout = timeout/100 + upTo(20*timeout)
+	case 3:
+		s.Workload.Think, s.Workload.Operations = sim.Range{}, 2000
+	case 4:
+		s.Network.DelayBy.Max = upTo(200 * timeout)
+		*sim.Pick(r, &s.Network.Loss, &s.Network.Duplicate, &s.Network.Delay) = sim.Ratio(r.IntN(101)) * sim.Percent
+	case 5:
+		s.Calm *= 8
+		fallthrough
+	default:
+		if i := r.IntN(len(s.Faults)); i < len(s.Faults) && (s.Faults[i].For != 0 || s.Faults[i].Rate != 0) {
+			s.Faults[i].For = sim.Pick(r, sim.Forever, s.Calm)
+		}
 	}
 }
 
@@ -58,6 +114,9 @@ func widely(target *scenario.Target, seed uint64) *explore.Generator {
 	r := sim.NewRand(seed, 'w')
 	sizes := target.Nodes.OrDefault()
 	pins := explore.Pins{Nodes: anyMagnitude(&r, sizes.Min, sizes.Max), Clients: anyMagnitude(&r, 1, sim.MaxClients)}
+	if *wideSeeds == "" { // One run of the largest takes a minute.
+		pins.Clients = min(pins.Clients, 1+4000/(pins.Nodes*pins.Nodes))
+	}
 	for {
 		pins.Options = map[string]string{}
 		scale := time.Duration(anyMagnitude(&r, 10, int(time.Hour/time.Microsecond))) * time.Microsecond
