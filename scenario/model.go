@@ -101,6 +101,11 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 			sim.FormatDuration(roundTrip), sim.FormatDuration(m.Timeout))
 		add(Breach{Text: words, rule: "round trip"})
 	}
+	if m.SlowestSync > 0 && s.Disk.Sync.Max > m.SlowestSync {
+		words := fmt.Sprintf("a sync takes up to %s; with these options it needs them within %s",
+			sim.FormatDuration(s.Disk.Sync.Max), sim.FormatDuration(m.SlowestSync))
+		add(Breach{Text: words, rule: "sync"})
+	}
 	return found
 }
 

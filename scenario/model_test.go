@@ -25,6 +25,7 @@ func TestTheModelSaysWhatIsNotAdmitted(t *testing.T) {
 		"target: pbft, nodes: 7, byzantine: [n1, n2]": "",
 		"target: pbft, byzantine: [n1, n2]":           "2 Byzantine nodes; it tolerates 1",
 		"target: raft, byzantine: n1":                 "1 Byzantine node; it tolerates none",
+		"target: pbft, disk: {sync: 30ms}":            "a sync takes up to 30ms; with these options it needs them within 25ms",
 		"target: raft, network: {latency: 80ms}":      "a round trip with its syncs takes up to 160ms; its time-out is 150ms",
 
 		"target: raft, faults: [{do: wipe, node: n1}]":              "the fault wipe; it does not claim to survive that",

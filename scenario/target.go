@@ -109,6 +109,9 @@ type System struct {
 	// Deadline is how long a client may have to wait once the faults have ended, backoff included.
 	// Zero is 100 times Timeout; [sim.Forever] promises nothing.
 	Deadline time.Duration
+	// SlowestSync is the longest that a sync may take, if progress needs many of them in a row.
+	// Zero asks only that a round trip with a sync at each end fits in Timeout.
+	SlowestSync time.Duration
 	// Quorum returns how many of so many voters it needs for progress. Nil is a majority.
 	Quorum func(voters int) int
 	// CatchUp promises that every connected member then also learns all that is committed.

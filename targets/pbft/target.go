@@ -125,6 +125,8 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		Byzantine:   k.config.Faults(),
 		Quorum:      func(int) int { return k.config.Quorum() },
 		Deadline:    k.config.RecoveryTime(c.Clients * c.Outstanding),
+		// A new view prepares a whole window again, with a sync for each sequence, and its time-out has a limit.
+		SlowestSync: max(k.config.MaxViewTimeout/time.Duration(2*k.config.Window), 1),
 		CatchUp:     true,
 		CutLinks:    true,
 	}, nil
