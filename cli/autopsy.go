@@ -14,30 +14,64 @@ import (
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/child"
 	"github.com/quorumsim/quorumsim/internal/traceback"
+	"github.com/quorumsim/quorumsim/internal/watchdog"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// autopsy names the cause of a child's death, in words that do not depend on what the child had run before.
-func (w *worker) autopsy(ctx context.Context, j *job, d *child.Died) *explore.Death {
-	v, known := crashOf(d)
-	if !known {
-		v = exitOf(w.dieAgain(ctx, j, d))
+// causeOf explains one death of a child, by what the child left.
+func causeOf(d *child.Died) *explore.Death {
+	death := &explore.Death{Seed: d.Seed}
+	a := d.Alarm
+	switch {
+	case a == nil && starved(d.Output):
+		death.Unknown = fmt.Sprintf("the system refused a worker more memory or threads; raise its limits, or set %s below them",
+			watchdog.MemoryVariable)
+	case a == nil:
+		v, known := crashOf(d)
+		if !known {
+			v = exitOf(&child.Died{Status: d.Status}) // The output may be from other seeds.
+		}
+		death.Violation = v
+	case a.Cause == watchdog.Hang:
+		death.Violation = checkers.Violation{Check: checkers.Hang, Message: a.Message, Site: a.Site, Stack: a.Stack}
+	case a.Cause == watchdog.Runaway:
+		death.Violation = checkers.Violation{Check: checkers.Memory, Message: a.Message, Site: a.Site, Stack: a.Stack}
+	default:
+		death.Unknown = a.Message
 	}
-	return &explore.Death{Seed: d.Seed, Violation: v}
+	return death
 }
 
-var runtimeVerdict = regexp.MustCompile(`(?m)^(fatal error|panic): .*`)
+// autopsy names the cause of a death that has been confirmed, in words that do not depend on what the child had run before.
+func (w *worker) autopsy(ctx context.Context, j *job, death *explore.Death, d *child.Died) *explore.Death {
+	if _, known := crashOf(d); d.Alarm == nil && !known {
+		death.Violation = exitOf(w.dieAgain(ctx, j, d))
+	}
+	return death
+}
+
+var (
+	runtimeVerdict = regexp.MustCompile(`(?m)^(fatal error: |panic: |SIG[A-Z]+: ).*`)
+	shortage       = regexp.MustCompile(`(?m)^(fatal error|runtime|runtime/cgo): .*` +
+		`(out of memory|cannot allocate memory|failed to create new OS thread|pthread_create failed)`)
+	// The runtime gives the size that it was refused in one of two ways. Twelve digits are 100 GB.
+	absurdBlock = regexp.MustCompile(`(cannot allocate |runtime\.sysMapOS\(0x[0-9a-f]+\??, 0x)(\d{12,}-byte block|[0-9a-f]{10,})`)
+)
+
+// starved reports whether a child ended because the system ran short. Whoever asks next is refused,
+// so a node is to blame only if no system could have given what it asked for.
+func starved(output string) bool {
+	if !shortage.MatchString(output) {
+		return false
+	}
+	goroutines := traceback.Parse(output)
+	byNode := goroutines != nil && goroutines[0].Tested() != nil && !goroutines[0].InSimulator()
+	return !byNode || !absurdBlock.MatchString(output)
+}
 
 // crashOf explains a death that left a stack.
 func crashOf(d *child.Died) (v checkers.Violation, known bool) {
-	if a := d.Alarm; a != nil {
-		v = checkers.Violation{Check: checkers.Memory, Message: a.Message, Site: a.Site, Stack: a.Stack}
-		if a.Hang {
-			v.Check = checkers.Hang
-		}
-		return v, true
-	}
 	output, verdict := d.Output, ""
 	if found := runtimeVerdict.FindAllStringIndex(output, -1); found != nil {
 		last := found[len(found)-1]
@@ -160,11 +194,9 @@ func methodName(node sim.Node, method string) string {
 
 // exitOf explains a death that left no stack.
 func exitOf(d *child.Died) checkers.Violation {
-	v := checkers.Violation{Check: checkers.Exit}
+	v := checkers.Violation{Check: checkers.Exit, Message: "a node ends the process (" + d.Status + ")"}
 	if status, exited := strings.CutPrefix(d.Status, "exit status "); exited {
 		v.Message = "a node calls os.Exit(" + status + ")"
-	} else {
-		v.Message = "the process was ended from outside, as when the system runs out of memory (" + d.Status + ")"
 	}
 	if at := strings.LastIndex(d.Output, witnessMark); at >= 0 {
 		announcement, printed, _ := strings.Cut(d.Output[at+len(witnessMark):], "\n")

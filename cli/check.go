@@ -90,7 +90,7 @@ func (how historyCheck) validate(files []string) error {
 	case how.html != "" && len(files) > 1:
 		return fmt.Errorf("--html draws one history, and got %d", len(files))
 	}
-	return checkPage(how.html, files[0])
+	return checkOutputs(files, nil, pageOutput(how.html))
 }
 
 // checkHistories goes on past a file that it cannot read, which then decides the exit status.

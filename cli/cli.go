@@ -2,18 +2,16 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +42,8 @@ type app struct {
 	targets        []*scenario.Target
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	results        *resultWriter // what stdout is
+	noted          sync.Map      // the notes that have been printed
 	json           bool
 	answered       bool           // the one object of --json has been printed
 	sweeper        *explore.Local // in a child
@@ -76,19 +76,22 @@ func statusOf(v scenario.Verdict) error {
 // Main runs the command line for some targets, and ends the process. Call it first thing in main:
 // the program starts itself again to run nodes.
 func Main(targets ...*scenario.Target) {
-	a := &app{name: programName(), targets: targets, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	results := &resultWriter{file: os.Stdout}
+	a := &app{name: programName(), targets: targets, stdin: os.Stdin, stdout: results, stderr: os.Stderr, results: results}
 	if child.Is() {
 		child.Serve(a.serve)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second interruption kills.
+	ctx := interruptible()
 	err := a.root().ExecuteContext(ctx)
+	err = cmp.Or(results.err(), err)
 	var status exitStatus
 	switch {
 	case err == nil || errors.As(err, &status):
 		os.Exit(int(status))
 	case ctx.Err() != nil:
-		status, err = exitInterrupted, errors.New("interrupted")
+		status, err = exitInterrupted, cmp.Or(results.err(), errors.New("interrupted"))
+	case noVerdict(err) != "":
+		status = exitInconclusive
 	default:
 		status = exitUsage
 	}
@@ -104,15 +107,10 @@ func (a *app) complain(err error) {
 	fmt.Fprintf(a.stderr, "%s: %s\n", filepath.Base(os.Args[0]), text.Printable(err.Error()))
 }
 
-// abandonable does work that cannot be interrupted, and leaves it behind if there is an interruption.
-func abandonable(ctx context.Context, work func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
+// noteOnce tells the user of trouble that changes no result, unless it has done so in the same words.
+func (a *app) noteOnce(note string) {
+	if _, printed := a.noted.LoadOrStore(note, true); !printed {
+		fmt.Fprintln(a.stderr, "note:", text.Printable(note))
 	}
 }
 
@@ -143,6 +141,7 @@ func (a *app) root() *cobra.Command {
 			return a.unknownCommand(root, args[0])
 		},
 	}
+	root.SetOut(a.stdout)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON object")
 	for _, command := range commands {
 		root.AddCommand(command(a))

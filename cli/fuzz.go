@@ -90,13 +90,17 @@ func (f *fuzzFlags) resolve() (err error) {
 
 func (a *app) fuzz(ctx context.Context, name string, f *fuzzFlags) error {
 	g, err := a.generator(name, f.pins)
-	if err = cmp.Or(err, checkWorkers(f.workers), f.resolve(), f.checkOut()); err != nil {
+	if err := cmp.Or(err, checkWorkers(f.workers), f.resolve(), checkOutputs(nil, &f.out)); err != nil {
 		return err
 	}
 	campaign, tally := &f.campaign, new(explore.Tally)
 	var part *shard
 	if f.shard != "" {
-		if part, err = openShard(f, g); err != nil {
+		err := abandonable(ctx, func() (err error) {
+			part, err = openShard(f, g)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		tally = &part.Tally
@@ -113,13 +117,18 @@ func (a *app) fuzz(ctx context.Context, name string, f *fuzzFlags) error {
 	}
 	err = campaign.Run(ctx, tally)
 	bar.clear()
-	if err = cmp.Or(part.save(), err); err != nil && !errors.Is(err, ctx.Err()) {
+	err = cmp.Or(part.save(), err)
+	givenUp := noVerdict(err)
+	if err != nil && givenUp == "" && !errors.Is(err, ctx.Err()) {
 		return err
 	}
 	summary := newSummary(g, campaign.First, tally)
-	if part != nil && !part.finished() {
+	switch {
+	case givenUp != "":
+		summary.inconclusive(givenUp + "; this covers only the runs so far")
+	case part != nil && !part.finished():
 		summary.inconclusive(fmt.Sprintf("shard %s is unfinished; run the same command again to go on", f.shard))
-	} else if part != nil && tally.Runs == 0 {
+	case part != nil && tally.Runs == 0:
 		summary.Verdict, summary.Reason = scenario.Pass, "" // There are more shards than seeds.
 	}
 	return a.finish(ctx, g, tally, summary, f.saving)

@@ -29,7 +29,7 @@ func goCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			cmd.Stdin, cmd.Stdout, cmd.Stderr = a.stdin, a.stdout, a.stderr
+			cmd.Stdin, cmd.Stdout, cmd.Stderr = a.stdin, a.results.file, a.stderr
 			if err := cmd.Start(); err != nil {
 				return err
 			}

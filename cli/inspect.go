@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/quorumsim/quorumsim/checkers"
@@ -28,6 +29,8 @@ type inspection struct {
 	// Trace asks for a trace, and for nothing else. Dies says that the run will kill the child, and any buffer with it.
 	Trace *report.TraceOptions
 	Dies  bool
+
+	draft func(*outcome) // if set, is given the verdict before the work of reporting it
 }
 
 // An outcome is what run, replay and shrink report.
@@ -62,10 +65,10 @@ type idleFault struct {
 	Why   string `json:"why"`
 }
 
-// inspect makes one run, and all that the flags ask for. File is where its scenario is or will be, if anywhere.
-func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, file string, flags *inspectFlags) (*outcome, error) {
+// inspect makes one run, and all that the flags ask for.
+func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scenario, flags *inspectFlags) (*outcome, error) {
 	trace, err := flags.traceOptions(s)
-	if err = cmp.Or(err, flags.check(t, s), distinct(file, flags.html, flags.history), checkPage(flags.html, file)); err != nil {
+	if err := cmp.Or(err, flags.check(t, s)); err != nil {
 		return nil, err
 	}
 	how := inspection{HTML: flags.html, History: flags.history, BreakAt: flags.breakAt}
@@ -95,21 +98,40 @@ func (a *app) inspect(ctx context.Context, t *scenario.Target, s *scenario.Scena
 	if a.json {
 		out, trace.JSON = lines, true
 	}
-	_, err = a.inspectInChild(ctx, out, t, s, inspection{Trace: trace, Dies: died})
+	traced, err := a.inspectInChild(ctx, out, t, s, inspection{Trace: trace, Dies: died})
+	if err != nil {
+		return nil, err
+	}
+	if traced.Verdict != "" && !died {
+		o.cutShort("its trace", traced.Message, a.noteOnce)
+	}
 	for line := range bytes.Lines(lines.Bytes()) {
-		o.Trace = append(o.Trace, line)
+		if bytes.HasSuffix(line, []byte("\n")) { // A death can cut the last one short.
+			o.Trace = append(o.Trace, line)
+		}
 	}
 	if trace.JSON && !a.json {
-		a.stdout = a.stderr // Words after the lines would stop the program that reads them.
+		a.results.file = os.Stderr // Words after the lines would stop the program that reads them.
 	}
-	return o, err
+	return o, nil
 }
 
-func (a *app) inspectInChild(ctx context.Context, stdout io.Writer, t *scenario.Target, s *scenario.Scenario, how inspection) (*outcome, error) {
-	w := a.newWorker(t, explore.Pins{})
-	defer w.Close()
-	w.Stdout = stdout
-	return w.inspect(ctx, s, how)
+func (a *app) inspectInChild(
+	ctx context.Context, out io.Writer, t *scenario.Target, s *scenario.Scenario, how inspection,
+) (*outcome, error) {
+	var o *outcome
+	// The child is killed at an interruption, but what it has written may wait for a reader for ever.
+	err := abandonable(ctx, func() (err error) {
+		w := a.newWorker(t, explore.Pins{})
+		defer w.Close()
+		w.Stdout = out
+		o, err = w.inspect(ctx, s, how)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return o, nil
 }
 
 // auditedEvents is the longest passing run that is made twice. A campaign may have failed it for differing.
@@ -143,6 +165,9 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 		o.Message = r.Violation.Message
 	} else {
 		o.Scope = report.Scope(s, r)
+	}
+	if how.draft != nil {
+		how.draft(o)
 	}
 	if r.Violation != nil && o.Check != checkers.Determinism {
 		if o.Story, err = report.Story(t, s); err != nil {

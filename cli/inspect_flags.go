@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,31 +49,9 @@ func (f *inspectFlags) check(t *scenario.Target, s *scenario.Scenario) error {
 	return err
 }
 
-// checkPage refuses to draw a page over the file that it is made from, or over any other that is not a page.
-func checkPage(path, source string) error {
-	page, err := os.Stat(path)
-	if err != nil || !page.Mode().IsRegular() || page.Size() == 0 {
-		return nil //nolint:nilerr // There is nothing to lose, and writing reports any other trouble.
-	}
-	input, _ := os.Stat(source)
-	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" || os.SameFile(page, input) {
-		return fmt.Errorf("--html would overwrite %s, which is not a page; name another file", path)
-	}
-	return nil
-}
-
-// distinct refuses two names for one file, of which one would overwrite the other. Empty names are no files.
-func distinct(paths ...string) error {
-	for i, one := range paths {
-		for _, other := range paths[:i] {
-			a, errA := os.Stat(one)
-			b, errB := os.Stat(other)
-			if one != "" && other != "" && filepath.Clean(one) == filepath.Clean(other) || errA == nil && errB == nil && os.SameFile(a, b) {
-				return fmt.Errorf("%s would be overwritten: the scenario, the page and the history each need a file of their own", other)
-			}
-		}
-	}
-	return nil
+// outputs returns the files that the flags ask for.
+func (f *inspectFlags) outputs() []output {
+	return []output{pageOutput(f.html), formattedOutput("--history", f.history)}
 }
 
 // traceOptions returns nil if no trace is wanted. A filter implies one.
@@ -93,7 +69,8 @@ func (f *inspectFlags) traceOptions(s *scenario.Scenario) (*report.TraceOptions,
 			return nil, fmt.Errorf("--trace-node: %w", err)
 		}
 		if nodes := s.Nodes + s.Spares; id.Client() > s.Workload.Clients || !id.IsClient() && int(id) > nodes {
-			return nil, fmt.Errorf("--trace-node: there is no %s in a run of %s and %s", id, text.Count(nodes, "node"), text.Count(s.Workload.Clients, "client"))
+			return nil, fmt.Errorf("--trace-node: there is no %s in a run of %s and %s",
+				id, text.Count(nodes, "node"), text.Count(s.Workload.Clients, "client"))
 		}
 		options.Nodes = append(options.Nodes, id)
 	}

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -16,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/atomicfile"
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/latency/chart"
@@ -92,7 +88,10 @@ func (a *app) latency(ctx context.Context, names []string, f *latencyFlags) erro
 		return err
 	}
 	files, err := f.files()
-	if err = cmp.Or(err, f.checkSize(series), f.saving.checkOut()); err != nil {
+	if err := cmp.Or(err, f.checkSize(series)); err != nil {
+		return err
+	}
+	if err := checkOutputs(nil, &f.saving.out, tableOutput(f.csv), formattedOutput("--plot", f.plot)); err != nil {
 		return err
 	}
 	workers := make([]*worker, f.workers)
@@ -101,9 +100,10 @@ func (a *app) latency(ctx context.Context, names []string, f *latencyFlags) erro
 		defer workers[i].Close()
 	}
 	err = a.measure(ctx, workers, series, f)
-	if fatal := (*fatalTrial)(nil); errors.As(err, &fatal) {
+	if fatal, ok := errors.AsType[*fatalTrial](err); ok {
 		return a.tellFatal(fatal)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	report := newLatencyReport(series)
@@ -113,12 +113,9 @@ func (a *app) latency(ctx context.Context, names []string, f *latencyFlags) erro
 		err = cmp.Or(err, unsaved)
 	}
 	for _, file := range files {
-		var data bytes.Buffer
-		if unwritten := file.write(&data, series...); unwritten != nil {
-			err = cmp.Or(err, unwritten)
-		} else {
-			err = cmp.Or(err, atomicfile.Write(file.path, data.Bytes()))
-		}
+		err = cmp.Or(err, abandonable(ctx, func() error {
+			return writeFile(file.path, func(w io.Writer) error { return file.write(w, series...) })
+		}))
 	}
 	if a.json {
 		return cmp.Or(printJSON(a, report), err, statusOf(report.Verdict))
@@ -142,7 +139,8 @@ func (a *app) planStudy(names []string, f *latencyFlags) ([]*latency.Series, err
 		}
 		study.Targets = append(study.Targets, t)
 	}
-	if study.Options = pins.Options; pins.Nodes != 0 {
+	study.Options = pins.Options
+	if pins.Nodes != 0 {
 		study.Settings["nodes"] = strconv.Itoa(pins.Nodes)
 	}
 	if pins.Byzantine != nil {
@@ -197,7 +195,7 @@ type studyFile struct {
 	write func(io.Writer, ...*latency.Series) error
 }
 
-// files finds out before a study, and not after it, what is wrong with the files that it is to write.
+// files returns the files that a study is to write. It finds out before the study, and not after it, what cannot be drawn.
 func (f *latencyFlags) files() (files []studyFile, err error) {
 	if f.csv != "" {
 		files = append(files, studyFile{f.csv, latency.WriteCSV})
@@ -205,8 +203,6 @@ func (f *latencyFlags) files() (files []studyFile, err error) {
 	switch {
 	case f.plot == "" && f.panels != nil:
 		return nil, errors.New("--panels needs --plot")
-	case f.plot != "" && filepath.Clean(f.plot) == filepath.Clean(f.csv):
-		return nil, errors.New("--plot and --csv name the same file")
 	case f.plot != "":
 		panels := make([]chart.Panel, len(f.panels))
 		for i, name := range f.panels {
@@ -217,17 +213,6 @@ func (f *latencyFlags) files() (files []studyFile, err error) {
 			return nil, err
 		}
 		files = append(files, studyFile{f.plot, c.Write})
-	}
-	isDir := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && info.IsDir()
-	}
-	for _, file := range files {
-		if isDir(file.path) {
-			return nil, fmt.Errorf("cannot write %s: it is a folder", file.path)
-		} else if !isDir(filepath.Dir(file.path)) {
-			return nil, fmt.Errorf("cannot write %s: there is no folder %s", file.path, filepath.Dir(file.path))
-		}
 	}
 	return files, nil
 }

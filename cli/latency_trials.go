@@ -27,7 +27,7 @@ type trialBatch struct {
 }
 
 // serveTrials makes a batch, in the child.
-func (a *app) serveTrials(host child.Host, target string, b *trialBatch) (*answer, error) {
+func (a *app) serveTrials(host child.Host[answer], target string, b *trialBatch) (*answer, error) {
 	t, err := a.target(target)
 	if err != nil {
 		return nil, err
@@ -62,13 +62,20 @@ type fatalTrial struct {
 
 // fill makes the trials of the seeds from first on.
 func (w *worker) fill(ctx context.Context, s *latency.Series, first uint64, trials []latency.Trial) error {
-	got, err := w.do(ctx, &job{Target: s.Target.Name, Trials: &trialBatch{Setup: s.Setup, First: first, Count: len(trials)}})
-	if death := (*explore.Death)(nil); errors.As(err, &death) {
-		return &fatalTrial{death, s.Name}
-	} else if err != nil {
-		return err
+	for len(trials) > 0 {
+		got, err := w.do(ctx, &job{Target: s.Target.Name, Trials: &trialBatch{Setup: s.Setup, First: first, Count: len(trials)}})
+		death, died := errors.AsType[*explore.Death](err)
+		switch {
+		case died && death.Unknown != "":
+			return fmt.Errorf("the trial of seed %d in %s has no result: %w", death.Seed, s.Name, err)
+		case died:
+			return &fatalTrial{death, s.Name}
+		case err != nil:
+			return err
+		}
+		made := copy(trials, got.Trials)
+		first, trials = first+uint64(made), trials[made:]
 	}
-	copy(trials, got.Trials)
 	return nil
 }
 
@@ -109,11 +116,11 @@ func (a *app) measure(ctx context.Context, workers []*worker, series []*latency.
 // saveSlowest writes the scenario of a series' slowest trial, and returns its path.
 func saveSlowest(ctx context.Context, w *worker, s *latency.Series, dir string) (string, error) {
 	trial := s.Slowest()
-	got, err := w.do(ctx, &job{Target: s.Target.Name, Trials: &trialBatch{Setup: s.Setup, First: trial.Seed, Save: true}})
+	got, err := w.do(ctx, &job{Target: s.Target.Name, Trials: &trialBatch{Setup: s.Setup, First: trial.Seed, Count: 1, Save: true}})
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
 	head := fmt.Sprintf("# The slowest trial of %s: %s", text.Printable(s.Name), trial.Outcome)

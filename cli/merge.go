@@ -32,8 +32,13 @@ func mergeCommand(a *app) *cobra.Command {
 }
 
 func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
-	shards, first, err := readShards(dirs)
-	if err = cmp.Or(err, how.checkOut()); err != nil {
+	var shards map[uint64]*shard
+	var first *shard
+	err := abandonable(ctx, func() (err error) {
+		shards, first, err = readShards(dirs)
+		return err
+	})
+	if err := cmp.Or(err, checkOutputs(nil, &how.out)); err != nil {
 		return err
 	}
 	g, err := a.generator(first.Target, first.Pins)

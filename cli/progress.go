@@ -24,6 +24,9 @@ type progress struct {
 const barSteps = 1000
 
 func isTerminal(stream io.Writer) bool {
+	if results, ok := stream.(*resultWriter); ok {
+		stream = results.file
+	}
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -26,6 +28,9 @@ func runCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := checkOutputs(nil, nil, append(how.outputs(), scenarioOutput(save))...); err != nil {
+				return err
+			}
 			if !c.Flags().Changed("seed") {
 				seed = explore.RandomStart()
 			}
@@ -33,14 +38,14 @@ func runCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := a.inspect(c.Context(), g.Target, s, save, &how)
+			o, err := a.inspect(c.Context(), g.Target, s, &how)
 			if err != nil {
 				return err
 			}
 			again := append([]string{"run", g.Target.Name, "--seed", fmt.Sprint(seed)}, g.Pins.Flags()...)
 			if save != "" {
 				s.Recorded, o.File, again = scenario.Recorded{Check: o.Check, Fingerprint: o.Fingerprint}, save, []string{"replay", save}
-				if err := scenario.Save(save, g.Target, s); err != nil {
+				if err := saveScenario(c.Context(), save, g.Target, s); err != nil {
 					return err
 				}
 			}
@@ -62,16 +67,21 @@ func replayCommand(a *app) *cobra.Command {
 		Example: "  simrun replay failures/raft-linearizability-3.yaml --html run.html",
 		Args:    one("scenario file"),
 		RunE: func(c *cobra.Command, args []string) error {
-			t, s, err := scenario.Load(args[0], a.targets...)
+			if err := checkOutputs(args, nil, how.outputs()...); err != nil {
+				return err
+			}
+			t, s, err := a.load(c.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			o, err := a.inspect(c.Context(), t, s, args[0], &how)
+			o, err := a.inspect(c.Context(), t, s, &how)
 			if err != nil {
 				return err
 			}
-			if was := s.Recorded.Fingerprint; was != "" && was != o.Fingerprint {
-				fmt.Fprintf(a.stderr, "note: this is not the run that was recorded (fingerprint %q, now %q): the code or the file has changed\n", was, o.Fingerprint)
+			unfinished := o.Verdict == scenario.Unknown && o.Fingerprint == ""
+			if was := s.Recorded.Fingerprint; was != "" && was != o.Fingerprint && !unfinished {
+				fmt.Fprintf(a.stderr, "note: this is not the run that was recorded (fingerprint %q, now %q): "+
+					"the code or the file has changed\n", was, o.Fingerprint)
 			}
 			return a.conclude(o, "replay", args[0])
 		},
@@ -80,13 +90,32 @@ func replayCommand(a *app) *cobra.Command {
 	return c
 }
 
+// load reads a scenario file, which may be a pipe that never ends.
+func (a *app) load(ctx context.Context, path string) (*scenario.Target, *scenario.Scenario, error) {
+	var t *scenario.Target
+	var s *scenario.Scenario
+	err := abandonable(ctx, func() (err error) {
+		t, s, err = scenario.Load(path, a.targets...)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return t, s, nil
+}
+
+// saveScenario writes a scenario file, which may be a pipe that nobody reads.
+func saveScenario(ctx context.Context, path string, t *scenario.Target, s *scenario.Scenario) error {
+	return abandonable(ctx, func() error { return scenario.Save(path, t, s) })
+}
+
 // conclude reports one run, with the arguments that make it again, and returns its exit status.
 func (a *app) conclude(o *outcome, again ...string) error {
 	if a.json {
-		if err := printJSON(a, o); err != nil {
-			return err
-		}
-	} else if a.tell(o); o.Verdict == scenario.Fail {
+		return cmp.Or(printJSON(a, o), statusOf(o.Verdict))
+	}
+	a.tell(o)
+	if o.Verdict == scenario.Fail {
 		a.tellReplay(again...)
 	}
 	return statusOf(o.Verdict)

@@ -107,13 +107,16 @@ func openShard(f *fuzzFlags, g *explore.Generator) (*shard, error) {
 		if err := old.belongsWith(s); err != nil {
 			return nil, fmt.Errorf("%w; choose another --out", err)
 		}
+		if old.Index != index {
+			return nil, fmt.Errorf("%s holds shard %d, not %d; move it away, or choose another --out", s.path, old.Index, index)
+		}
 		s.Tally = old.Tally
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	first, seeds := s.span()
 	c.First, c.Last, c.KeepGoing = first, first+seeds-1, true
-	if err := os.MkdirAll(f.out, 0o755); err != nil {
+	if err := os.MkdirAll(f.out, 0o777); err != nil {
 		return nil, err
 	}
 	return s, s.save()

@@ -21,9 +21,17 @@ func shrinkCommand(a *app) *cobra.Command {
 		Example: "  simrun shrink failures/raft-agreement-12.yaml",
 		Args:    one("scenario file"),
 		RunE: func(c *cobra.Command, args []string) error {
-			t, s, err := scenario.Load(args[0], a.targets...)
+			if err := checkOutputs(args, nil, scenarioOutput(save)); err != nil {
+				return err
+			}
+			t, s, err := a.load(c.Context(), args[0])
 			if err != nil {
 				return err
+			}
+			if save == "" {
+				if err := checkBeside(args[0]); err != nil {
+					return err
+				}
 			}
 			w := a.newWorker(t, explore.Pins{})
 			defer w.Close()
@@ -38,8 +46,9 @@ func shrinkCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if o.File = save; save != "" {
-				err = scenario.Save(save, t, shrunk.Scenario)
+			o.File = save
+			if save != "" {
+				err = saveScenario(c.Context(), save, t, shrunk.Scenario)
 			} else {
 				stem := strings.TrimSuffix(args[0], filepath.Ext(args[0])) + "-shrunk"
 				o.File, err = explore.SaveBeside(stem, scenario.Marshal(t, shrunk.Scenario))

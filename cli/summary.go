@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/quorumsim/quorumsim/explore"
@@ -56,26 +54,9 @@ func newSummary(g *explore.Generator, first uint64, t *explore.Tally) *summary {
 
 // inconclusive keeps a summary of an incomplete campaign from saying that it passed.
 func (s *summary) inconclusive(reason string) {
-	if s.Reason = reason; s.Verdict == scenario.Pass {
+	s.Reason = reason
+	if s.Verdict == scenario.Pass {
 		s.Verdict = scenario.Unknown
-	}
-}
-
-// checkOut finds out before a long campaign, and not after it, that its failures cannot be saved.
-func (s *saving) checkOut() error {
-	if info, err := os.Stat(s.out); s.out == "" || err == nil && !info.IsDir() || err != nil && !os.IsNotExist(err) {
-		return fmt.Errorf("--out %q is not a folder", s.out)
-	}
-	// The folder is made only when there is something to save, so the nearest one that exists is tried.
-	for dir := s.out; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir) {
-			continue
-		}
-		probe, err := os.MkdirTemp(dir, ".probe")
-		if err != nil {
-			return fmt.Errorf("cannot write in %s: %w; name another folder with --out", dir, errors.Unwrap(err))
-		}
-		return os.Remove(probe)
 	}
 }
 
@@ -148,11 +129,13 @@ func (a *app) tellSummary(g *explore.Generator, tally *explore.Tally, s *summary
 	}
 	perSecond := func(n int64) string { return text.Number(int64(float64(n) / max(s.CPU, 1e-6))) }
 	fmt.Fprintf(a.stdout, "%s %s: %s from seed %d, %s in %.2f CPU seconds\n",
-		a.verdictWord(s.Verdict), text.Printable(s.Target), text.Count(s.Runs, "run"), s.FirstSeed, text.Count(int64(s.Simulated), "simulated second"), s.CPU)
+		a.verdictWord(s.Verdict), text.Printable(s.Target), text.Count(s.Runs, "run"), s.FirstSeed,
+		text.Count(int64(s.Simulated), "simulated second"), s.CPU)
 	if s.Reason != "" {
 		fmt.Fprintln(a.stdout, text.Printable(s.Reason))
 	} else if s.Unknown > 0 {
-		fmt.Fprintf(a.stdout, "%s got no verdict: %s\n", text.Count(s.Unknown, "run"), firstSeeds(tally.Unknown.Seeds))
+		fmt.Fprintf(a.stdout, "%s got no verdict: %s; in the first, %s\n",
+			text.Count(s.Unknown, "run"), firstSeeds(tally.Unknown.Seeds), text.Printable(tally.Unknown.Message))
 	}
 	if s.Verdict == scenario.Fail && s.Runs == int64(s.Failures[0].Seeds[0]-s.FirstSeed+1) {
 		return // It stopped at its first failure, and that is the news.

@@ -44,7 +44,7 @@ type answer struct {
 var refusals = []error{explore.ErrPasses, explore.ErrUnsteady}
 
 // serve does a job, in the child.
-func (a *app) serve(host child.Host, j *job) (*answer, error) {
+func (a *app) serve(host child.Host[answer], j *job) (*answer, error) {
 	if j.Trials != nil {
 		return a.serveTrials(host, j.Target, j.Trials)
 	}
@@ -69,6 +69,7 @@ func (a *app) serve(host child.Host, j *job) (*answer, error) {
 		return new(answer), witness(t, s)
 	}
 	if !j.Shrink {
+		j.Inspect.draft = func(o *outcome) { host.Draft(&answer{Outcome: o}) }
 		outcome, err := j.Inspect.run(host.Stdout, t, s)
 		return &answer{Outcome: outcome}, err
 	}
@@ -90,24 +91,16 @@ type worker struct {
 	target  *scenario.Target
 	pins    explore.Pins
 	charged time.Duration // CPU time that tallies already hold
+	// noteOnce tells the user of trouble that changes no result.
+	noteOnce func(string)
 }
 
 func (a *app) newWorker(t *scenario.Target, pins explore.Pins) *worker {
-	w := &worker{target: t, pins: pins}
-	w.Stdout = a.stdout
+	w := &worker{target: t, pins: pins, noteOnce: a.noteOnce}
+	w.Notify = func(signal string) {
+		a.noteOnce("a worker was killed from outside (" + signal + "), and its work is done again")
+	}
 	return w
-}
-
-func (w *worker) do(ctx context.Context, j *job) (*answer, error) {
-	got, err := w.Call(ctx, j)
-	// A batch system, or another program's appetite for memory, can kill a child whose seed is sound.
-	if died, ok := errors.AsType[*child.Died](err); ok && died.Status == "signal: killed" && died.Alarm == nil && j.Inspect == nil {
-		got, err = w.Call(ctx, j)
-	}
-	if died := (*child.Died)(nil); errors.As(err, &died) {
-		return nil, w.autopsy(ctx, j, died)
-	}
-	return got, err
 }
 
 func (w *worker) Sweep(ctx context.Context, b explore.Batch) (*explore.Tally, error) {
@@ -123,6 +116,10 @@ func (w *worker) Sweep(ctx context.Context, b explore.Batch) (*explore.Tally, er
 func (w *worker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shrunk, error) {
 	got, err := w.do(ctx, &job{Scenario: scenario.Marshal(w.target, s), Shrink: true})
 	switch {
+	case noVerdict(err) != "":
+		// To a campaign this is a death, after which the failure is saved as it was drawn.
+		w.noteOnce("a failure was not shrunk: " + noVerdict(err))
+		return nil, &explore.Death{Seed: s.Seed, Unknown: noVerdict(err)}
 	case err != nil:
 		return nil, err
 	case got.Refusal != 0:
@@ -135,14 +132,33 @@ func (w *worker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shr
 // inspect runs a scenario once. If that kills the child, the death is the outcome.
 func (w *worker) inspect(ctx context.Context, s *scenario.Scenario, how inspection) (*outcome, error) {
 	got, err := w.do(ctx, &job{Scenario: scenario.Marshal(w.target, s), Inspect: &how})
-	if death := (*explore.Death)(nil); errors.As(err, &death) {
+	death, died := errors.AsType[*explore.Death](err)
+	reason := noVerdict(err)
+	switch {
+	case reason != "" && got != nil:
+		got.Outcome.cutShort("its report", reason, w.noteOnce)
+		return got.Outcome, nil
+	case reason != "":
+		o := bareOutcome(s, "", reason)
+		o.Verdict = scenario.Unknown
+		return o, nil
+	case died:
 		o := bareOutcome(s, death.Violation.Check, death.Violation.Message)
 		for frame := range strings.Lines(death.Violation.Stack) {
 			o.Story = append(o.Story, text.Printable(strings.TrimSuffix(frame, "\n")))
 		}
 		return o, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return got.Outcome, nil
+}
+
+// cutShort says that a part of what was asked for is missing. A violation stands, but a pass would hide that.
+func (o *outcome) cutShort(part, reason string, note func(string)) {
+	if o.Verdict == scenario.Pass {
+		o.Verdict, o.Message = scenario.Unknown, "the run passes, but "+part+" is incomplete: "+reason
+		return
+	}
+	note("the run has its verdict, but " + part + " is incomplete: " + reason)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/child"
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/internal/zoo"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -77,7 +78,8 @@ func (a *app) runPlanted(ctx context.Context, builder *zoo.Builder, bug *zoo.Bug
 		return err
 	}
 	command := exec.Command(program, args...) // It gets an interruption from the terminal, and ends in its own way.
-	command.Stdin, command.Stdout, command.Stderr = a.stdin, a.stdout, a.stderr
+	command.Stdin, command.Stdout, command.Stderr = a.stdin, a.results.file, a.stderr
+	child.Tie(command)
 	command.Env = append(command.Environ(), nameVariable+"="+a.command(os.Args[1:slices.Index(os.Args, "--")+1]...))
 	err = command.Run()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {

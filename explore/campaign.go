@@ -70,8 +70,9 @@ func (c *Campaign) Run(ctx context.Context, tally *Tally) error {
 	early := map[uint64]*Tally{} // batches that finished before an earlier one, by first seed
 	for running > 0 {
 		o := <-outcomes
-		if running--; o.err != nil {
-			if ctx.Err() != nil && !c.KeepGoing {
+		running--
+		if o.err != nil {
+			if !c.KeepGoing {
 				keepFailures(tally, early)
 			}
 			return o.err
@@ -96,14 +97,15 @@ func (c *Campaign) collect(tally *Tally, early map[uint64]*Tally) (done bool, er
 		}
 		tally.Add(early[first])
 		delete(early, first)
-		if done = len(tally.Groups) > 0 && !c.KeepGoing; c.Progress != nil {
+		done = len(tally.Groups) > 0 && !c.KeepGoing
+		if c.Progress != nil {
 			err = c.Progress(tally)
 		}
 	}
 	return done, err
 }
 
-// keepFailures saves the failures that were found beyond a gap from being lost to an interruption.
+// keepFailures saves the failures that were found beyond a gap from being lost when a campaign ends early.
 func keepFailures(tally *Tally, early map[uint64]*Tally) {
 	for _, t := range early {
 		tally.Add(&Tally{Groups: t.Groups})
@@ -119,7 +121,7 @@ func sweep(ctx context.Context, w Worker, b Batch) (*Tally, error) {
 		if errors.As(err, &death) && death.Seed-b.First < b.Count {
 			tally, err = sweep(ctx, w, Batch{b.First, death.Seed - b.First, b.KeepGoing})
 			if err == nil && (b.KeepGoing || len(tally.Groups) == 0) {
-				tally.Add(&Tally{Runs: 1, Groups: []*Group{groupOf(death.Seed, &death.Violation, "")}})
+				tally.Add(death.tally())
 			}
 		}
 		if err != nil {

@@ -160,7 +160,7 @@ func FileStem(name string) string { return notInFileNames.ReplaceAllString(name,
 // Save writes the failure's scenario into a folder, which it makes if need be, and returns the file's path.
 // It never replaces a file that differs.
 func (f *Failure) Save(t *scenario.Target, dir string) (string, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
 	name := FileStem(fmt.Sprintf("%.60s-%.60s-%d", t.Name, f.Check, f.Seed))
@@ -170,11 +170,18 @@ func (f *Failure) Save(t *scenario.Target, dir string) (string, error) {
 // SaveBeside writes a scenario file as STEM.yaml or, if another is there, as STEM-2.yaml and so on.
 func SaveBeside(stem string, data []byte) (string, error) {
 	for path, n := stem+".yaml", 2; ; path, n = fmt.Sprintf("%s-%d.yaml", stem, n), n+1 {
-		switch old, err := os.ReadFile(path); {
-		case errors.Is(err, fs.ErrNotExist):
+		info, err := os.Lstat(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			return path, atomicfile.Write(path, data)
-		case err != nil || bytes.Equal(old, data):
+		}
+		if err != nil {
 			return path, err
+		}
+		if !info.Mode().IsRegular() {
+			continue // A link may lead to where another output will be, and reading a pipe never ends.
+		}
+		if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
+			return path, nil
 		}
 	}
 }

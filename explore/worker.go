@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/quorumsim/quorumsim/checkers"
@@ -13,8 +14,9 @@ type Batch struct {
 	KeepGoing    bool // otherwise it ends at its first failure
 }
 
-// A Worker runs one thing at a time for a campaign. If a node kills it, it returns a [*Death], and can be used again.
+// A Worker runs one thing at a time for a campaign. If a run kills it, it returns a [*Death], and can be used again.
 type Worker interface {
+	// Sweep runs a batch from its first seed on. It may stop short, after at least one seed.
 	Sweep(context.Context, Batch) (*Tally, error)
 	Shrink(context.Context, *scenario.Scenario) (*Shrunk, error)
 }
@@ -23,9 +25,18 @@ type Worker interface {
 type Death struct {
 	Seed      uint64
 	Violation checkers.Violation
+	// Unknown, in place of a violation, is why the run has no verdict: the nodes are not to blame for its death.
+	Unknown string
 }
 
-func (d *Death) Error() string { return d.Violation.Message }
+func (d *Death) Error() string { return cmp.Or(d.Unknown, d.Violation.Message) }
+
+func (d *Death) tally() *Tally {
+	if d.Unknown != "" {
+		return &Tally{Runs: 1, Unknown: Group{Count: 1, Seeds: []uint64{d.Seed}, Message: d.Unknown}}
+	}
+	return &Tally{Runs: 1, Groups: []*Group{groupOf(d.Seed, &d.Violation, "")}}
+}
 
 // Local is the worker that runs in this process.
 type Local struct {

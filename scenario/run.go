@@ -52,6 +52,7 @@ type Execution struct {
 	invariants *checkers.Invariants
 	progress   *checkers.Progress
 	inspected  []sim.Node
+	watch      watchdog.Watch
 
 	calm   calm
 	budget budget
@@ -102,6 +103,7 @@ func (x *Execution) build(vocabulary faults.Vocabulary) {
 		config.Handled, x.inspected = x.inspect, make([]sim.Node, vocabulary.Nodes+1)
 	}
 	x.sim = sim.New(config)
+	x.watch.Traced = config.Trace != nil
 	x.invariants = checkers.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)
 	if x.model.RisingEpochs {
 		x.invariants.DemandRisingEpochs()
@@ -145,9 +147,7 @@ func (x *Execution) Advance(until time.Duration) bool {
 }
 
 func (x *Execution) runSlice(until time.Duration) bool {
-	watchdog.Enter()
-	defer watchdog.Leave()
-	return x.sim.Run(until, x.nextAudit())
+	return x.watch.Run(x.sim, until, x.nextAudit())
 }
 
 // Interrupt makes Advance return after the present event. It is for probes.

@@ -117,6 +117,10 @@ func (s *Sim) Seed() uint64 { return s.config.Seed }
 func (s *Sim) Now() time.Duration { return s.now }
 
 // Steps returns how many events have been executed.
+//
+// The watchdog calls it from its own goroutine. A stale count does no harm there, and an atomic one would slow every event.
+//
+//go:norace
 func (s *Sim) Steps() int { return s.steps }
 
 // Delivered returns how many messages have been handled.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/garbage"
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -185,9 +185,9 @@ func (h *hunt) search() *explore.Failure {
 	// This goes past the test's log, which is lost if the process dies.
 	fmt.Printf("simtest: %s starts at seed %d; if it dies, %s has the seed\n", text.Printable(h.t.Name()), c.First, tr.path)
 	c.Workers = []explore.Worker{&explore.Local{Generator: h.generator, Before: tr.holdSeed}}
-	room := make([]byte, ballast)
+	dropBallast := garbage.AddBallast(ballast)
 	err := c.Run(h.t.Context(), &h.tally)
-	runtime.KeepAlive(room)
+	dropBallast()
 	if errors.Is(err, explore.ErrCutShort) {
 		fmt.Println(tr.whereabouts())
 	} else {

@@ -1,7 +1,9 @@
 package simtest
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,7 +41,7 @@ var trails struct {
 var startWatchdog = sync.OnceValue(func() error {
 	limits, err := watchdog.FromEnvironment()
 	if err == nil {
-		go func() { abort(watchdog.Wait(limits)) }()
+		go func() { abort(watchdog.Wait(limits, watchdog.Shared)) }()
 	}
 	return err
 })
@@ -51,11 +53,15 @@ func openTrail(t TB, kind string) *trail {
 	if err := startWatchdog(); err != nil {
 		t.Fatalf("%v", err)
 	}
-	tr := &trail{test: t.Name(), path: fmt.Sprintf("%s.%d%s", stem(t.Name()), os.Getpid(), kind)}
-	if file, err := seedfile.Open(tr.path); err != nil {
+	tr := &trail{test: t.Name()}
+	// In a container every process may have the same number, and what an earlier one left must stay.
+	err := fs.ErrExist
+	for number := os.Getpid(); errors.Is(err, fs.ErrExist); number++ {
+		tr.path = fmt.Sprintf("%s.%d%s", stem(t.Name()), number, kind)
+		tr.file, err = seedfile.Create(tr.path)
+	}
+	if err != nil {
 		t.Logf("if a node ends the process, its run will not be left behind: %v", err)
-	} else {
-		tr.file = file
 	}
 	trails.Lock()
 	defer trails.Unlock()
@@ -96,11 +102,14 @@ func (tr *trail) whereabouts() string {
 
 // abort ends the process, for a goroutine cannot be stopped from outside.
 func abort(alarm watchdog.Alarm) {
-	check := checkers.Memory
-	if alarm.Hang {
-		check = checkers.Hang
+	headline := "UNKNOWN"
+	switch alarm.Cause {
+	case watchdog.Hang:
+		headline = "FAIL " + checkers.Hang
+	case watchdog.Runaway:
+		headline = "FAIL " + checkers.Memory
 	}
-	fmt.Printf("FAIL %s: %s\n%s", check, alarm.Message, alarm.Stack)
+	fmt.Printf("%s: %s\n%s", headline, alarm.Message, alarm.Stack)
 	trails.Lock()
 	for _, tr := range trails.open {
 		fmt.Println(tr.whereabouts())

@@ -2,6 +2,6 @@
 // to say what it was and which seed did it.
 //
 // The parent writes requests to the child's standard input, and the child answers in marked lines on its standard
-// error, among whatever nodes print. Standard output is the parent's own. The child notes each seed in a file
-// before it runs it, which costs less than a message and survives any death.
+// error, among whatever nodes print. The child notes each seed in a file before it runs it, which costs less than
+// a message and survives any death. A child that is killed from outside is replaced, and none outlives its parent.
 package child

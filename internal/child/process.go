@@ -2,7 +2,6 @@ package child
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,19 +20,25 @@ import (
 // A Process is a child that is started when it is first needed, and again after it has died.
 // Its zero value is ready for use, by one goroutine at a time.
 type Process[Request, Response any] struct {
+	// Stdout takes the child's standard output, and is for a process that has one request to handle:
+	// what an earlier child has written of it is not written again.
 	Stdout io.Writer
+	// Notify, if set, is told each time that a child is killed from outside and its request is made again.
+	Notify func(signal string)
 	// CPU is the processor time of the children that have ended.
 	CPU time.Duration
 
 	command  *exec.Cmd
 	input    io.WriteCloser
 	output   *bufio.Reader
-	seedPath string
+	stdout   resumingWriter
+	seedFile *os.File
 }
 
-// Died is the error for a child that ended while it ran nodes.
+// Died is the error for a child that ended itself while it ran nodes.
 type Died struct {
 	Seed   uint64
+	Fresh  bool            // it had handled no request before
 	Alarm  *watchdog.Alarm // if its watchdog ended it
 	Status string          // such as "exit status 1"
 	Output string          // the end of what it printed
@@ -40,45 +46,66 @@ type Died struct {
 
 func (d *Died) Error() string { return "a worker died: " + d.Status }
 
-const keptOutput = 64 << 10
-
 func (p *Process[Request, Response]) start() error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp("", "quorumsim-seed-")
+	command := exec.Command(self)
+	// A child runs one simulation at a time; more threads would only spend processor time on waking each other.
+	command.Env = append(os.Environ(), parentVariable+"="+strconv.Itoa(os.Getpid()), "GOMAXPROCS=1")
+	if p.Stdout != nil {
+		p.stdout.to, p.stdout.offset = p.Stdout, 0
+		command.Stdout = &p.stdout
+	}
+	Tie(command)
+	p.seedFile, err = shareFile(command)
 	if err != nil {
 		return err
 	}
-	p.seedPath = file.Name()
-	command := exec.Command(self)
-	// A child runs one simulation at a time; more threads would only spend processor time on waking each other.
-	command.Env = append(os.Environ(), seedFileVariable+"="+p.seedPath, "GOMAXPROCS=1")
-	command.Stdout = p.Stdout
 	input, inputErr := command.StdinPipe()
 	output, outputErr := command.StderrPipe()
-	if err := errors.Join(file.Close(), inputErr, outputErr, command.Start()); err != nil {
-		return fmt.Errorf("cannot start a worker: %w", errors.Join(err, os.Remove(p.seedPath)))
+	if err := errors.Join(inputErr, outputErr, command.Start()); err != nil {
+		dropFile(p.seedFile)
+		return err
 	}
 	p.command, p.input, p.output = command, input, bufio.NewReaderSize(output, keptOutput)
 	return nil
 }
 
-// Call has the child handle a request. If the context is done first, it kills the child.
+// Call has a child handle a request. If the context is done first, it kills the child.
+//
+// The error is a [*Killed] if one child after another was killed from outside. It is a [*Died] if a child ended itself,
+// and the response is then its last draft, if it made one.
 func (p *Process[Request, Response]) Call(ctx context.Context, request *Request) (*Response, error) {
+	notify := func(signal string) {
+		if p.Notify != nil && ctx.Err() == nil {
+			p.Notify(signal)
+		}
+	}
+	return Persist(notify, func() (*Response, error) { return p.attempt(ctx, request) })
+}
+
+func (p *Process[Request, Response]) attempt(ctx context.Context, request *Request) (*Response, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if p.command == nil {
+	fresh := p.command == nil
+	if fresh {
 		if err := p.start(); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot start a worker: %w", err)
 		}
 	}
-	process := p.command.Process
-	spare := context.AfterFunc(ctx, func() { _ = process.Kill() })
+	command := p.command
+	spare := context.AfterFunc(ctx, func() { _ = command.Process.Kill() })
 	_ = json.NewEncoder(p.input).Encode(request) // If the child is dead, reading says so.
-	answer, printed := p.read()
+	var printed transcript
+	var draft *Response
+	answer := readFrame[Response](p.output, &printed)
+	for answer.Draft != nil {
+		draft = answer.Draft
+		answer = readFrame[Response](p.output, &printed)
+	}
 	switch {
 	case !spare():
 		p.Close()
@@ -88,36 +115,16 @@ func (p *Process[Request, Response]) Call(ctx context.Context, request *Request)
 	case answer.Error != "":
 		return nil, errors.New(answer.Error)
 	}
-	seed, held := seedfile.Read(p.seedPath)
-	command := p.command
+	seed, held := seedfile.In(p.seedFile).Seed()
 	p.Close()
-	if !held {
-		return nil, fmt.Errorf("a worker ended before it ran anything (%s): %s", command.ProcessState, strings.TrimSpace(printed))
+	signal, output := killedBy(command.ProcessState, string(printed.signal)), string(printed.tail)
+	switch {
+	case signal != "" && answer.Alarm == nil:
+		return draft, &Killed{signal}
+	case !held && answer.Alarm == nil:
+		return nil, fmt.Errorf("a worker ended before it ran anything (%s): %s", command.ProcessState, strings.TrimSpace(output))
 	}
-	return nil, &Died{seed, answer.Alarm, command.ProcessState.String(), printed}
-}
-
-// read returns the child's next frame, or an empty one if it has ended, and the end of what it printed before.
-func (p *Process[Request, Response]) read() (answer frame[Response], printed string) {
-	var tail []byte
-	for {
-		line, err := p.output.ReadSlice('\n')
-		if data, ok := bytes.CutPrefix(line, []byte(frameMark)); ok {
-			data = bytes.Clone(data)
-			if errors.Is(err, bufio.ErrBufferFull) {
-				rest, _ := p.output.ReadBytes('\n')
-				data = append(data, rest...)
-			}
-			_ = json.Unmarshal(data, &answer) // A frame that a death cut short is no answer.
-			return answer, string(tail)
-		}
-		if tail = append(tail, line...); len(tail) > 2*keptOutput {
-			tail = tail[:copy(tail, tail[len(tail)-keptOutput:])]
-		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return answer, string(tail)
-		}
-	}
+	return draft, &Died{Seed: seed, Fresh: fresh, Alarm: answer.Alarm, Status: command.ProcessState.String(), Output: output}
 }
 
 // Close ends the child, if there is one, and waits for it.
@@ -129,6 +136,6 @@ func (p *Process[Request, Response]) Close() {
 	_, _ = io.Copy(io.Discard, p.output)
 	_ = p.command.Wait() // How it ended is in its state.
 	p.CPU += p.command.ProcessState.UserTime() + p.command.ProcessState.SystemTime()
-	_ = os.Remove(p.seedPath)
+	dropFile(p.seedFile)
 	p.command = nil
 }

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -20,41 +21,55 @@ import (
 )
 
 const (
-	seedFileVariable = "QUORUMSIM_CHILD"
-	frameMark        = "\x00quorumsim "
-	maxStack         = 128 << 20
+	parentVariable = "QUORUMSIM_CHILD" // holds the parent's process id
+	frameMark      = "\x00quorumsim "
+	maxStack       = 128 << 20
 )
 
 // A frame is a child's answer, or its last words.
 type frame[Response any] struct {
 	Response *Response
+	Draft    *Response // more frames follow
 	Error    string
 	Alarm    *watchdog.Alarm
 }
 
 // Is reports whether this process was started as a child.
-func Is() bool { return os.Getenv(seedFileVariable) != "" }
+func Is() bool { return os.Getenv(parentVariable) != "" }
 
 // Host is what a child's handler can use.
-type Host struct {
+type Host[Response any] struct {
 	Stdout io.Writer         // the parent's; what nodes print goes elsewhere
 	Hold   func(seed uint64) // notes the seed that is about to run
+	Draft  func(*Response)   // sends what is known so far, in case the rest of the work ends the child
 }
 
 // Serve answers the parent's requests until it has no more, or is gone, and then ends the process.
-func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)) {
+func Serve[Request, Response any](handle func(Host[Response], *Request) (*Response, error)) {
 	stderr := os.Stderr
 	send := func(f frame[Response]) {
 		data, _ := json.Marshal(f) // Responses are plain data.
 		fmt.Fprintf(stderr, "\n%s%s\n", frameMark, data)
 	}
-	seeds, err := seedfile.Open(os.Getenv(seedFileVariable))
+	// The parent decides what an interruption means.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	parent, parentErr := strconv.Atoi(os.Getenv(parentVariable))
+	seeds, seedsErr := sharedFile()
 	limits, limitsErr := watchdog.FromEnvironment()
-	if err := cmp.Or(err, limitsErr); err != nil {
+	if err := cmp.Or(parentErr, seedsErr, limitsErr); err != nil {
 		send(frame[Response]{Error: err.Error()})
 		os.Exit(1)
 	}
-	host := Host{os.Stdout, seeds.Write}
+	quit := func() {
+		dropFile(seeds)
+		os.Exit(0)
+	}
+	whenOrphaned(parent, quit)
+	host := Host[Response]{
+		Stdout: os.Stdout,
+		Hold:   seedfile.In(seeds).Write,
+		Draft:  func(draft *Response) { send(frame[Response]{Draft: draft}) },
+	}
 	os.Stdout = stderr
 	log.SetFlags(0)
 	log.SetOutput(fatalWriter{stderr})
@@ -65,12 +80,10 @@ func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)
 			os.Exit(1)
 		}
 	}()
-	// The parent decides what an interruption means. If it is gone, the next read says so.
-	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
 	debug.SetMaxStack(maxStack)
 	garbage.TakeOver()
 	go func() {
-		alarm := watchdog.Wait(limits)
+		alarm := watchdog.Wait(limits, watchdog.Alone)
 		send(frame[Response]{Alarm: &alarm})
 		os.Exit(1)
 	}()
@@ -79,8 +92,7 @@ func Serve[Request, Response any](handle func(Host, *Request) (*Response, error)
 	for input := json.NewDecoder(os.Stdin); ; {
 		request := new(Request)
 		if input.Decode(request) != nil {
-			seeds.Remove()
-			os.Exit(0)
+			quit()
 		}
 		if response, err := handle(host, request); err != nil {
 			send(frame[Response]{Error: err.Error()})

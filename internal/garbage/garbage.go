@@ -11,18 +11,21 @@ const (
 )
 
 var (
-	ballast   []byte // never touched, so it takes no real memory; it keeps the collector from starting first
+	tookOver  bool
 	runs      int
 	collected uint64
 	allocated = []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 )
 
 // TakeOver makes Gap collect. From then on only one goroutine may run simulations.
-func TakeOver() { ballast = make([]byte, 2*collectAfter) }
+func TakeOver() {
+	tookOver = true
+	AddBallast(2 * collectAfter) // It keeps the collector from starting first.
+}
 
 // Gap is called between runs.
 func Gap() {
-	if ballast == nil {
+	if !tookOver {
 		return
 	}
 	if runs++; runs%lookEvery != 0 {

@@ -10,8 +10,9 @@ import (
 
 // A Frame is one call.
 type Frame struct {
-	Function string // with its import path
-	Place    string // file:line
+	Function  string // with its import path
+	Arguments string // as the runtime prints them, in brackets
+	Place     string // file:line
 }
 
 // Name returns the function with its package's name only, as in "paxos.(*Node).Step".
@@ -36,7 +37,7 @@ func Parse(output string) (goroutines []Goroutine) {
 			place, _, _ := strings.Cut(line[1:], " +0x")
 			place, _, _ = strings.Cut(place, " fp=")
 			g := &goroutines[len(goroutines)-1]
-			g.Frames = append(g.Frames, Frame{previous[:arguments], place})
+			g.Frames = append(g.Frames, Frame{previous[:arguments], previous[arguments:], place})
 		}
 		previous = line
 	}
@@ -67,6 +68,19 @@ func (g Goroutine) Tested() (frames []Frame) {
 	return frames
 }
 
+// InSimulator reports whether the innermost call outside the standard library is the simulator's own.
+func (g Goroutine) InSimulator() bool {
+	for _, f := range g.Frames {
+		switch {
+		case IsSimulator(f.Function):
+			return true
+		case IsTested(f.Function):
+			return false
+		}
+	}
+	return false
+}
+
 // Format returns the innermost of some frames, one on each line.
 func Format(frames []Frame) string {
 	const most = 12
@@ -80,10 +94,8 @@ func Format(frames []Frame) string {
 // Module is the simulator's module path.
 const Module = "github.com/quorumsim/quorumsim"
 
-var simulator = []string{
-	"sim", "sim/bubble", "network", "checkers", "checkers/linear", "faults", "workload", "scenario", "explore", "report",
-	"latency", "cli", "simtest", "simtest/simrapid", "internal/child", "internal/watchdog",
-}
+// guests are the folders of the module that hold code under test. All the rest is the simulator.
+var guests = []string{"protocols/", "targets/", "examples/", "cmd/", "cli/internal/starter/", "internal/unruly/", "internal/bench/"}
 
 var mainModule = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path != "" {
@@ -99,11 +111,20 @@ func Package(function string) string {
 	return dir + strings.ReplaceAll(name, "%2e", ".")
 }
 
+// IsSimulator reports whether a function belongs to the simulator.
+func IsSimulator(function string) bool {
+	own, ok := strings.CutPrefix(Package(function), Module+"/")
+	if !ok || strings.HasSuffix(own, "_test") {
+		return false
+	}
+	return !slices.ContainsFunc(guests, func(folder string) bool { return strings.HasPrefix(own+"/", folder) })
+}
+
 // IsTested reports whether a function belongs neither to the standard library nor to the simulator.
 func IsTested(function string) bool {
 	pkg := Package(function)
-	if own, ok := strings.CutPrefix(pkg, Module+"/"); ok {
-		return !slices.Contains(simulator, own)
+	if strings.HasPrefix(pkg, Module+"/") {
+		return !IsSimulator(function)
 	}
 	host, _, _ := strings.Cut(pkg, "/")
 	return strings.Contains(host, ".") || pkg == "main" || strings.HasPrefix(strings.TrimSuffix(pkg, "_test")+"/", mainModule()+"/")

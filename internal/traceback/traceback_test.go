@@ -26,6 +26,8 @@ func TestIsTested(t *testing.T) {
 
 		traceback.Module + "/targets/raft.(*node).Receive": true,
 		traceback.Module + "/sim.(*Env).Send":              false,
+		traceback.Module + "/internal/dump.Append":         false,
+		traceback.Module + "/report/page.Write":            false,
 	} {
 		assert.Equal(t, want, traceback.IsTested(function), function)
 	}

@@ -1,137 +1,107 @@
 package watchdog
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"runtime"
-	"runtime/metrics"
 	"slices"
-	"strconv"
-	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
-
-	"github.com/quorumsim/quorumsim/internal/traceback"
 )
 
-var busy, beats atomic.Int64
+// A Cause is why an alarm went off.
+type Cause int
 
-// Enter is called before a bounded number of events are run.
-func Enter() {
-	busy.Add(1)
-	beats.Add(1)
-}
-
-// Leave is called after them.
-func Leave() { busy.Add(-1) }
-
-// The environment variables that set the limits.
+// The causes. Only the first two are faults of the code under test.
 const (
-	HangVariable   = "QUORUMSIM_HANG"
-	MemoryVariable = "QUORUMSIM_MEMORY_MB"
+	Hang     Cause = iota + 1 // a handler does not return
+	Runaway                   // nodes take memory out of all proportion to their work
+	Outgrown                  // the work needs more than a limit allows
 )
-
-// Limits are how far nodes may go. Zero is no limit.
-type Limits struct {
-	Patience time.Duration // for one batch of events
-	MemoryMB uint64        // of heap
-}
-
-// FromEnvironment returns the limits that the user has set, or else limits that no sound node comes near.
-func FromEnvironment() (Limits, error) {
-	hang, memory := cmp.Or(os.Getenv(HangVariable), "10s"), cmp.Or(os.Getenv(MemoryVariable), "2048")
-	patience, err := time.ParseDuration(hang)
-	if err != nil || patience < 0 {
-		return Limits{}, fmt.Errorf("%s=%.40q is not a time such as 30s, or 0 for no limit", HangVariable, hang)
-	}
-	megabytes, err := strconv.ParseUint(memory, 10, 32)
-	if err != nil {
-		return Limits{}, fmt.Errorf("%s=%.40q is not a number of megabytes such as 4096, or 0 for no limit", MemoryVariable, memory)
-	}
-	return Limits{patience, megabytes}, nil
-}
 
 // An Alarm says which limit was passed. Its message and site do not depend on the moment at which it went off.
 type Alarm struct {
-	Hang    bool // otherwise memory
+	Cause   Cause
 	Message string
 	Site    string // the function that the message names
-	Stack   string // of the code under test, at that moment
+	Stack   string // of the code under test
 }
+
+// A Tenancy says what else the process does.
+type Tenancy int
+
+// The tenancies.
+const (
+	Alone  Tenancy = iota // it only simulates, one run at a time
+	Shared                // it is a test's, with other tests in it
+)
 
 const tick = 50 * time.Millisecond
 
-// Wait blocks until a limit is passed while nodes run.
-func Wait(limits Limits) Alarm {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	// Ticks are counted, not the clock read, so that a suspended process or machine is not taken for a hang.
-	for last, still := beats.Load(), time.Duration(0); ; {
+// Wait blocks until a limit is passed. Only one goroutine may call it.
+func Wait(limits Limits, tenancy Tenancy) Alarm {
+	clock := stopwatch{patience: limits.Patience, tenancy: tenancy}
+	heap := newGauge(limits.MemoryMB, tenancy)
+	for {
+		clock.start()
 		time.Sleep(tick)
-		if now := beats.Load(); now != last || busy.Load() == 0 {
-			last, still = now, 0
-		} else if still += tick; limits.Patience > 0 && still >= limits.Patience {
-			return hang(limits.Patience)
+		runs := look()
+		if alarm := clock.check(runs); alarm != nil {
+			return *alarm
 		}
-		if metrics.Read(heap); limits.MemoryMB > 0 && heap[0].Value.Uint64() > limits.MemoryMB<<20 && busy.Load() > 0 {
-			return glut(limits.MemoryMB)
-		}
-	}
-}
-
-func hang(patience time.Duration) Alarm {
-	state, frames := culprit()
-	a := Alarm{Hang: true, Site: handler(frames), Stack: traceback.Format(frames)}
-	what := "an endless loop in or below " + a.Site
-	if !isWorking(state) && frames != nil {
-		a.Site = frames[0].Name()
-		what = fmt.Sprintf("%s blocks (%s), which no handler may", a.Site, state)
-	}
-	a.Message = fmt.Sprintf("%s: no progress for %s (the limit %s)", what, patience, HangVariable)
-	return a
-}
-
-func glut(megabytes uint64) Alarm {
-	before := beats.Load()
-	_, frames := culprit()
-	a := Alarm{Stack: traceback.Format(frames)}
-	// Memory that grows over many events is caught in whichever handler happens to run, so only one that stays is named.
-	time.Sleep(tick)
-	where := ""
-	if beats.Load() == before && frames != nil {
-		a.Site = handler(frames)
-		where = " in or below " + a.Site
-	}
-	a.Message = fmt.Sprintf("runaway memory%s: the heap is over %d MB (the limit %s)", where, megabytes, MemoryVariable)
-	return a
-}
-
-// handler names the outermost frame, for a loop is caught now in one of the functions that it calls, now in another.
-func handler(frames []traceback.Frame) string {
-	if frames == nil {
-		return "a handler"
-	}
-	return frames[len(frames)-1].Name()
-}
-
-func isWorking(state string) bool {
-	return !slices.ContainsFunc(waits, func(wait string) bool { return strings.HasPrefix(state, wait) })
-}
-
-// waits begin the states of a goroutine that waits for something other than the runtime.
-var waits = []string{"chan ", "select", "sync.", "sleep", "IO wait"}
-
-// culprit returns the goroutine in which the code under test is stuck: the simulation's, or one of a node's own.
-func culprit() (state string, frames []traceback.Frame) {
-	stacks := make([]byte, 4<<20)
-	for _, g := range traceback.Parse(string(stacks[:runtime.Stack(stacks, true)])) {
-		switch tested := g.Tested(); {
-		case tested == nil:
-		case g.Simulates() && !g.Calls("bubble."):
-			return g.State, tested
-		case frames == nil && isWorking(g.State):
-			state, frames = g.State, tested
+		if alarm := heap.check(runs); alarm != nil {
+			return *alarm
 		}
 	}
-	return state, frames
+}
+
+// A Simulation executes events, and counts them.
+type Simulation interface {
+	Run(until time.Duration, maxSteps int) bool
+	Steps() int // is called from another goroutine, during Run
+}
+
+// A Watch is the watchdog's record of one run. Its zero value is ready for use.
+type Watch struct {
+	// Traced says that the simulator describes every event, which takes time and memory that are not the nodes'.
+	Traced bool
+
+	simulation Simulation // while it is in watched
+
+	// The rest belongs to the goroutine that waits.
+	steps  int // at the last look
+	stall  stall
+	growth growth
+}
+
+var watched struct {
+	sync.Mutex
+	runs []*Watch
+}
+
+// Run runs a simulation under the watchdog's eye.
+//
+//go:noinline
+func (w *Watch) Run(s Simulation, until time.Duration, maxSteps int) bool {
+	watched.Lock()
+	w.simulation = s
+	watched.runs = append(watched.runs, w)
+	watched.Unlock()
+	defer w.leave()
+	return s.Run(until, maxSteps)
+}
+
+func (w *Watch) leave() {
+	watched.Lock()
+	defer watched.Unlock()
+	w.simulation = nil
+	at := slices.Index(watched.runs, w)
+	watched.runs = slices.Delete(watched.runs, at, at+1)
+}
+
+// look returns the runs that are executing events, with their steps brought up to date.
+func look() []*Watch {
+	watched.Lock()
+	defer watched.Unlock()
+	for _, w := range watched.runs {
+		w.steps = w.simulation.Steps()
+	}
+	return slices.Clone(watched.runs)
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/quorumsim/quorumsim/internal/child"
 )
 
 // A Hunt says how bugs are looked for: by the default campaign, from several independent first seeds.
@@ -58,13 +60,22 @@ type report struct {
 	used time.Duration // by the program and its children
 }
 
+// ask runs a command of the program, and again if it is killed from outside.
 func ask(ctx context.Context, program string, args ...string) (*report, error) {
+	return child.Persist(nil, func() (*report, error) { return askOnce(ctx, program, args) })
+}
+
+func askOnce(ctx context.Context, program string, args []string) (*report, error) {
 	var stderr strings.Builder
 	command := exec.CommandContext(ctx, program, append(args, "--json")...)
 	command.Stderr = &stderr
+	child.Tie(command)
 	output, err := command.Output()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	if killed := child.KilledProgram(err, stderr.String()); killed != nil {
+		return nil, killed
 	}
 	r := new(report)
 	if json.Unmarshal(output, r) != nil || r.Error != "" {
