@@ -15,10 +15,11 @@ type Action struct {
 	Add, Remove, Learners []*sim.Env
 	Rand                  sim.Rand
 
-	kind  *Kind
-	index int
-	undo  func()
-	event sim.Event
+	kind   *Kind
+	index  int
+	undo   func()
+	firing int // its place in the plan's firings, from 1; zero without a trace
+	event  sim.Event
 
 	restarted  func(*sim.Env) // is told of each start of a node, if set
 	hasChanged func() bool    // anything yet; nil once that is settled
@@ -129,6 +130,7 @@ func (a *Action) record() {
 	if a.kind.Tell != nil {
 		a.event.Text = a.kind.Tell(a)
 	}
-	a.firings = append(a.firings, Firing{a.index, f})
+	a.firings = append(a.firings, Firing{Index: a.index, Fault: f})
+	a.firing = len(a.firings)
 	a.event.Cause = a.Sim.Note(nil, a.event)
 }

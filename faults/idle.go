@@ -64,6 +64,9 @@ func (a *Action) settle() bool {
 		return false
 	}
 	a.hasChanged, a.outcomes[a.index].changed = nil, true
+	if a.firing > 0 {
+		a.firings[a.firing-1].Changed = true
+	}
 	if !slices.Contains(a.reached, a.kind) {
 		a.reached = append(a.reached, a.kind)
 		a.Sim.Reach("fault " + a.kind.Name)

@@ -49,8 +49,9 @@ type Plan struct {
 
 // A Firing is one start of a fault, with its time and roles resolved.
 type Firing struct {
-	Index int // in the plan
-	Fault Fault
+	Index   int // in the plan
+	Fault   Fault
+	Changed bool // anything in the run
 }
 
 // At equal times, faults come first, in the order of the plan; then nodes start.

@@ -2,8 +2,7 @@ package report
 
 import (
 	"slices"
-	"sort"
-	"time"
+	"strings"
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/text"
@@ -21,7 +20,6 @@ type Span struct {
 	Lasts      bool       // its kind is not over at once
 	Text       string     // what it does
 
-	kind      *faults.Kind
 	idle      bool     // its words tell of something that never came about
 	lost      uint64   // unsynced writes, in the crashes that it causes
 	held      []string // the instances that it takes down, or keeps so
@@ -31,6 +29,7 @@ type Span struct {
 // Faults returns the faults that started, in order, apart from those that act on a single message.
 func (r *Recording) Faults() (spans []Span) {
 	places, vocabulary := map[int]int{}, r.Target.Vocabulary(r.Scenario)
+	firings := r.Result.Firings // one for each fault in the trace
 	down := map[string]bool{}
 	var ending []int // the spans that have ended at the present instant
 	closeInstant := func() {
@@ -45,9 +44,14 @@ func (r *Recording) Faults() (spans []Span) {
 			closeInstant()
 		}
 		switch {
-		case e.Kind == sim.FaultEvent && !r.isAimed(e.Nth):
-			places[e.ID] = len(spans)
-			spans = append(spans, newSpan(e, vocabulary.Kind(e.Type), down))
+		case e.Kind == sim.FaultEvent:
+			// If the run goes on beyond the recording, a fault's effect may be still to come.
+			changed := firings[0].Changed || r.LastStep < r.Result.Events
+			firings = firings[1:]
+			if !r.isAimed(e.Nth) {
+				places[e.ID] = len(spans)
+				spans = append(spans, newSpan(e, vocabulary.Kind(e.Type), changed, among(e.Involved, down)))
+			}
 		case e.Kind == sim.HealEvent:
 			if place, known := places[e.Cause]; known {
 				spans[place].End = e
@@ -67,61 +71,26 @@ func (r *Recording) Faults() (spans []Span) {
 		}
 	}
 	closeInstant()
-	r.markIdle(spans)
 	return spans
 }
 
-func newSpan(start *sim.Event, kind *faults.Kind, down map[string]bool) Span {
-	span := Span{Start: start, Lasts: (kind.Needs|kind.Takes)&faults.KeyFor != 0, Text: start.Text, kind: kind}
-	switch {
-	case kind.Kills:
-		span.held = among(start.Involved, down)
-	case !span.Lasts: // What is asked of a node that is down, or about one, may come to nothing.
-		span.Text += enclosed(" (", agree(among(start.Involved, down), " is down", " are down"), ")")
+// newSpan adds to a fault's words what they would otherwise misstate: that somebody is said to do something and nobody
+// does, or that a node which is asked for something, or asked about, is down.
+func newSpan(start *sim.Event, kind *faults.Kind, changed bool, down []string) Span {
+	acts := !kind.Lasts() || kind.Byzantine && kind.Takes&faults.KeyMessage != 0 // The words of other kinds give a condition.
+	span := Span{Start: start, Lasts: kind.Lasts(), idle: acts && !changed}
+	if kind.Kills {
+		span.held = down
 	}
+	var remarks []string
+	if span.idle {
+		remarks = append(remarks, "to no effect")
+	}
+	if !span.Lasts && down != nil {
+		remarks = append(remarks, agree(down, " is down", " are down"))
+	}
+	span.Text = start.Text + enclosed(" (", strings.Join(remarks, "; "), ")")
 	return span
-}
-
-// markIdle qualifies the faults whose words say that somebody does something, where nobody did: a Byzantine node that
-// had no message to change or withhold, and a request that found no client free.
-func (r *Recording) markIdle(spans []Span) {
-	struck := map[int][]time.Duration{} // when each fault of the plan acted on a message
-	for _, i := range r.Result.Incidents {
-		struck[i.Tag] = append(struck[i.Tag], i.At)
-	}
-	for i := range spans {
-		s := &spans[i]
-		switch {
-		case s.Start.Type == "request":
-			s.idle = !r.isAskedSoon(sim.IdentityOf(s.Start.Involved[0]), s.Start.At)
-		case s.kind.Byzantine && s.kind.Takes&faults.KeyMessage != 0 && slices.Contains(faults.Kinds, s.kind):
-			times := struck[s.Start.Nth]
-			next, _ := slices.BinarySearch(times, s.Start.At)
-			if s.End != nil {
-				s.idle = next == len(times) || times[next] > s.End.At
-			} else {
-				s.idle = next == len(times) && r.LastStep == r.Result.Events
-			}
-		}
-		if s.idle {
-			s.Text = s.Start.Text + " (to no effect)"
-		}
-	}
-}
-
-// isAskedSoon reports whether an operation that may be for a node begins within a millisecond after a time.
-func (r *Recording) isAskedSoon(node sim.ID, at time.Duration) bool {
-	history := r.Result.History
-	first := sort.Search(len(history), func(i int) bool { return history[i].Op.At > at })
-	for _, call := range history[first:] {
-		if call.Op.At > at+time.Millisecond {
-			break
-		}
-		if call.Op.To == node || call.Op.To == 0 { // A target's own client chooses for itself.
-			return true
-		}
-	}
-	return false
 }
 
 // among returns, in order and once each, those of some instances that are in a set.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -107,7 +106,7 @@ func (o *observer) weigh(one *fact) {
 	case sim.Crashes:
 		o.crashed[e.Node] = true
 		if args[0] > 0 && !o.isByFault(e) {
-			one.weight, one.what = related, "loses "+text.Count(args[0], "unsynced write")
+			one.weight = related
 		}
 	case sim.Halts:
 		one.weight = related

@@ -119,7 +119,7 @@ func (h *hearing) readLine(line, detail string) error {
 	if told == nil {
 		return errors.New("nothing of the kind happens then")
 	}
-	deeds, nodes := strings.Split(told[2], ", then "), append([]string{told[1]}, others...)
+	deeds, nodes := splitDeeds(told[2]), append([]string{told[1]}, others...)
 	if len(others) > 0 && verb != echo(deeds, len(others)) || len(distinct(nodes)) < len(nodes) {
 		return errors.New("it is not English")
 	}
@@ -142,6 +142,18 @@ func (h *hearing) readLine(line, detail string) error {
 		}
 	}
 	return nil
+}
+
+// nextDeed matches the joint between two deeds. A deed begins with a verb, which sets it apart from a message that has "then".
+var nextDeed = regexp.MustCompile(`, then (last )?[a-z]+s\b`)
+
+func splitDeeds(passage string) (deeds []string) {
+	start := 0
+	for _, joint := range nextDeed.FindAllStringIndex(passage, -1) {
+		deeds = append(deeds, passage[start:joint[0]])
+		start = joint[0] + len(", then ")
+	}
+	return append(deeds, passage[start:])
 }
 
 // echo returns how so many other nodes are said to do the same deeds.
@@ -241,7 +253,7 @@ type reader func(*hearing, *words, *event) bool
 // All that can be said of an event: after the name of its node, or in words with a subject of their own.
 var (
 	deedReaders = map[sim.EventKind][]reader{
-		sim.ObservedEvent: {(*hearing).readObservation, (*hearing).readSetback, (*hearing).readLoss, (*hearing).readLastHandler},
+		sim.ObservedEvent: {(*hearing).readObservation, (*hearing).readSetback, (*hearing).readLastHandler},
 		sim.SentEvent:     {(*hearing).readSend, (*hearing).readLie},
 		sim.ReceivedEvent: {(*hearing).readReceipt},
 		sim.TimerEvent:    {(*hearing).readLastHandler},

@@ -4,15 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/sim"
-	"github.com/quorumsim/quorumsim/workload"
 )
 
 var crashing = regexp.MustCompile(`((?:n\d+[ab]?(?:, )?)+) crash`)
@@ -41,33 +38,36 @@ func (h *hearing) readFault(w *words, e *event) bool {
 
 // readRemark reads what must be added to the words of a fault: that they came to nothing, or are about a node that is down.
 func (h *hearing) readRemark(w *words, e *event) bool {
-	if h.isIdle(e) {
-		return w.take(" (to no effect)") || h.skipped > 0 && e.heal == nil
-	}
 	down := slices.DeleteFunc(distinct(e.Involved), func(name string) bool { return h.lasts(e) || !h.downAfter(name, e.ID) })
-	return len(down) == 0 || w.take(" (") && w.takeAll(down) && w.take(number(len(down), " is down)", " are down)"))
+	readDown := func() bool { return w.takeAll(down) && w.take(number(len(down), " is down)", " are down)")) }
+	if h.isIdle(e) && w.take(" (to no effect") {
+		return len(down) == 0 && w.take(")") || w.take("; ") && readDown()
+	}
+	if h.isIdle(e) && h.skipped == 0 {
+		return false
+	}
+	return len(down) == 0 || w.take(" (") && readDown()
 }
 
+// isIdle reports whether a fault that says what somebody does has made nobody do anything.
 func (r *run) isIdle(fault *event) bool {
-	switch fault.Type {
-	case "request":
-		return !slices.ContainsFunc(r.result.History, func(call *workload.Call) bool {
-			waited := call.Op.At - fault.At
-			return waited > 0 && waited <= time.Millisecond && (call.Op.To == 0 || call.Op.To == sim.IdentityOf(fault.Involved[0]))
-		})
-	case "lie", "replay", "silent", "lag":
+	switch {
+	case slices.Contains([]string{"lie", "replay", "silent", "lag"}, fault.Type):
 		return !slices.ContainsFunc(r.result.Incidents, func(i network.Incident) bool {
 			return i.Tag == fault.Nth && i.At >= fault.At && (fault.heal == nil || i.At <= fault.heal.At)
-		})
+		}) || r.isIdleInPlan(fault)
+	case r.lasts(fault):
+		return false
 	}
-	return false
+	return r.isIdleInPlan(fault) && len(r.all(func(e *event) bool { return e.Cause == fault.ID && e.isInput() })) == 0
 }
 
-// lasts reports whether a fault is of a kind that is not over at once.
-func (r *run) lasts(fault *event) bool {
-	kind := r.vocabulary.Kind(fault.Type)
-	return (kind.Needs|kind.Takes)&faults.KeyFor != 0
+func (r *run) isIdleInPlan(fault *event) bool {
+	earlier := r.all(func(e *event) bool { return e.Kind == sim.FaultEvent && e.ID < fault.ID })
+	return !r.result.Firings[len(earlier)].Changed
 }
+
+func (r *run) lasts(fault *event) bool { return r.vocabulary.Kind(fault.Type).Lasts() }
 
 // crashesJustThoseUp reports whether the nodes that a fault says to crash, if any, are those of its own that are up.
 func crashesJustThoseUp(fault *event) bool {
@@ -114,9 +114,4 @@ func (h *hearing) readCalm(w *words, _ *event) bool {
 		w.take(", and progress is due")
 	}
 	return true
-}
-
-// readLoss reads of writes that no fault's line can tell, for the node has stopped itself.
-func (*hearing) readLoss(w *words, e *event) bool {
-	return e.is(sim.Crashes) && e.fault == nil && w.take("loses ", text.Count(e.Observation.Args[0], "unsynced write"))
 }

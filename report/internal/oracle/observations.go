@@ -21,6 +21,8 @@ func (h *hearing) readObservation(w *words, e *event) bool {
 		return readLog(w, e) && (!w.goesOn(", backed by ") || h.readBackers(w, e))
 	case sim.Commits:
 		return (!w.goesOn(" (") || h.readEntry(w, e)) && readLog(w, e)
+	case sim.Crashes:
+		return e.fault == nil // Otherwise the line of its fault tells it.
 	case sim.Restarts:
 		return !w.goesOn(" [") || readChanges(w, e)
 	}

@@ -117,14 +117,10 @@ func (r *run) disturbed() map[int]bool {
 	ids := map[int]bool{}
 	for _, e := range r.all(func(e *event) bool { return e.Kind == sim.SentEvent && e.Fate&sim.Altered == 0 }) {
 		done := actions[network.Incident{From: e.Node, To: e.Peer, Type: e.Type, Nth: e.Nth}]
-		switch {
-		case e.Fate&sim.Dropped != 0:
-			ids[e.ID] = slices.Contains(done, network.Drop)
-		case e.Fate&sim.Duplicated != 0:
-			ids[e.ID] = slices.Contains(done, network.Duplicate)
-		case e.Fate&sim.Delayed != 0:
-			ids[e.ID] = slices.Contains(done, network.Delay) || slices.Contains(done, network.Hold)
-		}
+		lost := e.Fate&sim.Dropped != 0 && slices.Contains(done, network.Drop)
+		repeated := e.Fate&sim.Duplicated != 0 && slices.Contains(done, network.Duplicate)
+		late := e.Fate&sim.Delayed != 0 && (slices.Contains(done, network.Delay) || slices.Contains(done, network.Hold))
+		ids[e.ID] = lost || repeated || late
 	}
 	return ids
 }
