@@ -3,6 +3,7 @@ package report_test
 import (
 	"cmp"
 	"flag"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -161,6 +162,19 @@ func TestStoriesAreTrue(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestStoriesOfFindingsInEtcdAreTrue(t *testing.T) {
+	files, err := filepath.Glob("../testdata/scenarios/etcd-*.yaml")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		target, s, err := scenario.Load(file, etcd.Target)
+		require.NoError(t, err)
+		if s.Recorded.Check != "" {
+			requireTruth(t, target, s)
+		}
 	}
 }
 
