@@ -59,11 +59,16 @@ func (r *Recording) Story() []Line {
 	}
 	f := newFocus(r)
 	facts, counted := f.facts(), f.takeStock()
-	told := f.choose(facts, MaxLines-1)
-	if f.leftOut(counted, told) != "" {
-		told = f.choose(facts, MaxLines-2)
+	lines := []Line{{Text: fit(f.setting(), maxWidth)}}
+	if excuse := f.excuse(); excuse != "" {
+		lines = append(lines, Line{Text: fit(excuse, maxWidth)})
 	}
-	lines := append([]Line{{Text: fit(f.setting(), maxWidth)}}, f.lines(f.layOut(told))...)
+	room := MaxLines - len(lines)
+	told := f.choose(facts, room)
+	if f.leftOut(counted, told) != "" {
+		told = f.choose(facts, room-1)
+	}
+	lines = append(lines, f.lines(f.layOut(told))...)
 	if rest := f.leftOut(counted, told); rest != "" {
 		lines = append(lines, Line{Text: rest})
 	}
@@ -96,6 +101,18 @@ func (r *Recording) clock(at time.Duration) string {
 		return fmt.Sprintf("%d.%06ds", at/time.Second, at%time.Second/time.Microsecond)
 	}
 	return fmt.Sprintf("%d.%03ds", at/time.Second, at%time.Second/time.Millisecond)
+}
+
+// excuse says where the scenario asks so much of the target that correct code could fail too, if it does.
+func (f *focus) excuse() string {
+	model, _ := f.Target.Model(f.Scenario) // It has run, so it has one.
+	var breaches []string
+	for _, b := range model.Breaches() {
+		if b.Unsafe {
+			breaches = append(breaches, b.Text)
+		}
+	}
+	return prefixed("outside the fault model: ", strings.Join(breaches, ". Also "))
 }
 
 // setting says what holds for the whole run.

@@ -63,6 +63,12 @@ func (o *Oracle) Check(story []string) error {
 	}
 	h := &hearing{Oracle: o, used: map[use]bool{}, mentioned: map[int]bool{}}
 	story, leftOut := story[1:], ""
+	if causes := o.outsideTheModel(); causes != nil {
+		if len(story) == 0 || !tellsOfEach(story[0], causes) {
+			return fmt.Errorf("the second line does not say that %q is outside the fault model", causes)
+		}
+		story = story[1:]
+	}
 	if last := len(story) - 1; last >= 0 && strings.HasPrefix(story[last], "  left out: ") {
 		story, leftOut = story[:last], strings.TrimSpace(story[last])
 	}

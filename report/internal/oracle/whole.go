@@ -10,7 +10,7 @@ import (
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// The two lines that are about the whole run: its setting, and what is left out.
+// The lines that are about the whole run: its setting, where it leaves the fault model, and what is left out.
 
 func (o *Oracle) readSetting(w words) bool {
 	s := o.scenario
@@ -36,6 +36,28 @@ func (o *Oracle) readSetting(w words) bool {
 		w.takeSome(options)
 	}
 	return w.done()
+}
+
+// outsideTheModel returns words for the Byzantine nodes and the faults that the target does not claim to survive.
+func (o *Oracle) outsideTheModel() (causes []string) {
+	s := o.scenario
+	system, _ := o.target.Prepare(s) // It has run.
+	if count := s.Byzantine.Named().Len(); count > system.Byzantine {
+		causes = append(causes, text.Count(count, "Byzantine node")+"; it tolerates ")
+	}
+	vocabulary := o.target.Vocabulary(s)
+	for _, f := range s.Faults {
+		cause := "the fault " + f.Do + ";"
+		if (vocabulary.Kind(f.Do).OnRequest || slices.Contains(system.Excludes, f.Do)) && !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
+		}
+	}
+	return causes
+}
+
+func tellsOfEach(line string, causes []string) bool {
+	list, found := strings.CutPrefix(line, "  outside the fault model: ")
+	return found && slices.EqualFunc(strings.Split(list, ". Also "), causes, strings.HasPrefix)
 }
 
 // toldToTheLastCulprit has the checks whose stories end with what breaks them, though the trace may go on.
