@@ -51,8 +51,8 @@ func fuzzCommand(a *app) *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error { return a.fuzz(c.Context(), args[0], &f) },
 	}
 	flags := c.Flags()
-	flags.DurationVar(&f.campaign.For, "for", 0, "stop after this much `TIME`")
-	flags.DurationVar(&f.campaign.CPU, "cpu", 0, "stop after this much of the workers' CPU `TIME`")
+	addTimeFlag(c, &f.campaign.For, "for", "stop after this much `TIME`")
+	addTimeFlag(c, &f.campaign.CPU, "cpu", "stop after this much of the workers' CPU `TIME`")
 	flags.StringVar(&f.seeds, "seeds", "", "run the seeds `A..B`, both included")
 	flags.IntVar(&f.workers, "workers", runtime.GOMAXPROCS(0), "run `N` processes")
 	flags.BoolVar(&f.campaign.KeepGoing, "keep-going", false, "go on after a failure, and group the failures")
@@ -72,8 +72,6 @@ func checkWorkers(n int) error {
 func (f *fuzzFlags) resolve() (err error) {
 	c := &f.campaign
 	switch {
-	case c.For < 0 || c.CPU < 0:
-		return errors.New("--for and --cpu cannot be negative")
 	case f.seeds != "":
 		if c.First, c.Last, err = explore.ParseSeeds(f.seeds); err != nil {
 			return fmt.Errorf("--seeds %w", err)

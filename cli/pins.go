@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -46,8 +47,20 @@ func addSearchFlags(c *cobra.Command, pins *explore.Pins) {
 		return err
 	})
 	flags.StringVar(&pins.Service, "service", "", "replicate this `SERVICE`")
-	flags.DurationVar(&pins.Duration, "duration", 0, "simulate this much `TIME` of faults before the calm phase")
+	addTimeFlag(c, &pins.Duration, "duration", "simulate this much `TIME` of faults before the calm phase")
 	flags.StringVar(&pins.Strategy, "strategy", explore.Mixed, "how seeds are drawn: mixed, or uniform as a baseline")
+}
+
+// addTimeFlag adds a flag whose field stays zero if it is left out, and which therefore refuses a zero.
+func addTimeFlag(c *cobra.Command, field *time.Duration, name, usage string) {
+	c.Flags().Func(name, usage, func(value string) error {
+		d, err := time.ParseDuration(value)
+		if err != nil || d <= 0 {
+			return errors.New("it must be a time above zero, such as 30s")
+		}
+		*field = d
+		return nil
+	})
 }
 
 func wholeNumber(value string, least int) (int, error) {

@@ -1,6 +1,7 @@
 package zoo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -139,14 +140,15 @@ func control(ctx context.Context, sound, file string) error {
 }
 
 func (h *Hunt) campaign(bug *Bug, start uint64, out string) []string {
-	first, budget, cpu := h.Seed+start*spacing, uint64(spacing), h.CPU
-	if h.Runs > 0 {
-		budget, cpu = h.Runs, 0
-	}
-	return []string{
-		"fuzz", bug.Target, "--seeds", fmt.Sprintf("%d..%d", first, first+budget-1), "--cpu", cpu.String(),
+	first := h.Seed + start*spacing
+	args := []string{
+		"fuzz", bug.Target, "--seeds", fmt.Sprintf("%d..%d", first, first+cmp.Or(h.Runs, spacing)-1),
 		"--strategy", h.Strategy, "--workers", "1", "--no-shrink", "--out", out,
 	}
+	if h.Runs == 0 {
+		args = append(args, "--cpu", h.CPU.String())
+	}
+	return args
 }
 
 // shrink fills in what a find shrinks to, and returns the path of that file.
