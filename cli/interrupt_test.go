@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -16,6 +17,16 @@ import (
 )
 
 func TestInterruptionKeepsTheSummaryAndTheFailures(t *testing.T) {
+	t.Run("Ctrl-C", func(t *testing.T) { interruptCampaign(t, syscall.SIGINT) })
+	t.Run("hang-up", func(t *testing.T) {
+		if signal.Ignored(syscall.SIGHUP) {
+			t.Skip("the tests run under nohup")
+		}
+		interruptCampaign(t, syscall.SIGHUP)
+	})
+}
+
+func interruptCampaign(t *testing.T, by syscall.Signal) {
 	dir := t.TempDir()
 	var stdout strings.Builder
 	fuzz := exec.Command("simrun", "fuzz", "raft", "--set", "reads=local", "--seeds", "1..1000000000", "--shard", "0/1", "--out", dir, "--json")
@@ -27,7 +38,7 @@ func TestInterruptionKeepsTheSummaryAndTheFailures(t *testing.T) {
 		return strings.Contains(string(progress), "linearizability")
 	}, time.Minute, 20*time.Millisecond)
 
-	require.NoError(t, syscall.Kill(-fuzz.Process.Pid, syscall.SIGINT)) // A terminal signals the whole group.
+	require.NoError(t, syscall.Kill(-fuzz.Process.Pid, by)) // A terminal signals the whole group.
 	require.EqualError(t, fuzz.Wait(), "exit status 130")
 	var summary struct {
 		Runs     int
@@ -53,4 +64,55 @@ func TestInterruptionEndsARunInThisProcess(t *testing.T) {
 	require.NoError(t, replay.Process.Signal(os.Interrupt))
 	require.EqualError(t, replay.Wait(), "exit status 130")
 	require.JSONEq(t, `{"error": "interrupted"}`, stdout.String())
+}
+
+// startReading starts a command whose input is a named pipe, and returns once it is reading that.
+func startReading(t *testing.T, command *exec.Cmd, pipe string) *os.File {
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	require.NoError(t, command.Start())
+	deadline := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
+	input, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		deadline.Stop()
+		_ = input.Close()
+	})
+	return input
+}
+
+func TestInterruptionEndsTheReadingOfAnInput(t *testing.T) {
+	const file = "shard-0-of-1.json"
+	for _, args := range [][]string{
+		{"replay", file}, {"shrink", file}, {"check", file, "--model", "kv"}, {"merge", "."},
+		{"fuzz", "raft", "--seeds", "1..9", "--shard", "0/1", "--out", "."},
+	} {
+		command := exec.Command("simrun", args...)
+		command.Dir = t.TempDir()
+		startReading(t, command, filepath.Join(command.Dir, file))
+		require.NoError(t, command.Process.Signal(os.Interrupt))
+		require.EqualError(t, command.Wait(), "exit status 130", args[0])
+	}
+}
+
+func TestAHangUpThatWasIgnoredStaysSo(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "short.yaml")
+	replay := exec.Command("sh", "-c", `trap "" HUP; exec simrun replay "$0"`, file)
+	input := startReading(t, replay, file)
+	require.NoError(t, replay.Process.Signal(syscall.SIGHUP))
+	_, err := input.WriteString("target: raft")
+	require.NoError(t, err)
+	require.NoError(t, input.Close())
+	require.NoError(t, replay.Wait())
+}
+
+func TestAResultThatNobodyReadsIsAnError(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	defer writer.Close()
+	require.NoError(t, reader.Close())
+	var stderr strings.Builder
+	run := exec.Command("simrun", "run", "raft", "--seed", "1")
+	run.Stdout, run.Stderr = writer, &stderr
+	require.EqualError(t, run.Run(), "exit status 2")
+	require.Contains(t, stderr.String(), "cannot write the result: broken pipe")
 }

@@ -20,7 +20,8 @@ type latencyReport struct {
 	Verdict scenario.Verdict `json:"verdict"`
 	Series  []seriesReport   `json:"series"`
 
-	shared []string
+	shared      []string
+	particulars []string
 }
 
 // A seriesReport counts unfinished trials at the limit, and names in LowerBounds the figures that this touches.
@@ -53,7 +54,7 @@ type seriesReport struct {
 var statistics = [...]string{"mean", "p50", "p95", "p99", "max"}
 
 func newLatencyReport(series []*latency.Series) *latencyReport {
-	r := &latencyReport{Verdict: scenario.Pass, shared: latency.SharedFacts(series...)}
+	r := &latencyReport{Verdict: scenario.Pass, shared: latency.SharedFacts(series...), particulars: latency.Particulars(series...)}
 	for _, s := range series {
 		r.Series = append(r.Series, newSeriesReport(s))
 		if s.Count(latency.Failed) > 0 {
@@ -75,7 +76,8 @@ func newSeriesReport(s *latency.Series) seriesReport {
 	}
 	for i, field := range [...]*float64{&r.Mean, &r.P50, &r.P95, &r.P99, &r.Max} {
 		e, key := r.estimates[i], statistics[i]+"_ms"
-		if *field = latency.Milliseconds(e.AtLeast); e.Value == sim.Forever {
+		*field = latency.Milliseconds(e.AtLeast)
+		if e.Value == sim.Forever {
 			r.LowerBounds = append(r.LowerBounds, key)
 		}
 		interval := [2]*float64{new(latency.Milliseconds(e.Low))}
@@ -108,10 +110,14 @@ func (a *app) tellFatal(f *fatalTrial) error {
 }
 
 func (a *app) tellLatency(r *latencyReport) error {
-	fmt.Fprintf(a.stdout, "%s\nmilliseconds, with 95%% confidence intervals\n\n", text.Printable(strings.Join(r.shared, ", ")))
+	for _, line := range slices.Concat([]string{strings.Join(r.shared, ", ")}, r.particulars) {
+		fmt.Fprintln(a.stdout, text.Printable(line))
+	}
+	fmt.Fprint(a.stdout, "milliseconds, with 95% confidence intervals\n\n")
 	width, epochs := len("series"), r.Series[0].series.Target.Words.OrDefault().Epoch
 	for _, s := range r.Series {
-		if width = max(width, utf8.RuneCountInString(text.Printable(s.Name))); s.series.Target.Words.OrDefault().Epoch != epochs {
+		width = max(width, utf8.RuneCountInString(text.Printable(s.Name)))
+		if s.series.Target.Words.OrDefault().Epoch != epochs {
 			epochs = "epoch"
 		}
 	}
@@ -149,7 +155,8 @@ func (r *seriesReport) cells() []string {
 			cells = append(cells, fmt.Sprintf("%s (%s-%s)", value, tableTime(e.Low), tableTime(e.High)))
 		}
 	}
-	if cells = append(cells, fmt.Sprintf("%.2f", r.Epochs)); r.Published > 0 {
+	cells = append(cells, fmt.Sprintf("%.2f", r.Epochs))
+	if r.Published > 0 {
 		cells = append(cells, tableTime(time.Duration(r.Published*float64(time.Millisecond))))
 	}
 	return cells
@@ -170,10 +177,7 @@ func tableTime(d time.Duration) string {
 
 func (a *app) tellSlowest(r *seriesReport, shared []string) {
 	name := text.Printable(r.Name)
-	// An option that only some targets have is in neither the heading nor the name.
-	if own := slices.DeleteFunc(slices.Clone(r.Setup), func(fact string) bool {
-		return !strings.Contains(fact, "=") || slices.Contains(shared, fact) || strings.Contains(r.Name, fact) || r.series.Source != nil
-	}); len(own) > 0 {
+	if own := r.series.OwnOptions(shared); own != nil {
 		name += " (" + text.Printable(strings.Join(own, ", ")) + ")"
 	}
 	if failed := r.series.Count(latency.Failed); failed > 0 {

@@ -1,7 +1,10 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -36,7 +39,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GOMODCACHE", modules)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "kills": kills, "keep": keep},
 	})
 }
 
@@ -52,4 +55,25 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
+}
+
+// kills orders one signal for each number, for the next runs of the target "killed".
+func kills(ts *testscript.TestScript, _ bool, signals []string) {
+	for i, signal := range signals {
+		ts.Check(os.WriteFile(ts.MkAbs(fmt.Sprintf("%s.%d.kill", signal, i)), nil, 0o600))
+	}
+}
+
+// keep writes some fields of the last command's JSON to a file: keep counts.json runs events.
+func keep(ts *testscript.TestScript, _ bool, args []string) {
+	var fields map[string]json.RawMessage
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &fields))
+	var kept []byte
+	for _, name := range args[1:] {
+		if fields[name] == nil {
+			ts.Fatalf("there is no field %s", name)
+		}
+		kept = fmt.Appendf(kept, "%s %s\n", name, fields[name])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), kept, 0o600))
 }

@@ -66,7 +66,7 @@ func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.T
 	defer w.Close()
 	var shrinker explore.Worker
 	if !how.noShrink && len(tally.Groups) > 0 && ctx.Err() == nil {
-		shrinker = w
+		shrinker = lenientShrinker{w}
 		fmt.Fprintf(a.stderr, "seed %d fails; shrinking\n", tally.Groups[0].Seeds[0])
 	}
 	failures, err := explore.Distill(ctx, g, shrinker, tally)
@@ -101,6 +101,19 @@ func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.T
 		return cmp.Or[error](err, unsaved, exitInterrupted)
 	}
 	return cmp.Or(err, unsaved, statusOf(s.Verdict))
+}
+
+// A lenientShrinker lets no trouble of the machine cost a campaign its failures.
+type lenientShrinker struct{ *worker }
+
+// Shrink reports such trouble as a death, after which a failure is saved as it was drawn.
+func (w lenientShrinker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shrunk, error) {
+	shrunk, err := w.worker.Shrink(ctx, s)
+	if reason := noVerdict(err); reason != "" {
+		w.noteOnce("a failure was not shrunk: " + reason)
+		return nil, &explore.Death{Seed: s.Seed, Unknown: reason}
+	}
+	return shrunk, err
 }
 
 // footnote returns the line, if any, that says what shrinking did and which seeds fail alike.

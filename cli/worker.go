@@ -116,10 +116,6 @@ func (w *worker) Sweep(ctx context.Context, b explore.Batch) (*explore.Tally, er
 func (w *worker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shrunk, error) {
 	got, err := w.do(ctx, &job{Scenario: scenario.Marshal(w.target, s), Shrink: true})
 	switch {
-	case noVerdict(err) != "":
-		// To a campaign this is a death, after which the failure is saved as it was drawn.
-		w.noteOnce("a failure was not shrunk: " + noVerdict(err))
-		return nil, &explore.Death{Seed: s.Seed, Unknown: noVerdict(err)}
 	case err != nil:
 		return nil, err
 	case got.Refusal != 0:

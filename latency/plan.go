@@ -21,7 +21,7 @@ type Study struct {
 	Preset  string
 	// Settings are for [Setup.Set]. They override the preset.
 	Settings map[string]string
-	// Options each apply to the targets that have them, of which there must be one.
+	// Options each apply to the targets that have them. There must be one, and all must take the value to mean the same.
 	Options map[string]string
 	// Sweeps are each NAME=A,B,C for a setting or an option, or NAME+NAME=A+X,B+Y for several that change together.
 	// Several sweeps give every combination.
@@ -39,8 +39,14 @@ func Plan(study Study) (all []*Series, err error) {
 			return nil, err
 		}
 	}
+	if err := study.checkMeanings(); err != nil {
+		return nil, err
+	}
 	for _, t := range study.Targets {
 		series, err := study.planTarget(t)
+		if err != nil && len(study.Targets) > 1 {
+			return nil, fmt.Errorf("%s: %w", t.Name, err)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +62,8 @@ func Plan(study Study) (all []*Series, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if s.Setup = e.setup; slices.ContainsFunc(all[:i], func(other *Series) bool { return other.Name == s.Name }) {
+		s.Setup = e.setup
+		if slices.ContainsFunc(all[:i], func(other *Series) bool { return other.Name == s.Name }) {
 			return nil, fmt.Errorf("the series %s is asked for twice", s.Name)
 		}
 	}
@@ -188,9 +195,13 @@ func (s *Series) vary(names, values []string) (*Series, error) {
 		if err := next.Setup.setEither(s.Target, name, values[i]); err != nil {
 			return &next, err
 		}
+		if o, err := s.Target.Option(name); err == nil && o.Expand != nil {
+			values[i] = next.Setup.Options[o.Name]
+		}
 		label = join(label, name+"="+values[i])
 	}
-	if next.Name = join(s.Name, label); s.Swept == "" {
+	next.Name = join(s.Name, label)
+	if s.Swept == "" {
 		next.Swept, next.Value = strings.Join(names, " + "), strings.Join(values, " + ")
 	} else {
 		next.Curve = join(s.Curve, label)

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,6 +100,36 @@ func SharedFacts(series ...*Series) (shared []string) {
 		shared = slices.DeleteFunc(shared, func(fact string) bool { return !slices.Contains(facts, fact) })
 	}
 	return shared
+}
+
+// OwnOptions returns the options that were set for a series, and that neither its name nor the facts it shares with others tell:
+// those that only some of the targets have.
+func (s *Series) OwnOptions(shared []string) (own []string) {
+	if s.Source != nil {
+		return nil // Its name stands for the preset's options.
+	}
+	swept := strings.Fields(strings.ToLower(s.Name))
+	for _, name := range slices.Sorted(maps.Keys(s.Setup.Options)) {
+		fact := name + "=" + s.Setup.Options[name]
+		inName := slices.ContainsFunc(swept, func(label string) bool { return strings.HasPrefix(label, strings.ToLower(name)+"=") })
+		if !inName && !slices.Contains(shared, fact) {
+			own = append(own, fact)
+		}
+	}
+	return own
+}
+
+// Particulars returns a line for each target that has [Series.OwnOptions], as in "raft also has fsync=false".
+func Particulars(series ...*Series) (lines []string) {
+	shared := SharedFacts(series...)
+	for _, s := range series {
+		own := s.OwnOptions(shared)
+		line := s.Target.Name + " also has " + strings.Join(own, ", ")
+		if own != nil && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // WriteCSV writes a header and one row for each trial.

@@ -137,9 +137,21 @@ func (s *Setup) setOption(t *scenario.Target, name, value string) error {
 	}
 	options := map[string]string{}
 	maps.Copy(options, s.Options)
-	options[o.Name], err = o.Parse(value)
+	options[o.Name], err = meaning(o, value)
 	s.Options = options
 	return err
+}
+
+// spellOut replaces each shorthand among the options by what it stands for.
+func (s *Setup) spellOut(t *scenario.Target) error {
+	given := s.Options
+	s.Options = nil
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if err := s.setOption(t, name, given[name]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 const (
@@ -149,11 +161,10 @@ const (
 
 // fillIn gives all but the limit their defaults.
 func (s *Setup) fillIn(usual *scenario.Scenario) error {
-	if s.Fault == "" {
-		if s.Fault = Crash; s.Byzantine > 0 {
-			s.Fault = Silent
-		}
+	if s.Fault == "" && s.Byzantine > 0 {
+		s.Fault = Silent
 	}
+	s.Fault = cmp.Or(s.Fault, Crash)
 	s.Nodes, s.Network, s.Down = cmp.Or(s.Nodes, usual.Nodes), cmp.Or(s.Network, usual.Network.Latency), cmp.Or(s.Down, s.Byzantine, 1)
 	err := cmp.Or(s.Set("faults", string(s.Fault)), s.Set("until", string(cmp.Or(s.Until, Leader))))
 	if s.Fault.byzantine() {

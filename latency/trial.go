@@ -45,7 +45,7 @@ type Experiment struct {
 // NewExperiment checks a setup against a target.
 func NewExperiment(t *scenario.Target, s Setup) (*Experiment, error) {
 	base := scenario.New(t)
-	if err := s.fillIn(base); err != nil {
+	if err := cmp.Or(s.fillIn(base), s.spellOut(t)); err != nil {
 		return nil, err
 	}
 	base.Nodes, base.Options, base.Workload.Clients = s.Nodes, s.Options, 1

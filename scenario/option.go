@@ -36,6 +36,18 @@ type Option struct {
 	// Draw is what seeds choose from; repeat a value to make it likelier. Leave out values under which the target
 	// does not promise to be correct: they are then used only on request. If it is empty, seeds keep the default.
 	Draw []string
+	// Expand is for an option that takes a shorthand. It returns the value that a valid one stands for, so that a study
+	// can say what the target got, and tell when another target would take the same words differently.
+	Expand func(value string) string
+}
+
+// UpToDouble is the Expand of a Range for which T alone stands for T..2T.
+func UpToDouble(value string) string {
+	var r sim.Range
+	if r.UnmarshalText([]byte(value)) != nil || r.Min != r.Max || r.Min > sim.MaxTime/2 {
+		return value
+	}
+	return sim.Range{Min: r.Min, Max: 2 * r.Min}.String()
 }
 
 // Parse checks a value and returns its usual spelling.

@@ -5,6 +5,9 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"time"
+
+	"github.com/quorumsim/quorumsim/sim"
 )
 
 func divide(n *node) { n.index /= uint64(len(n.buffer)) }
@@ -52,4 +55,20 @@ func hoard(n *node) {
 		kept = append(kept, bytes.Repeat([]byte{1}, 1<<16))
 	}
 	runtime.KeepAlive(kept)
+}
+
+// leak returns each time, and so is seldom caught in the act.
+func leak(n *node) { n.kept = append(n.kept, bytes.Repeat([]byte{1}, 1<<20)) }
+
+// scribble fills its disk, whose memory the simulator allocates.
+func scribble(n *node) {
+	for n.seed > 0 {
+		sim.OpenLog[[64]uint64](n.env, "scribbles").Append([64]uint64{})
+	}
+}
+
+func poll(n *node) {
+	for n.seed > 0 {
+		time.Sleep(time.Millisecond)
+	}
 }

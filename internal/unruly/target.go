@@ -8,7 +8,7 @@ import (
 	"github.com/quorumsim/quorumsim/workload"
 )
 
-// Targets are named for their flaws. The one named sound has none.
+// Targets are named for their flaws. The one named sound has none, and those of the last group only seem to.
 var Targets = []*scenario.Target{
 	target("sound", func(*node) {}),
 
@@ -33,6 +33,16 @@ var Targets = []*scenario.Target{
 	sometimes("block", wait),
 	sometimes("storm", storm),
 	sometimes("memory", hoard),
+	sometimes("leak", leak),
+	sometimes("scribble", scribble),
+	sometimes("poll", poll),
+
+	target("log", record),
+	target("slow", toil),
+	target("sleepy", doze),
+	target("litter", dropLitter),
+	target("weary", tire),
+	sometimes("killed", getKilled),
 }
 
 // Target returns the one of that name.
@@ -71,6 +81,7 @@ type node struct {
 	index   uint64
 	flaw    func(*node) // is called for each new request
 	buffer  []int64
+	kept    [][]byte
 }
 
 type note struct {

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
+	"sync/atomic"
 
 	"github.com/quorumsim/quorumsim/internal/garbage"
 	"github.com/quorumsim/quorumsim/internal/traceback"
@@ -41,7 +42,19 @@ type growth struct {
 	heap int64
 }
 
+// weighsRuns is set where a death cannot be tried again in a new process. There each run reads the heap as it begins,
+// so that it is not charged with what others have left since the last look.
+var weighsRuns atomic.Bool
+
+func (g *growth) begin() {
+	if weighsRuns.Load() {
+		g.seen = true
+		g.heap, _ = readHeap()
+	}
+}
+
 func newGauge(megabytes uint64, tenancy Tenancy) *gauge {
+	weighsRuns.Store(tenancy == Shared && megabytes > 0)
 	g := &gauge{limit: int64(megabytes << 20), tenancy: tenancy}
 	if tenancy == Alone && g.limit > 0 {
 		// Left to itself, the collector would let a heap that is near the limit double.

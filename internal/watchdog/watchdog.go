@@ -63,9 +63,10 @@ type Watch struct {
 	// Traced says that the simulator describes every event, which takes time and memory that are not the nodes'.
 	Traced bool
 
+	begun      bool
 	simulation Simulation // while it is in watched
 
-	// The rest belongs to the goroutine that waits.
+	// Once the run has begun, the rest belongs to the goroutine that waits.
 	steps  int // at the last look
 	stall  stall
 	growth growth
@@ -80,6 +81,10 @@ var watched struct {
 //
 //go:noinline
 func (w *Watch) Run(s Simulation, until time.Duration, maxSteps int) bool {
+	if !w.begun {
+		w.begun = true
+		w.growth.begin()
+	}
 	watched.Lock()
 	w.simulation = s
 	watched.runs = append(watched.runs, w)

@@ -142,6 +142,7 @@ func captions(series []*latency.Series) []string {
 		}
 	}
 	lines[len(lines)-1] = strings.TrimRight(lines[len(lines)-1], ",:")
+	lines = append(lines, latency.Particulars(series...)...)
 	if preset, err := latency.FindPreset(series[0].Target, series[0].Setup.Preset); err == nil && preset.Credit != "" {
 		lines = append(lines, "Published: "+preset.Credit)
 	}

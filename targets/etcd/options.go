@@ -5,7 +5,7 @@ import "github.com/quorumsim/quorumsim/scenario"
 var options = []scenario.Option{
 	{
 		Name: "election-timeout", Doc: "how long a follower waits for a leader; the library's range is always T..2T, so T alone will do",
-		Type: scenario.Range, Default: "150ms..300ms",
+		Type: scenario.Range, Default: "150ms..300ms", Expand: scenario.UpToDouble,
 	},
 	{
 		Name: "heartbeat", Doc: "time between heartbeats; 0s is a third of the least election timeout",

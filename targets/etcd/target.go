@@ -107,7 +107,8 @@ const electionTicks = 10
 
 // setTicks finds a tick that divides the heartbeat interval, and goes at least ten times into the election timeout.
 func (k *cluster) setTicks(election sim.Range, heartbeat time.Duration) error {
-	if k.timeout = election.Min; election.Max != election.Min && election.Max != 2*election.Min {
+	k.timeout = election.Min
+	if election.Max != election.Min && election.Max != 2*election.Min {
 		return fmt.Errorf("election-timeout %s: etcd always waits from T to twice T", election)
 	}
 	if heartbeat == 0 {

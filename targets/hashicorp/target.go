@@ -37,8 +37,8 @@ var Target = &scenario.Target{
 	Words: checkers.Words{Epoch: "term"},
 	Options: []scenario.Option{
 		{
-			Name: "election-timeout", Doc: "HeartbeatTimeout, ElectionTimeout and LeaderLeaseTimeout",
-			Type: scenario.Duration, Default: "200ms",
+			Name: "election-timeout", Doc: "HeartbeatTimeout, ElectionTimeout and LeaderLeaseTimeout, as T or T..2T, which is how long it waits",
+			Type: scenario.Range, Default: "200ms", Expand: scenario.UpToDouble,
 		},
 		{
 			Name: "rpc-timeout", Doc: "how long the transport waits for a response",
@@ -126,7 +126,11 @@ type settings struct {
 const longestBackoff = 10240 * time.Millisecond
 
 func setup(c *scenario.Config) (scenario.System, error) {
-	timeout := c.Duration("election-timeout")
+	election := c.Range("election-timeout")
+	timeout := election.Min
+	if election.Max != timeout && election.Max != 2*timeout {
+		return scenario.System{}, fmt.Errorf("election-timeout %s: hashicorp/raft always waits from T to twice T", election)
+	}
 	s := &settings{
 		Config: c, rpcTimeout: c.Duration("rpc-timeout"), pipeline: c.Int("pipeline"),
 		fastPath: c.Bool("fast-path"), monotonic: c.Bool("monotonic"), reads: c.Choice("reads"),
