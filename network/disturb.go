@@ -11,7 +11,7 @@ type verdict struct {
 	key      uint64 // of the message
 	delay    time.Duration
 	echoes   []time.Duration // how much later each duplicate comes
-	held     bool
+	holder   *Rule
 	lies     []Lie
 	replaced bool // only the lies are sent
 }
@@ -84,7 +84,7 @@ func (n *Network) act(p *sim.Packet, r *Rule, v *verdict) {
 	case Delay:
 		v.delay = min(v.delay+r.By, sim.MaxTime)
 	case Hold:
-		v.held = true
+		v.holder = r
 	case Alter:
 		dice := sim.NewRand(v.key, 'a'+uint64(len(v.lies))<<8)
 		lies, instead := r.Alter(p, &dice)
@@ -105,13 +105,13 @@ func (n *Network) carryOut(p *sim.Packet, l *link, takes time.Duration, v *verdi
 		n.transmit(p, l, takes)
 		return
 	}
-	held := v.held || n.queuesBehind(l)
+	held := v.holder != nil || n.queuesBehind(l)
 	if v.delay > 0 || held {
 		p.Fate |= sim.Delayed
 	}
 	send := func(takes time.Duration) {
 		if held {
-			n.hold(p, l, takes, v.key)
+			n.hold(p, l, takes, v)
 		} else {
 			n.transmit(p, l, takes)
 		}

@@ -74,7 +74,7 @@ func (n *Network) Add(r *Rule) (remove func()) {
 	return func() {
 		n.rules = slices.DeleteFunc(n.rules, func(other *Rule) bool { return other == r })
 		if r.Action == Hold {
-			n.release()
+			n.release(r)
 		}
 	}
 }
