@@ -123,12 +123,12 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 	}
 	for _, culprit := range f.culprits {
 		digest := checkers.ShortDigest(culprit.Observation.Args[1])
-		i := slices.IndexFunc(f.events, func(e sim.Event) bool {
+		sent := earliest(f.events, func(e *sim.Event) bool {
 			return e.Kind == sim.SentEvent && strings.Contains(e.Text, digest) && e.Fate&(sim.Cut|sim.Dropped) == 0
 		})
 		// A message that goes on after the digest says what that stands for.
-		if i >= 0 && f.events[i].Fate&sim.Altered == 0 && !strings.HasSuffix(f.events[i].Text, digest) {
-			facts = append(facts, f.broadcast(&f.events[i]))
+		if sent != nil && sent.Fate&sim.Altered == 0 && !strings.HasSuffix(sent.Text, digest) {
+			facts = append(facts, f.broadcast(sent))
 		}
 	}
 	last := f.culprits[len(f.culprits)-1]
@@ -145,12 +145,13 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 	if earlier != nil {
 		since = earlier.ID
 	}
-	for _, e := range slices.Backward(f.before(leads)) {
+	for i := len(f.before(leads)) - 1; i >= 0 && f.Events[i].ID > since; i-- {
+		e := &f.Events[i]
 		if e.Kind != sim.ReceivedEvent || e.Cause < since || e.Node != leads.Node || e.Type != backing || heard[e.Peer] {
 			continue
 		}
 		heard[e.Peer] = true
-		sent := f.cause(&e)
+		sent := f.cause(e)
 		if sent != nil && len(sent.Text) > bare && sent.Fate&sim.Altered == 0 {
 			facts = append(facts, newFact(sent, "sends "+sent.Type+" to "+sent.Peer+": "+sent.Text, central+5, "evidence"))
 		}
@@ -178,11 +179,10 @@ func (f *focus) plainFacts() (facts []*fact) {
 	unmarked := len(f.marks) == 0
 	for i := range f.events {
 		e := &f.events[i]
-		hops, led := f.chain[e.ID]
 		if e.Kind == sim.LogEvent && e.Cause == f.handler && f.handler != 0 && (unmarked || isInput(f.culprits[0])) {
 			facts = append(facts, newFact(e, "logs: "+e.Text, background, "logs"))
-		} else if led && hops > 0 && e.Kind == sim.ReceivedEvent && unmarked {
-			facts = append(facts, f.receipt(e, related-hops, ""))
+		} else if unmarked && e.Kind == sim.ReceivedEvent && f.chain[e.ID] > 0 {
+			facts = append(facts, f.receipt(e, related-f.chain[e.ID], ""))
 		}
 	}
 	return facts

@@ -30,7 +30,10 @@ type Span struct {
 func (r *Recording) Faults() (spans []Span) {
 	places, vocabulary := map[int]int{}, r.Target.Vocabulary(r.Scenario)
 	firings := r.Result.Firings // one for each fault in the trace
-	down := map[string]bool{}
+	idle, down := map[int]bool{}, map[string]bool{}
+	for _, fault := range r.Result.Idle {
+		idle[fault.Index] = true
+	}
 	var ending []int // the spans that have ended at the present instant
 	closeInstant := func() {
 		for _, place := range ending {
@@ -45,8 +48,8 @@ func (r *Recording) Faults() (spans []Span) {
 		}
 		switch {
 		case e.Kind == sim.FaultEvent:
-			// If the run goes on beyond the recording, a fault's effect may be still to come.
-			changed := firings[0].Changed || r.LastStep < r.Result.Events
+			// If the run goes on beyond the recording, an effect may be still to come, unless the whole run saw none.
+			changed := firings[0].Changed || r.LastStep < r.Result.Events && !idle[e.Nth]
 			firings = firings[1:]
 			if !r.isAimed(e.Nth) {
 				places[e.ID] = len(spans)

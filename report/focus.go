@@ -182,10 +182,7 @@ func (f *focus) findStandstill() {
 	if reached := slices.Sorted(maps.Values(positions)); len(reached) > 0 {
 		furthest := reached[len(reached)-1]
 		f.indexes[reached[0]+1], f.indexes[furthest] = true, true
-		i := slices.IndexFunc(f.events, func(e sim.Event) bool { return observes(&e, sim.Commits) && e.Observation.Args[0] == furthest })
-		if i >= 0 {
-			f.lastProgress = &f.events[i]
-		}
+		f.lastProgress = earliest(f.events, func(e *sim.Event) bool { return observes(e, sim.Commits) && e.Observation.Args[0] == furthest })
 	}
 	leads := latest(f.events, func(e *sim.Event) bool { return observes(e, sim.Leads) && e.At <= f.Result.Calm })
 	if leads != nil {

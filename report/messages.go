@@ -47,16 +47,20 @@ func isLie(e *sim.Event) bool { return e.Kind == sim.SentEvent && e.Fate&^sim.De
 
 // isMishap reports whether an event sends an honest message that is lost, repeated or late, and no fault's line says so.
 func (f *focus) isMishap(e *sim.Event) bool {
-	return e.Kind == sim.SentEvent && e.Fate&sim.Altered == 0 && (befell(e, f.aimed) || befell(e, f.chanced))
+	return e.Kind == sim.SentEvent && e.Fate != 0 && e.Fate&sim.Altered == 0 && (befell(e, f.aimed) || befell(e, f.chanced))
 }
 
 // messageFacts tells of messages that were lost, repeated, late or false.
 func (f *focus) messageFacts(observed []*fact) (facts []*fact) {
 	effects := map[int]int{} // by the ID of a send, the weight of what it brought about
-	carriers, arrived := map[int]bool{}, map[int]bool{}
+	carriers := map[int]bool{}
+	underWay := map[int]bool{} // the delayed messages that never arrive
 	for i := range f.events {
-		if e := &f.events[i]; e.Kind == sim.ReceivedEvent {
-			arrived[e.Cause] = true
+		e := &f.events[i]
+		if e.Kind == sim.SentEvent && e.Fate&sim.Delayed != 0 {
+			underWay[e.ID] = true
+		} else if e.Kind == sim.ReceivedEvent {
+			delete(underWay, e.Cause)
 		}
 	}
 	for _, one := range observed {
@@ -82,7 +86,7 @@ func (f *focus) messageFacts(observed []*fact) (facts []*fact) {
 			facts = append(facts, mishap(e, "is lost", weight))
 		case isLie(e):
 			told.add(e, weight)
-		case e == sent && e.Fate&sim.Delayed != 0 && !arrived[e.ID]:
+		case underWay[e.ID]:
 			facts = append(facts, mishap(e, "is held up", weight))
 		case e != sent && sent.Fate&(sim.Duplicated|sim.Delayed) != 0 && !f.isCulprit(e):
 			if carriers[e.ID] { // It is told with what it brought about, and here only counts among its repeats.

@@ -228,6 +228,16 @@ func observes(e *sim.Event, kinds ...sim.Kind) bool {
 	return e.Kind == sim.ObservedEvent && slices.Contains(kinds, e.Observation.Kind)
 }
 
+// earliest returns the first of some events that matches, or nil.
+func earliest(events []sim.Event, matches func(*sim.Event) bool) *sim.Event {
+	for i := range events {
+		if matches(&events[i]) {
+			return &events[i]
+		}
+	}
+	return nil
+}
+
 // latest returns the last of some events that matches, or nil.
 func latest(events []sim.Event, matches func(*sim.Event) bool) *sim.Event {
 	for i := len(events) - 1; i >= 0; i-- {

@@ -48,7 +48,7 @@ func NewWording(t *scenario.Target) *Wording {
 		sim.Commits:      "commits " + w.Index + " {index} as {digest}",
 		sim.Applies:      "at " + w.Index + " {index}",
 		sim.Restores:     "restores its state up to " + w.Index + " {index}",
-		sim.HasState:     "after " + w.Index + " {index} has the state {digest}",
+		sim.HasState:     "reaches " + w.Index + " {index} with the state {digest}",
 		sim.Reconfigures: "takes the voters to be {nodes}",
 		sim.Restarts:     "restarts",
 		sim.Crashes:      "crashes",

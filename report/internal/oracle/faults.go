@@ -43,7 +43,7 @@ func (h *hearing) readRemark(w *words, e *event) bool {
 	if h.isIdle(e) && w.take(" (to no effect") {
 		return len(down) == 0 && w.take(")") || w.take("; ") && readDown()
 	}
-	if h.isIdle(e) && h.skipped == 0 {
+	if h.isIdle(e) && h.result.Events <= report.Window { // Of a longer run the story may not know.
 		return false
 	}
 	return len(down) == 0 || w.take(" (") && readDown()
