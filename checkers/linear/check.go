@@ -43,6 +43,22 @@ const maxSearches = 4
 // The budget is in steps for each key that needs a search; 0 means [DefaultBudget].
 // A history whose written values are unique needs no search and no goroutine.
 func Check(m Model, history []Op, budget int) Result {
+	return CheckCiting(m, history, budget, nil)
+}
+
+// Citation says where an operation comes from, such as "process 2, line 7", given its index in the history.
+type Citation func(op int) string
+
+// describe words an operation for a reason. A nil citation adds nothing.
+func (cite Citation) describe(m Model, history []Op, op int) string {
+	if cite == nil {
+		return m.Describe(history[op])
+	}
+	return fmt.Sprintf("%s (%s)", m.Describe(history[op]), cite(op))
+}
+
+// CheckCiting is [Check] with a reason that cites each operation that it names.
+func CheckCiting(m Model, history []Op, budget int, cite Citation) Result {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 
@@ -52,7 +68,7 @@ func Check(m Model, history []Op, budget int) Result {
 	}
 	var hard [][]int
 	for _, part := range parts {
-		result := w.zones.check(m, history, part)
+		result := w.zones.check(m, history, part, cite)
 		if result.Verdict == Fail {
 			return result
 		}
@@ -63,11 +79,11 @@ func Check(m Model, history []Op, budget int) Result {
 	if hard == nil {
 		return Result{}
 	}
-	return searchParts(m, history, hard, budget)
+	return searchParts(m, history, hard, budget, cite)
 }
 
-func searchParts(m Model, history []Op, parts [][]int, budget int) Result {
-	return firstFailure(len(parts), func(i int) Result { return searchKeys(m, history, parts[i], effortOf(budget)) })
+func searchParts(m Model, history []Op, parts [][]int, budget int, cite Citation) Result {
+	return firstFailure(len(parts), func(i int) Result { return searchKeys(m, history, parts[i], effortOf(budget), cite) })
 }
 
 // workspace is the memory that one check leaves to the next.
@@ -179,7 +195,8 @@ func firstFailure(n int, check func(part int) Result) Result {
 }
 
 func inverted(op int) Result {
-	return Result{Verdict: Unknown, Reason: fmt.Sprintf("operation %d returns before its call; one that never returned needs the Return Pending", op)}
+	const reason = "operation %d returns before its call; one that never returned needs the Return Pending"
+	return Result{Verdict: Unknown, Reason: fmt.Sprintf(reason, op)}
 }
 
 func outOfBudget(operations, budget int) Result {

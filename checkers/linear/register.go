@@ -210,9 +210,9 @@ func (p *program) manyKeys(initial cell) *machine[[]cell] {
 }
 
 // searchKeys decides by search a part of a history that shares no key with the rest.
-func searchKeys(m Model, history []Op, part []int, e effort) Result {
+func searchKeys(m Model, history []Op, part []int, e effort, cite Citation) Result {
 	p := compile(history, part)
-	describe := func(op int) string { return m.Describe(history[part[op]]) }
+	describe := func(op int) string { return cite.describe(m, history, part[op]) }
 	var result Result
 	initial := p.sought.cell(m.Initial)
 	if p.keys > 1 {
@@ -226,13 +226,19 @@ func searchKeys(m Model, history []Op, part []int, e effort) Result {
 		return result
 	}
 	for n, op := range result.Witness {
-		i := part[op]
+		result.Witness[n] = part[op]
+	}
+	miscount := miscountedLock(m, history, part, result.Witness, cite)
+	if miscount != "" {
+		result.Reason = miscount
+		return result
+	}
+	for _, i := range result.Witness {
 		if value, ok := history[i].needs(false); ok && value != m.Initial && len(result.Witness) <= short {
 			if source, _ := lastSource(history, part, i, history[i].Key, value); source == none {
-				return Result{Verdict: Fail, Witness: []int{i}, Reason: fmt.Sprintf(impossible, describe(op))}
+				return Result{Verdict: Fail, Witness: []int{i}, Reason: fmt.Sprintf(impossible, cite.describe(m, history, i))}
 			}
 		}
-		result.Witness[n] = i
 	}
 	result.Witness = withSources(m, history, part, result.Witness)
 	return result

@@ -102,7 +102,7 @@ type conflict struct {
 func conflictOf(format string, ops ...int32) *conflict { return &conflict{format, ops} }
 
 // check returns Unknown if the test does not apply to part.
-func (t *zoneTest) check(m Model, history []Op, part []int) Result {
+func (t *zoneTest) check(m Model, history []Op, part []int, cite Citation) Result {
 	t.model, t.history = m, history
 	defer func() { t.history = nil }()
 	if !t.index(part) {
@@ -118,7 +118,7 @@ func (t *zoneTest) check(m Model, history []Op, part []int) Result {
 	if c == nil {
 		return Result{}
 	}
-	return t.explain(c, part)
+	return t.explain(c, part, cite)
 }
 
 // index makes a version for each write and reports whether the test applies.
@@ -345,12 +345,12 @@ func (t *zoneTest) interleaved(a, b zone) *conflict {
 }
 
 // explain words a conflict and adds the operations that prove where its writes belong.
-func (t *zoneTest) explain(c *conflict, part []int) Result {
+func (t *zoneTest) explain(c *conflict, part []int, cite Citation) Result {
 	var core []int
 	var words []any
 	for _, i := range c.ops {
 		op := &t.history[i]
-		core, words = append(core, int(i)), append(words, t.model.Describe(*op))
+		core, words = append(core, int(i)), append(words, cite.describe(t.model, t.history, int(i)))
 		if value, ok := op.writes(op.Return == Pending); ok {
 			if by := t.versions[t.slot(value).version-1].seenBy; by != none {
 				core = append(core, int(by))

@@ -1,0 +1,46 @@
+package linear
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/quorumsim/quorumsim/internal/text"
+)
+
+// miscountedLock words the violation of a lock by the count that shows it. Waiters
+// overlap, so often no single pair of them is to blame. It returns "" if part is
+// not a lock's history, or if the count at the end of core shows nothing.
+func miscountedLock(m Model, history []Op, part, core []int, cite Citation) string {
+	byReturn := slices.Clone(core)
+	slices.SortFunc(byReturn, func(a, b int) int { return cmp.Compare(history[b].Return, history[a].Return) })
+	last := &history[byReturn[0]]
+	returned, opposite := 0, 0 // those of last's kind that have returned, and those of the other that have been called
+	for _, i := range part {
+		op := &history[i]
+		switch {
+		case op.Kind != Acquire && op.Kind != Release:
+			return ""
+		case op.Kind == last.Kind && op.Return <= last.Return:
+			returned++
+		case op.Kind != last.Kind && op.Call <= last.Return:
+			opposite++
+		}
+	}
+	blamed := cite.describe(m, history, byReturn[0])
+	if len(core) > 1 {
+		blamed += ", after " + cite.describe(m, history, byReturn[1]) + ","
+	}
+	switch {
+	case m.Initial != free:
+		return ""
+	case last.Kind == Acquire && returned > opposite+1:
+		return fmt.Sprintf("%s took a lock that was held: by then %s had succeeded, with %s called",
+			blamed, text.Count(returned, "acquire"), text.Count(opposite, "release"))
+	case last.Kind == Release && returned > opposite:
+		return fmt.Sprintf("%s freed a lock that was not held: by then %s had succeeded, with %s called",
+			blamed, text.Count(returned, "release"), text.Count(opposite, "acquire"))
+	default:
+		return ""
+	}
+}
