@@ -2,8 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -30,8 +32,12 @@ type checkedHistory struct {
 	File       string           `json:"file"`
 	Verdict    scenario.Verdict `json:"verdict"`
 	Operations int              `json:"operations"`
+	Completed  int              `json:"completed"`
 	Reason     string           `json:"reason,omitempty"`
 	Witness    []witnessed      `json:"witness,omitempty"`
+	Notes      []string         `json:"notes,omitempty"`
+
+	outOfBudget bool
 }
 
 type witnessed struct {
@@ -39,12 +45,14 @@ type witnessed struct {
 	Operation  string `json:"operation"`
 	CallLine   int    `json:"call_line"`
 	ReturnLine int    `json:"return_line,omitempty"`
+
+	place string
 }
 
 func checkCommand(a *app) *cobra.Command {
 	var (
-		how            historyCheck
-		model, initial string
+		how   historyCheck
+		model string
 	)
 	models := strings.Join(jepsen.ModelNames(), ", ")
 	c := &cobra.Command{
@@ -54,16 +62,13 @@ func checkCommand(a *app) *cobra.Command {
 		Example: "  simrun check store/latest/history.edn --model lin-kv\n" +
 			"  simrun check history.jsonl --model cas-register --initial 0 --html history.html",
 		RunE: func(c *cobra.Command, files []string) (err error) {
-			if model == "" {
-				return fmt.Errorf("check needs --model, one of %s", models)
+			how.model, err = modelNamed(model)
+			if err != nil {
+				return abandonable(c.Context(), func() error { return cmp.Or(a.refuseTransactions(files), err) })
 			}
-			if how.model, err = jepsen.ModelNamed(model); err != nil {
+			how.model, err = withFlags(how.model, c.Flags())
+			if err != nil {
 				return err
-			}
-			if c.Flags().Changed("initial") {
-				if how.model, err = how.model.StartingAt(initial); err != nil {
-					return fmt.Errorf("--initial: %w", err)
-				}
 			}
 			if err := how.validate(files); err != nil {
 				return err
@@ -72,7 +77,7 @@ func checkCommand(a *app) *cobra.Command {
 		},
 	}
 	c.Flags().StringVar(&model, "model", "", "the model `M` that gives the operations their meaning: "+models)
-	c.Flags().StringVar(&initial, "initial", "", "the value `V` of a key that was never written (default nil, or the empty string in kv)")
+	addModelFlags(c)
 	c.Flags().StringVar(&how.html, "html", "", "draw the history in a `FILE`")
 	c.Flags().IntVar(&how.budget, "budget", linear.DefaultBudget, "the `STEPS` that the search of one key may take")
 	cobra.CheckErr(c.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(jepsen.ModelNames(), cobra.ShellCompDirectiveNoFileComp)))
@@ -133,13 +138,20 @@ func (a *app) checkHistory(how historyCheck, file string) (*checkedHistory, erro
 	if err != nil {
 		return nil, err
 	}
-	result := linear.Check(h.Model, h.Ops, how.budget)
-	checked := &checkedHistory{File: file, Verdict: scenario.Verdict(result.Verdict.String()), Operations: h.Invoked, Reason: result.Reason}
-	if result.Verdict == linear.Pass && !slices.ContainsFunc(h.Ops, func(op linear.Op) bool { return op.Return != linear.Pending }) {
-		checked.Reason = "no client operation ended in :ok, so this shows nothing"
+	report, err := h.Check(how.budget)
+	if err != nil {
+		return nil, err
+	}
+	result := report.Result
+	checked := &checkedHistory{
+		File: file, Verdict: scenario.Verdict(result.Verdict.String()), Operations: h.Invoked, Completed: h.Completed,
+		Reason: result.Reason, Notes: report.Notes, outOfBudget: result.Verdict == linear.Unknown && !report.Empty,
 	}
 	for _, i := range result.Witness {
-		checked.Witness = append(checked.Witness, witnessed{h.Ops[i].Client, h.Model.Describe(h.Ops[i]), h.Lines[i].Call, h.Lines[i].Return})
+		checked.Witness = append(checked.Witness, witnessed{
+			Process: h.Ops[i].Client, Operation: h.Model.Describe(h.Ops[i]),
+			CallLine: h.Lines[i].Call, ReturnLine: h.Lines[i].Return, place: h.Place(i),
+		})
 	}
 	if how.html == "" {
 		return checked, nil
@@ -152,21 +164,27 @@ func (a *app) checkHistory(how historyCheck, file string) (*checkedHistory, erro
 }
 
 func (a *app) readHistory(file string, model jepsen.Model) (*jepsen.History, error) {
-	if file == "-" {
-		return jepsen.Read(a.stdin, "stdin", model)
-	}
-	f, err := os.Open(file)
+	r, name, err := a.openHistory(file)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return jepsen.Read(f, file, model)
+	defer r.Close()
+	return jepsen.Read(r, name, model)
+}
+
+// openHistory also returns the file's name for errors.
+func (a *app) openHistory(file string) (io.ReadCloser, string, error) {
+	if file == "-" {
+		return io.NopCloser(a.stdin), "stdin", nil
+	}
+	f, err := os.Open(file)
+	return f, file, err
 }
 
 func (a *app) tellHistory(h *checkedHistory) {
 	headline := fmt.Sprintf("%s %s: %s", a.verdictWord(h.Verdict), text.Printable(h.File), text.Count(h.Operations, "operation"))
 	switch {
-	case h.Verdict == scenario.Unknown:
+	case h.outOfBudget:
 		headline += "; " + h.Reason + "; try a larger --budget"
 	case h.Reason != "":
 		headline += "; " + h.Reason
@@ -181,11 +199,10 @@ func (a *app) tellHistory(h *checkedHistory) {
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, w := range witness {
-		lines := fmt.Sprintf("line %d", w.CallLine)
-		if w.ReturnLine > w.CallLine {
-			lines = fmt.Sprintf("lines %d-%d", w.CallLine, w.ReturnLine)
-		}
-		fmt.Fprintf(table, "  %s\tprocess %d\t%s\n", lines, w.Process, w.Operation)
+		fmt.Fprintf(table, "  %s\tprocess %d\t%s\n", w.place, w.Process, w.Operation)
 	}
 	table.Flush()
+	for _, note := range h.Notes {
+		fmt.Fprintf(a.stdout, "  note: %s\n", note)
+	}
 }

@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 )
 
 // entry is an invocation or a completion, as the file has it.
 type entry struct {
 	process, outcome, f, key, value value // outcome is Jepsen's :type
+	clocks                          [len(clockNames)]value
+	json                            bool
 }
 
 // scanner finds the entries of a file and knows the line that it has reached.
@@ -36,6 +37,7 @@ func (s *scanner) scan() error {
 	if !s.startsWithData() {
 		return s.scanLog()
 	}
+	s.loose = true
 	for s.more() {
 		s.advance(s.pos)
 		err := s.next()
@@ -79,7 +81,7 @@ func (s *scanner) scanMap() error {
 		return err
 	}
 	e := &s.entry
-	*e = entry{}
+	*e = entry{json: s.json}
 	for i := 0; i < len(items); i += 2 {
 		var field *value
 		switch items[i].name() {
@@ -93,6 +95,10 @@ func (s *scanner) scanMap() error {
 			field = &e.key
 		case "value":
 			field = &e.value
+		case "time":
+			field = &e.clocks[timeClock]
+		case "index":
+			field = &e.clocks[indexClock]
 		default:
 			continue
 		}
@@ -102,59 +108,4 @@ func (s *scanner) scanMap() error {
 		*field = items[i+1]
 	}
 	return s.emit(e, s.line)
-}
-
-// logger matches what Jepsen's log puts before an entry. Its history.txt puts nothing.
-var logger = regexp.MustCompile(`(?i)\bjepsen\.(?:util|print)\b[\s:-]*`)
-
-// scanLog reads lines of the form "PROCESS :TYPE :F VALUE [ERROR]", and passes over a log's other lines.
-func (s *scanner) scanLog() error {
-	for s.more() {
-		s.advance(s.pos)
-		line := firstLine(s.src[s.pos:])
-		s.pos += len(line)
-		found, err := s.scanLine(line)
-		if err != nil {
-			return err
-		}
-		if !found && s.pos == len(s.src) && s.line > 1 {
-			return errors.New("the last line is neither an entry nor finished; was the file cut off?")
-		}
-	}
-	return nil
-}
-
-func (s *scanner) scanLine(line string) (found bool, err error) {
-	if !startsEntry(line) {
-		at := logger.FindStringIndex(line)
-		if at == nil || !startsEntry(line[at[1]:]) {
-			return false, nil
-		}
-		line = line[at[1]:]
-	}
-	p, e := parser{src: line}, &s.entry
-	*e = entry{}
-	if e.process, err = p.lone(); err != nil {
-		return true, err
-	}
-	if e.process.kind == keyword {
-		return true, s.emit(e, s.line) // the rest, from the nemesis, may be free text
-	}
-	for _, field := range []*value{&e.outcome, &e.f, &e.value} {
-		if *field, err = p.lone(); errors.Is(err, io.EOF) {
-			return true, errTruncated
-		} else if err != nil {
-			return true, err
-		}
-	}
-	return true, s.emit(e, s.line)
-}
-
-// startsEntry reports whether text starts with a process and then a keyword.
-func startsEntry(text string) bool {
-	end := strings.IndexAny(text, " \t")
-	if end <= 0 {
-		return false
-	}
-	return (allDigits(text[:end]) || text[0] == ':') && strings.HasPrefix(strings.TrimLeft(text[end:], " \t"), ":")
 }

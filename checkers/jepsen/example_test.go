@@ -23,8 +23,15 @@ func ExampleRead() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(linear.Check(history.Model, history.Ops, 0).Reason)
-	// Output: get → nil missed put 3, which had returned before it was called
+	report, err := history.Check(0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(report.Reason)
+	fmt.Println(report.Notes[0])
+	// Output:
+	// get → nil (process 1, lines 4-5) missed put 3 (process 0, lines 2-3), which had returned before it was called
+	// it passes with --nil-reads any: Knossos accepts any nil read, taking its value as unknown
 }
 
 func ExampleWrite() {

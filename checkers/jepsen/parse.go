@@ -1,7 +1,6 @@
 package jepsen
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,9 +16,12 @@ type parser struct {
 	src   string
 	pos   int
 	json  bool // a colon follows the key of a map
+	loose bool // a blank may come before that colon, so {"a" :1} is JSON
 	depth int
-	count int     // of the items in this entry
-	stack []value // the items of the collections that are open
+	maps  int      // that are open; the outermost decides between EDN and JSON
+	tags  []string // of the datum that next has moved to
+	count int      // of the items in this entry
+	stack []value  // the items of the collections that are open
 }
 
 var errTruncated = errors.New("this entry or its list is not finished; was the file cut off?")
@@ -70,6 +72,7 @@ func firstLine(text string) string {
 // next moves to the next datum or closing bracket, past tags and discarded data.
 // It returns io.EOF if the text ends, outside any collection, with a discarded datum.
 func (p *parser) next() error {
+	var tags []string
 	for discards := 0; ; {
 		if !p.more() {
 			return errTruncated
@@ -79,15 +82,20 @@ func (p *parser) next() error {
 			p.pos += 2
 			discards++
 		case rest[0] == '#' && !isDispatch(rest):
-			p.token()
+			tag := p.token()
+			if discards == 0 {
+				tags = append(tags, tag)
+			}
 		case discards > 0:
-			if _, err := p.value(); err != nil {
+			if _, err := p.untagged(); err != nil {
 				return err
 			}
-			if discards--; discards == 0 && p.depth == 0 && !p.more() {
+			discards--
+			if discards == 0 && p.depth == 0 && !p.more() {
 				return io.EOF
 			}
 		default:
+			p.tags = tags
 			return nil
 		}
 	}
@@ -98,12 +106,22 @@ func isDispatch(text string) bool { return len(text) > 1 && strings.IndexByte(`{
 
 // value reads the datum that next has moved to.
 func (p *parser) value() (value, error) {
+	if p.tags == nil {
+		return p.untagged()
+	}
+	tags := strings.Join(p.tags, " ")
+	v, err := p.untagged()
+	return value{kind: tagged, text: tags, items: []value{v}}, err
+}
+
+func (p *parser) untagged() (value, error) {
 	switch c := p.src[p.pos]; {
 	case c == '"':
 		return p.string(true)
 	case strings.HasPrefix(p.src[p.pos:], `#"`):
 		p.pos++
-		return p.string(false) // a pattern, whose backslashes are its own
+		pattern, err := p.string(false) // its backslashes are its own
+		return value{kind: tagged, text: "#", items: []value{pattern}}, err
 	case c == '[' || c == '(':
 		return p.collection(sequence)
 	case c == '{':
@@ -140,15 +158,6 @@ func (p *parser) token() string {
 	return p.src[start:p.pos]
 }
 
-// rawControls escapes what EDN allows bare in a string and JSON does not.
-var rawControls = func() *strings.Replacer {
-	var pairs []string
-	for c := range ' ' {
-		pairs = append(pairs, string(c), fmt.Sprintf(`\u%04x`, c))
-	}
-	return strings.NewReplacer(pairs...)
-}()
-
 func (p *parser) string(escapes bool) (value, error) {
 	escaped := false
 	for end := p.pos + 1; end < len(p.src); end++ {
@@ -157,23 +166,16 @@ func (p *parser) string(escapes bool) (value, error) {
 			escaped = escapes
 			end++
 		case '"':
-			quoted := p.src[p.pos : end+1]
+			text := p.src[p.pos+1 : end]
 			p.pos = end + 1
-			if escaped {
-				return unescape(quoted)
+			if !escaped {
+				return value{kind: str, text: text}, nil
 			}
-			return value{kind: str, text: quoted[1 : len(quoted)-1]}, nil
+			text, err := unescape(text)
+			return value{kind: str, text: text}, err
 		}
 	}
 	return value{}, errTruncated
-}
-
-func unescape(quoted string) (value, error) {
-	var text string
-	if err := json.Unmarshal([]byte(rawControls.Replace(quoted)), &text); err != nil {
-		return value{}, fmt.Errorf("bad string: %w", err)
-	}
-	return value{kind: str, text: text}, nil
 }
 
 func (p *parser) collection(kind valueKind) (value, error) {
@@ -184,16 +186,21 @@ func (p *parser) collection(kind valueKind) (value, error) {
 // items reads a collection. The result is valid until the next one is read.
 func (p *parser) items(kind valueKind) ([]value, error) {
 	base := len(p.stack)
+	if kind == mapping {
+		p.maps++
+	}
 	err := p.each(func() error {
 		item, err := p.value()
 		if err != nil {
 			return err
 		}
 		n := len(p.stack) - base
-		if base == 0 && n == 0 && kind == mapping {
-			p.json = item.kind == str && p.more() && isColon(p.src[p.pos:])
+		if p.maps == 1 && n == 0 && kind == mapping {
+			attached := strings.HasPrefix(p.src[p.pos:], ":")
+			p.json = item.kind == str && p.more() && isColon(p.src[p.pos:]) && (attached || p.loose)
 		}
-		if p.count++; p.count > maxItems {
+		p.count++
+		if p.count > maxItems {
 			return fmt.Errorf("an entry holds more than %d items, which is the limit", maxItems)
 		}
 		p.stack = append(p.stack, item)
@@ -202,6 +209,9 @@ func (p *parser) items(kind valueKind) ([]value, error) {
 		}
 		return nil
 	})
+	if kind == mapping {
+		p.maps--
+	}
 	items := p.stack[base:]
 	p.stack = p.stack[:base]
 	if err == nil && kind == mapping && len(items)%2 == 1 {
@@ -230,7 +240,8 @@ func (p *parser) colon(key value) error {
 
 // each calls read at every item of the collection that opens here.
 func (p *parser) each(read func() error) error {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		return fmt.Errorf("values are nested more than %d deep, which is the limit", MaxDepth)
 	}
 	closer := ")]}"[strings.IndexByte("([{", p.src[p.pos])]

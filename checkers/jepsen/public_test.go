@@ -1,6 +1,7 @@
 package jepsen_test
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,15 +20,22 @@ import (
 	"github.com/quorumsim/quorumsim/checkers/linear"
 )
 
+var okEntry = regexp.MustCompile(`[:"]ok\b`)
+
 // requireVerdict checks a file, and after a violation checks the witness by itself.
 func requireVerdict(t *testing.T, path string, m jepsen.Model, want string) {
 	t.Helper()
-	file, err := os.Open(path)
+	src, err := os.ReadFile(path)
 	require.NoError(t, err)
-	defer func() { require.NoError(t, file.Close()) }()
-	h, err := jepsen.Read(file, path, m)
+	h, err := jepsen.Read(bytes.NewReader(src), path, m)
 	require.NoError(t, err)
-	result := linear.Check(h.Model, h.Ops, 0)
+	result, err := h.Check(0)
+	require.NoError(t, err)
+	if want == "pass" && !okEntry.Match(src) {
+		// Other checkers pass a history in which nothing succeeded.
+		require.True(t, result.Empty, path)
+		want = "unknown"
+	}
 	require.Equal(t, want, result.Verdict.String(), path)
 	if result.Verdict == linear.Fail {
 		var witness []linear.Op

@@ -1,12 +1,9 @@
 package jepsen
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -22,17 +19,25 @@ const (
 	maxItems = 1 << 20 // in all the collections of one entry
 )
 
-// History is a file's operations, ready for [linear.Check].
+// History is a file's operations, ready for [History.Check] or [linear.Check].
 type History struct {
 	Model linear.Model
 	// Ops leaves out the operations that ended in :fail, since they did not happen.
-	// Clients are processes, and stamps are positions in the file.
+	// Clients are processes, and stamps count entries from 1.
 	Ops []linear.Op
 	// Lines has the lines of each of Ops.
 	Lines []Lines
 	// Invoked counts the clients' operations, failed ones included.
 	// It is 0 if only the nemesis acted.
 	Invoked int
+	// Completed counts those that ended in :ok.
+	Completed int
+
+	name, src string      // for reading it in another way
+	filed     []linear.Op // Ops, stamped in the order of the file
+	crowded   bool        // some line holds several entries
+	clocks    [len(clockNames)]clock
+	decoder   decoder
 }
 
 // Lines locates an operation in its file. Return is 0 if it has no completion.
@@ -40,23 +45,58 @@ type Lines struct{ Call, Return int }
 
 // Read reads a history in EDN, JSON or Jepsen's text log; name is for errors.
 //
-// The order of the file is the order in real time. Entries whose process is not
-// an integer belong to the nemesis. An operation that ends in :info, or not at
-// all, stays pending.
+// The order of the file is the order in real time, unless the model says otherwise.
+// Entries whose process is not an integer belong to the nemesis. An operation that
+// ends in :ok has the value of that entry. One that ends in :info, or not at all, stays pending.
 func Read(r io.Reader, name string, m Model) (*History, error) {
 	src, err := load(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	b := builder{model: m, open: map[int]int{}, History: History{Model: m.checker}}
+	return read(src, name, m)
+}
+
+func read(src, name string, m Model) (*History, error) {
+	h := &History{Model: m.checker, name: name, src: src, decoder: decoder{model: m}}
+	for i := range h.clocks {
+		h.clocks[i].name = clockNames[i]
+	}
+	b := builder{History: h, open: map[int]invocation{}}
 	s := scanner{parser: parser{src: src}, emit: b.add, line: 1}
-	if err = s.scan(); err == nil && b.Invoked == 0 && (!b.nemesis || b.strangers) {
-		err = errors.New("no operation of a client found; expected Jepsen's EDN, JSON or text log, with integers as processes")
-	}
+	err := s.scan()
 	if err != nil {
-		return nil, fmt.Errorf("%s:%d: %w", name, s.line, err)
+		return nil, h.errorAt(s.line, err)
 	}
-	return b.finish(), nil
+	err = b.finish(s.line)
+	if err != nil {
+		return nil, err
+	}
+	err = h.followChosenClock()
+	if err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *History) errorAt(line int, err error) error {
+	return fmt.Errorf("%s:%d: %w", h.name, line, err)
+}
+
+// Place says where Ops[op] is in the file, as in "lines 3-5". If entries share lines, it counts entries too.
+func (h *History) Place(op int) string {
+	lines, filed := h.Lines[op], h.filed[op]
+	place := fmt.Sprintf("line %d", lines.Call)
+	if lines.Return > lines.Call {
+		place = fmt.Sprintf("lines %d-%d", lines.Call, lines.Return)
+	}
+	switch {
+	case !h.crowded:
+		return place
+	case filed.Return == linear.Pending:
+		return fmt.Sprintf("%s, entry %d", place, filed.Call)
+	default:
+		return fmt.Sprintf("%s, entries %d-%d", place, filed.Call, filed.Return)
+	}
 }
 
 func load(r io.Reader) (string, error) {
@@ -75,90 +115,4 @@ func load(r io.Reader) (string, error) {
 		return "", tooLarge
 	}
 	return src.String(), err
-}
-
-// builder pairs invocations with completions.
-type builder struct {
-	History
-	model Model
-	open  map[int]int // the operation that each process waits for
-	clock int64
-	// The nemesis alone makes a history, if an idle one. Processes with other names do not.
-	nemesis, strangers bool
-}
-
-// failed is the Return of an operation that did not happen, until finish drops it.
-const failed = -1
-
-func (b *builder) add(e *entry, line int) error {
-	if e.process.isNil() {
-		return errors.New("the entry has no :process")
-	}
-	digits, numeric := number(e.process.text)
-	if !numeric {
-		switch _, ofModel := b.model.kinds[e.f.name()]; {
-		case e.process.name() == "nemesis":
-			b.nemesis = true
-		case ofModel && e.outcome.name() == "invoke":
-			return fmt.Errorf("the process %s invokes %s as a client does; expected a history with integers as processes", e.process, e.f)
-		default:
-			b.strangers = true
-		}
-		return nil
-	}
-	process, err := strconv.Atoi(digits)
-	if err != nil {
-		return fmt.Errorf("the process %s is not an integer of 64 bits", e.process)
-	}
-	kind, err := b.model.kind(e)
-	if err != nil {
-		return err
-	}
-	b.clock++
-	i, waiting := b.open[process]
-	switch outcome := e.outcome.name(); outcome {
-	case "invoke":
-		if waiting {
-			return fmt.Errorf("process %d invokes while its operation of line %d is still open", process, b.Lines[i].Call)
-		}
-		b.open[process] = b.Invoked
-		if len(b.Ops) == cap(b.Ops) {
-			b.Ops = slices.Grow(b.Ops, len(b.Ops)) // append would copy a long history many more times
-		}
-		b.Ops = append(b.Ops, linear.Op{Client: process, Kind: kind, Call: b.clock, Return: linear.Pending})
-		b.Lines = append(b.Lines, Lines{Call: line})
-		b.Invoked++
-		return b.model.invoke(&b.Ops[b.Invoked-1], e)
-	case "ok", "fail", "info":
-		if !waiting {
-			return fmt.Errorf("process %d completes %s without an invocation", process, e.f)
-		}
-		if kind != b.Ops[i].Kind {
-			return fmt.Errorf("process %d completes %s, but line %d invoked something else", process, e.f, b.Lines[i].Call)
-		}
-		delete(b.open, process)
-		b.Lines[i].Return = line
-		switch outcome {
-		case "ok":
-			b.Ops[i].Return = b.clock
-			return b.model.complete(&b.Ops[i], e)
-		case "fail":
-			b.Ops[i].Return = failed
-		}
-		return nil
-	default:
-		return fmt.Errorf("the :type must be invoke, ok, fail or info, found %s", e.outcome)
-	}
-}
-
-func (b *builder) finish() *History {
-	n := 0
-	for i := range b.Ops {
-		if b.Ops[i].Return != failed {
-			b.Ops[n], b.Lines[n] = b.Ops[i], b.Lines[i]
-			n++
-		}
-	}
-	b.Ops, b.Lines = b.Ops[:n], b.Lines[:n]
-	return &b.History
 }

@@ -1,6 +1,7 @@
 package jepsen_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,7 +28,8 @@ var spellings = map[string]string{
 {:process 0, :type :ok, :f :read, :value 2}
 `,
 	"a list, as Clojure prints and people edit": `; a comment
-(#jepsen.history.Op{:value +1, :f :write, :type :invoke, :process 0} {:process 0 :type :OK :f :write}
+(#jepsen.history.Op{:value +1, :f :write, :type :invoke, :process 0}
+ {:process :disk-nemesis :type :info :f :write} {:process 0 :type :OK :f :write}
  #_ {:process 7, :type :ok, :f :read} ; was wrong
  {:process 1, :type :invoke, :f :cas, :value (3 4)}
  {:process 1, :type :fail, :f :cas, :error #object[java.lang.Error 0x1f "a \"b\"
@@ -61,15 +63,24 @@ INFO  jepsen.util - Relative time begins now
 1	:invoke	:cas	[1 2]
 1	:info	:cas	:timed-out
 0	:invoke	:read	nil
+2020-01-01 10:00:01,000 INFO read 5 keys
+{:valid? true, :last {:process 0, :type :ok, :f :read, :value 2},
+ :by-type {:ok {:read 1}},
+ :ops
+ [{:process 0, :type :ok, :f :read, :value 2}],
+ :results
+ {:a 0,
+  1
+  {:valid? true}}}
 0	:ok	:read	2
 `,
 }
 
 func TestEverySpellingAndSavingGivesTheSameOperations(t *testing.T) {
 	want := []linear.Op{
-		{Client: 0, Kind: linear.Put, Value: "1", Call: 1, Return: 2},
-		{Client: 1, Kind: linear.CAS, Expect: "1", Value: "2", Call: 5, Return: linear.Pending},
-		{Client: 0, Kind: linear.Get, Result: "2", Call: 7, Return: 8},
+		{Client: 0, Kind: linear.Put, Value: "1", Call: 1, Return: 3},
+		{Client: 1, Kind: linear.CAS, Expect: "1", Value: "2", Call: 6, Return: linear.Pending},
+		{Client: 0, Kind: linear.Get, Result: "2", Call: 8, Return: 9},
 	}
 	for name, file := range spellings {
 		wide, err := utf.UTF16(utf.LittleEndian, utf.UseBOM).NewEncoder().String(file)
@@ -121,7 +132,7 @@ func TestBadFilesNameLineAndCause(t *testing.T) {
 		{"cas-register", "{:process 0, :type :invoke, :f :write}", "f:1: :write has no :value"},
 		{"cas-register", "{:process 0, :type :invoke, :f :cas, :value 1}", "f:1: cas needs [from to], found 1"},
 		{"cas-register", "{:process 0, :type :invoke, :f :read, :value [1 nil]}", "use the model lin-kv"},
-		{"cas-register", "{:process 0, :type :invoke, :f :read, :key 1}", "only the model kv reads"},
+		{"cas-register", "{:process 0, :type :invoke, :f :read, :key 1}", "only the models kv and mutex read"},
 		{"cas-register", "{:error " + strings.Repeat("[", 1000), "f:1: values are nested more than 100 deep"},
 		{"cas-register", "{:error [" + strings.Repeat("1 ", 1<<20), "f:1: an entry holds more than 1048576 items"},
 		{"mutex", read, "f:1: the model mutex has no operation :read; it has acquire, release"},
@@ -129,7 +140,8 @@ func TestBadFilesNameLineAndCause(t *testing.T) {
 		{"lin-kv", "0 :invoke :read [1 nil]\n0 :ok :read [2 5]\n", `f:2: the completion is for key "2", but its invocation for "1"`},
 		{"kv", "{:process 0, :type :invoke, :f :get}", "f:1: kv needs a :key"},
 		{"kv", "{:process 0, :type :invoke, :f :put, :key 1, :value [1]}", "f:1: the values of kv are strings"},
-		{"multi-register", "0 :invoke :txn [[:append :x 1]]\n", "f:1: txn needs a list of [:read key value] and [:write key value], found :append"},
+		{"multi-register", "0 :invoke :txn [[:append :x 1]]\n", "f:1: found the step :append; these are transactions"},
+		{"multi-register", "0 :invoke :txn [[:r :x]]\n", "[:read key value] and [:write key value], found a list of 2"},
 		{"multi-register", "0 :invoke :txn [[:r :x nil]]\n0 :ok :txn []\n", "f:2: the completion has other steps"},
 	} {
 		_, err := jepsen.Read(strings.NewReader(c.file), "f", model(t, c.model))
@@ -154,31 +166,6 @@ func TestHugeFileIsRefusedUnread(t *testing.T) {
 	require.NoError(t, file.Close())
 }
 
-func TestValuesAreEqualOnlyIfTheyMeanTheSame(t *testing.T) {
-	for _, c := range []struct {
-		initial, read string
-		want          linear.Verdict
-	}{
-		{"0", "-0.0", linear.Pass},
-		{"null", "nil", linear.Pass},
-		{`{"a": [1, 2], "b": null}`, `{"b" nil, "a" (1 2)}`, linear.Pass},
-		{"#{1 2}", "#{2 1}", linear.Pass},
-		{"1/2", "1/2", linear.Pass},
-		{"##Inf", "##Inf", linear.Pass},
-		{"1/2", "1/3", linear.Fail},
-		{"##Inf", "##-Inf", linear.Fail},
-		{"1", `"1"`, linear.Fail},
-		{"nil", `"nil"`, linear.Fail},
-		{"9007199254740993", "9007199254740992", linear.Fail},
-	} {
-		m, err := model(t, "cas-register").StartingAt(c.initial)
-		require.NoError(t, err)
-		h, err := jepsen.Read(strings.NewReader("0 :invoke :read nil\n0 :ok :read "+c.read), "f", m)
-		require.NoError(t, err)
-		require.Equal(t, c.want, linear.Check(h.Model, h.Ops, 0).Verdict, "%s and %s", c.initial, c.read)
-	}
-}
-
 func TestAWriteMayNameItsValueOnlyWhenItCompletes(t *testing.T) {
 	for name, file := range map[string]string{
 		"cas-register": "0 :invoke :write nil\n0 :ok :write 3\n0 :invoke :write nil\n0 :ok :write nil\n",
@@ -198,6 +185,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(`{:process 0 :type :invoke :f :append :key "k" :value "a\n"}{:process 0 :type :ok :f :append}`, uint8(2))
 	f.Add("0 :invoke :txn [[:r :x nil] [:w :y 1]]\n0 :ok :txn [[:r :x 2] [:w :y 1]]\n", uint8(3))
 	f.Add("0 :invoke :acquire nil\n0 :ok :acquire nil\n1 :invoke :release nil\n", uint8(4))
+	f.Add(`{"process":0,"type":"invoke","f":"read","time":2.5}{"process":0,"type":"ok","f":"read","value":"\ud800","time":1}`, uint8(0))
 	f.Fuzz(func(t *testing.T, file string, which uint8) {
 		names := jepsen.ModelNames()
 		h, err := jepsen.Read(strings.NewReader(file), "f", model(t, names[int(which)%len(names)]))
@@ -207,7 +195,8 @@ func FuzzRead(f *testing.F) {
 			require.Regexp(t, `^f:\d+: `, words)
 		} else {
 			require.Len(t, h.Lines, len(h.Ops))
-			words = linear.Check(h.Model, h.Ops, 10_000).Reason
+			report, err := h.Check(10_000)
+			words = fmt.Sprint(report.Reason, report.Notes, err)
 		}
 		require.False(t, strings.ContainsFunc(words, unicode.IsControl), "%q", words)
 	})

@@ -2,11 +2,9 @@ package jepsen
 
 import (
 	"fmt"
-	"math"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/quorumsim/quorumsim/internal/text"
 )
 
 type valueKind uint8
@@ -19,9 +17,10 @@ const (
 	sequence           // a vector, list or array
 	set
 	mapping // keys and values alternate
+	tagged  // its text is the tag, and its one item the datum
 )
 
-// value is a datum of EDN or JSON. Tags are not kept.
+// value is a datum of EDN or JSON.
 type value struct {
 	kind  valueKind
 	text  string
@@ -42,75 +41,6 @@ func (v value) name() string {
 	return strings.ToLower(strings.TrimPrefix(strings.TrimSpace(v.text), ":"))
 }
 
-// canonical returns EDN that is the same for equal values, however they were spelled.
-func (v value) canonical() (string, error) {
-	switch {
-	case v.isNil():
-		return "nil", nil
-	case v.kind == str:
-		return strconv.Quote(v.text), nil
-	case v.kind == keyword, v.text == "true", v.text == "false", strings.HasPrefix(v.text, `\`):
-		return v.text, nil
-	case v.kind == atom:
-		if n, ok := number(v.text); ok {
-			return n, nil
-		}
-		if otherNumber.MatchString(v.text) {
-			return v.text, nil
-		}
-		return "", fmt.Errorf("%s is not a value; a string needs double quotes", v)
-	}
-	var items []string
-	for i, item := range v.items {
-		text, err := item.canonical()
-		if err != nil {
-			return "", err
-		}
-		if v.kind == mapping && i%2 == 1 {
-			items[len(items)-1] += " " + text
-		} else {
-			items = append(items, text)
-		}
-	}
-	if v.kind == sequence {
-		return "[" + strings.Join(items, " ") + "]", nil
-	}
-	slices.Sort(items)
-	if v.kind == set {
-		return "#{" + strings.Join(items, " ") + "}", nil
-	}
-	return "{" + strings.Join(items, ", ") + "}", nil
-}
-
-// otherNumber matches the numbers that Clojure prints in one way only: ratios, infinities and NaN.
-var otherNumber = regexp.MustCompile(`^(-?\d+/\d+|##-?Inf|##NaN)$`)
-
-// number spells 3, +3, 3N and 3.0 alike. Integers keep all their digits.
-func number(text string) (string, bool) {
-	if digits, negative := strings.CutPrefix(strings.TrimPrefix(strings.TrimSuffix(text, "N"), "+"), "-"); allDigits(digits) {
-		switch digits = strings.TrimLeft(digits, "0"); {
-		case digits == "":
-			return "0", true
-		case negative:
-			return "-" + digits, true
-		default:
-			return digits, true
-		}
-	}
-	f, err := strconv.ParseFloat(strings.TrimSuffix(text, "M"), 64)
-	if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
-		return "", false
-	}
-	if f == 0 {
-		return "0", true
-	}
-	return strconv.FormatFloat(f, 'f', -1, 64), true
-}
-
-func allDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
-}
-
 // String describes v briefly for an error message, without control characters.
 func (v value) String() string {
 	switch v.kind {
@@ -122,6 +52,8 @@ func (v value) String() string {
 		return "a set"
 	case mapping:
 		return "a map"
+	case tagged:
+		return "a value tagged " + value{kind: atom, text: v.text}.String()
 	default:
 		quoted := fmt.Sprintf("%.40q", v.text)
 		if v.kind == str {
@@ -130,3 +62,6 @@ func (v value) String() string {
 		return quoted[1 : len(quoted)-1]
 	}
 }
+
+// excerpt makes a piece of the file fit for a message.
+func excerpt(piece string) string { return text.Printable(text.Clip(piece, 60)) }
