@@ -98,22 +98,23 @@ func (s *scanner) scanLine(line string) error {
 	}
 	for _, field := range fields {
 		v, err := p.lone()
-		if errors.Is(err, io.EOF) {
+		unfinished := errors.Is(err, io.EOF) || errors.Is(err, errTruncated)
+		switch {
+		case unfinished && s.pos == len(s.src):
 			return errTruncated
-		}
-		if err != nil {
+		case unfinished:
+			return fmt.Errorf("the line ends before PROCESS :TYPE :F VALUE is complete: %s", excerpt(line))
+		case err != nil:
 			return err
 		}
 		*field = v
 	}
 	end := p.pos
-	if p.more() {
-		err := checkRest(e, line[end:p.pos], line[p.pos:])
-		if err != nil {
-			return err
-		}
+	err := s.emit(e, s.line)
+	if err != nil || !p.more() {
+		return err
 	}
-	return s.emit(e, s.line)
+	return checkRest(e, line[end:p.pos], line[p.pos:])
 }
 
 // checkRest allows only an error after the value. Jepsen prints that after a tab, without quotes.

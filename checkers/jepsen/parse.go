@@ -87,7 +87,8 @@ func (p *parser) next() error {
 				tags = append(tags, tag)
 			}
 		case discards > 0:
-			if _, err := p.untagged(); err != nil {
+			p.tags = nil
+			if _, err := p.value(); err != nil {
 				return err
 			}
 			discards--
@@ -106,16 +107,9 @@ func isDispatch(text string) bool { return len(text) > 1 && strings.IndexByte(`{
 
 // value reads the datum that next has moved to.
 func (p *parser) value() (value, error) {
-	if p.tags == nil {
-		return p.untagged()
-	}
-	tags := strings.Join(p.tags, " ")
-	v, err := p.untagged()
-	return value{kind: tagged, text: tags, items: []value{v}}, err
-}
-
-func (p *parser) untagged() (value, error) {
 	switch c := p.src[p.pos]; {
+	case p.tags != nil:
+		return p.tagged()
 	case c == '"':
 		return p.string(true)
 	case strings.HasPrefix(p.src[p.pos:], `#"`):
@@ -136,6 +130,13 @@ func (p *parser) untagged() (value, error) {
 	default:
 		return value{kind: atom, text: p.token()}, nil
 	}
+}
+
+func (p *parser) tagged() (value, error) {
+	tags := strings.Join(p.tags, " ")
+	p.tags = nil
+	v, err := p.value()
+	return value{kind: tagged, text: tags, items: []value{v}}, err
 }
 
 // lone reads the next datum.

@@ -117,6 +117,7 @@ func TestBadFilesNameLineAndCause(t *testing.T) {
 		{"cas-register", read + `{:process "c1", :type :invoke, :f :read}`, `f:2: the process "c1" invokes :read as a client does`},
 		{"cas-register", "[" + read, "f:1: this entry or its list is not finished"},
 		{"cas-register", "0 :invoke :read nil\n0 :ok :read", "f:2: this entry or its list is not finished"},
+		{"mutex", "0 :invoke :acquire\n0 :ok :acquire\n", "f:1: the line ends before PROCESS :TYPE :F VALUE is complete"},
 		{"cas-register", "0 :invoke :read nil\nINFO jeps", "f:2: the last line is neither an entry nor finished"},
 		{"cas-register", "0 :invoke :read nil\n0 :ok :read ni", "f:2: ni is not a value"},
 		{"cas-register", read + "{:process 1, :type :ok, :f :read}", "f:2: process 1 completes :read without an invocation"},
