@@ -52,7 +52,8 @@ func (w *worker) confirm(ctx context.Context, j *job, first *explore.Death, stat
 		died, ok := errors.AsType[*child.Died](err)
 		if !ok {
 			if err == nil {
-				w.noteOnce("a worker ended, but the run that it was making does not end a new one, and so is not to blame: " + first.Error())
+				w.noteOnce("a worker ended, but the run that it was making does not end a new one, and so is not to blame: " +
+					first.Error())
 			}
 			return got, err
 		}

@@ -29,7 +29,8 @@ func TestInterruptionKeepsTheSummaryAndTheFailures(t *testing.T) {
 func interruptCampaign(t *testing.T, by syscall.Signal) {
 	dir := t.TempDir()
 	var stdout strings.Builder
-	fuzz := exec.Command("simrun", "fuzz", "raft", "--set", "reads=local", "--seeds", "1..1000000000", "--shard", "0/1", "--out", dir, "--json")
+	fuzz := exec.Command("simrun", "fuzz", "raft", "--set", "reads=local", "--seeds", "1..1000000000",
+		"--shard", "0/1", "--out", dir, "--json")
 	fuzz.Stdout, fuzz.SysProcAttr = &stdout, &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(t, fuzz.Start())
 	t.Cleanup(func() { _ = fuzz.Process.Kill() })

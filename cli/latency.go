@@ -78,7 +78,8 @@ func latencyCommand(a *app) *cobra.Command {
 	flags.StringSliceVar(&f.panels, "panels", nil, "draw only these `PANELS`: cdf, histogram, quantiles")
 	addClusterFlags(c, &f.pins)
 	flags.Lookup("faults").Usage = "take the leader away by each of these `KINDS`: crash (the default), isolate, pause, silent, equivocate"
-	flags.Lookup("byzantine").Usage = "make the leader and those after it Byzantine, `N` in all; they fall silent unless --faults says otherwise"
+	flags.Lookup("byzantine").Usage = "make the leader and those after it Byzantine, `N` in all; " +
+		"they fall silent unless --faults says otherwise"
 	return c
 }
 

@@ -125,7 +125,8 @@ func saveSlowest(ctx context.Context, w *worker, s *latency.Series, dir string) 
 	}
 	head := fmt.Sprintf("# The slowest trial of %s: %s", text.Printable(s.Name), trial.Outcome)
 	if trial.At > 0 {
-		head += fmt.Sprintf(" %s after the fault at %s", sim.FormatDuration(trial.Took.Round(time.Microsecond)), sim.FormatDuration(trial.At))
+		head += fmt.Sprintf(" %s after the fault at %s",
+			sim.FormatDuration(trial.Took.Round(time.Microsecond)), sim.FormatDuration(trial.At))
 	}
 	name := s.Name
 	if !strings.HasPrefix(name+" ", s.Target.Name+" ") {

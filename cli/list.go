@@ -96,7 +96,8 @@ func unique(names []string) (first []string) {
 func optionEntry(o scenario.Option) entry {
 	drawn := unique(o.Draw)
 	notes := []string{"seeds draw " + cmp.Or(strings.Join(drawn, ", "), "only the default")}
-	if asked := slices.DeleteFunc(slices.Clone(o.Choices), func(c string) bool { return c == o.Default || slices.Contains(drawn, c) }); len(asked) > 0 {
+	asked := slices.DeleteFunc(slices.Clone(o.Choices), func(c string) bool { return c == o.Default || slices.Contains(drawn, c) })
+	if len(asked) > 0 {
 		notes = append(notes, "on request "+strings.Join(asked, ", "))
 	}
 	return entry{o.Name, o.Default, fmt.Sprintf("%s (%s)", o.Doc, strings.Join(notes, "; "))}

@@ -135,7 +135,8 @@ func (o output) checkPlace(p place, taken []place) error {
 	}
 	// An empty file, such as mktemp makes, has nothing to lose.
 	if p.info != nil && p.info.Size() > 0 && !slices.Contains(o.extensions, strings.ToLower(filepath.Ext(p.path))) {
-		return fmt.Errorf("%s would overwrite %s, which is not a %s file; name another file", o.flag, p.path, strings.Join(o.extensions, " or "))
+		return fmt.Errorf("%s would overwrite %s, which is not a %s file; name another file",
+			o.flag, p.path, strings.Join(o.extensions, " or "))
 	}
 	if err := atomicfile.Probe(filepath.Dir(p.path)); err != nil {
 		return fmt.Errorf("%s: cannot write %s: %w", o.flag, o.path, err)
@@ -176,7 +177,7 @@ func checkFolder(folder *string, taken []place) error {
 // splitAtMissing returns the longest start of a path that exists, if only as a dangling link, and the names after it.
 func splitAtMissing(path string) (existing string, missing []string) {
 	for path != "" {
-		parent, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		parent, name := filepath.Split(strings.TrimRight(filepath.ToSlash(path), "/"))
 		if _, err := os.Lstat(parent + name); !errors.Is(err, fs.ErrNotExist) || name == "" {
 			return path, missing
 		}

@@ -35,7 +35,8 @@ func addClusterFlags(c *cobra.Command, pins *explore.Pins) {
 		pins.Options[strings.ToLower(strings.TrimSpace(name))] = value
 		return nil
 	})
-	flags.StringSliceVar(&pins.Faults, "faults", nil, "draw only these `KINDS` of fault, or none; \"default\" is the usual ones, and -KIND takes one away")
+	flags.StringSliceVar(&pins.Faults, "faults", nil,
+		"draw only these `KINDS` of fault, or none; \"default\" is the usual ones, and -KIND takes one away")
 }
 
 // addSearchFlags adds the flags that, with a seed, name a run.

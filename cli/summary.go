@@ -153,7 +153,8 @@ func (a *app) tellSummary(g *explore.Generator, tally *explore.Tally, s *summary
 	if s.Verdict == scenario.Fail && s.Runs == int64(s.Failures[0].Seeds[0]-s.FirstSeed+1) {
 		return // It stopped at its first failure, and that is the news.
 	}
-	fmt.Fprintf(a.stdout, "speed: %s runs, %s messages and %s events per CPU second\n", perSecond(s.Runs), perSecond(s.Messages), perSecond(s.Events))
+	fmt.Fprintf(a.stdout, "speed: %s runs, %s messages and %s events per CPU second\n",
+		perSecond(s.Runs), perSecond(s.Messages), perSecond(s.Events))
 	fmt.Fprint(a.stdout, tally.Coverage(g.Target))
 }
 

@@ -80,7 +80,8 @@ func writes(g traceback.Goroutine) bool { return g.Calls("os.(*File).Write") }
 func hang(g traceback.Goroutine, patience time.Duration) *Alarm {
 	frames := g.Tested()
 	if frames == nil && !hostsGoroutines(g) {
-		return &Alarm{Cause: Outgrown, Message: fmt.Sprintf("the simulator itself spent over %s on one event; raise %s", patience, HangVariable)}
+		return &Alarm{Cause: Outgrown, Message: fmt.Sprintf(
+			"the simulator itself spent over %s on one event; raise %s", patience, HangVariable)}
 	}
 	a := &Alarm{Cause: Hang, Site: handler(frames), Stack: traceback.Format(frames)}
 	var what string

@@ -37,7 +37,7 @@ var Target = &scenario.Target{
 	Words: checkers.Words{Epoch: "term"},
 	Options: []scenario.Option{
 		{
-			Name: "election-timeout", Doc: "HeartbeatTimeout, ElectionTimeout and LeaderLeaseTimeout, as T or T..2T, which is how long it waits",
+			Name: "election-timeout", Doc: "HeartbeatTimeout, ElectionTimeout and LeaderLeaseTimeout; T alone will do for T..2T",
 			Type: scenario.Range, Default: "200ms", Expand: scenario.UpToDouble,
 		},
 		{
