@@ -60,6 +60,9 @@ func newGauge(megabytes uint64, tenancy Tenancy) *gauge {
 		// Left to itself, the collector would let a heap that is near the limit double.
 		ceiling := g.limit + g.limit/4 + int64(garbage.Ballast()) + runtimeOverhead
 		debug.SetMemoryLimit(min(ceiling, debug.SetMemoryLimit(-1)))
+		// Each sample of the heap costs passing runs some time, and a census needs no more than this many.
+		const samples = 256
+		runtime.MemProfileRate = int(g.limit / samples)
 	}
 	g.previous, _ = readHeap()
 	return g
