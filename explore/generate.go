@@ -213,6 +213,7 @@ func (d *draft) workload() {
 		w.Reads, w.Roam = sim.Pick[sim.Ratio](r, 0, 20, 50, 50, 70)*percent, sim.Pick[sim.Ratio](r, 0, 30, 100, 100)*percent
 		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 200, 400, 800) * percent)}
 		w.Timeout, w.Attempts = d.share(sim.Pick[sim.Ratio](r, 50, 100, 200)*percent), sim.Pick(r, 0, 1, 2)
+		w.Timeout = min(w.Timeout, workload.MaxTimeout)
 		if d.model.Outstanding > 1 && r.OneIn(3) {
 			w.Outstanding = 2 + r.IntN(min(d.model.Outstanding, 4)-1)
 		}

@@ -13,6 +13,9 @@ import (
 // minTimeout is below any real time-out, and above a count of ticks or milliseconds that was taken for a duration.
 const minTimeout = 10 * time.Microsecond
 
+// maxTimeout is above any real one too, and leaves room for the few dozen that a run lasts.
+const maxTimeout = 10 * time.Hour
+
 // checkDeclaration finds the mistakes in a target that would otherwise be a nil pointer in the middle of a run,
 // or a part that no run ever uses.
 func (t *Target) checkDeclaration() error {

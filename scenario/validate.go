@@ -61,6 +61,9 @@ func (t *Target) Prepare(s *Scenario) (System, error) {
 		return System{}, fmt.Errorf("the Setup of %s must return a System with Start and Timeout", t.Name)
 	case system.Timeout < minTimeout:
 		return System{}, fmt.Errorf("the Setup of %s returns a Timeout of %s; give it a unit, as in 10 * time.Millisecond", t.Name, system.Timeout)
+	case system.Timeout > maxTimeout:
+		return System{}, wrong("options", "the time-out of %s is %s, and can be at most %.0fh",
+			t.Name, sim.FormatDuration(system.Timeout), maxTimeout.Hours())
 	}
 	system.Deadline = cmp.Or(system.Deadline, 100*system.Timeout)
 	if system.Quorum == nil {

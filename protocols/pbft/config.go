@@ -117,6 +117,9 @@ func (c *Config) RecoveryTime(backlog int) time.Duration {
 	views := c.Replicas - c.Quorum() + 3
 	// A view can use up one timeout before its NewView and another after.
 	perView := 2 * (c.MaxViewTimeout + c.StatusInterval)
+	if longest := max(c.MaxViewTimeout, c.StatusInterval, c.RetryInterval); longest > Never/time.Duration(4*views+backlog+3) {
+		return Never // The sum would overflow.
+	}
 	return time.Duration(views)*perView + time.Duration(backlog)*c.MaxViewTimeout + 3*c.RetryInterval
 }
 
