@@ -1,9 +1,6 @@
-// Package checkers judges runs.
+// Package checkers names the promises that runs are held to ([Checks]), and says how one was broken ([Violation]).
+// The sub-package linear judges client histories, and jepsen reads and writes them.
 //
-// [Invariants] reads the stream of observations and stops a run at the first event that breaks a promise.
-// [Progress] knows whether a calm phase leaves a quorum, and who has fallen behind. The sub-package linear
-// judges client histories, and jepsen reads and writes them.
-//
-// Only honest nodes are judged, and only on what they report: a node that reports nothing breaks nothing here,
-// and is checked through its clients.
+// Only honest nodes are judged, and only on what they report: a node that reports nothing
+// is checked through its clients alone.
 package checkers

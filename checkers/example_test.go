@@ -2,21 +2,35 @@ package checkers_test
 
 import (
 	"fmt"
+	"log"
+	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// Two nodes report that they lead the same term.
+type usurper struct{}
+
+func (usurper) Receive(sim.ID, any) {}
+func (usurper) Timer(int)           {}
+
+// Every node reports that it leads the same term.
 func Example() {
-	world := sim.New(sim.Config{})
-	defer world.Close()
-	invariants := checkers.NewInvariants(world, checkers.Words{Epoch: "term"}, 3, 0)
-	leads := &sim.Observation{Kind: sim.Leads, Args: [3]uint64{7}}
-	for step, node := range []sim.ID{2, 3} {
-		if v := invariants.Observe(node, step, leads); v != nil {
-			fmt.Printf("%s: %s\n", v.Check, v.Message)
-		}
+	start := func(env *sim.Env) sim.Node {
+		env.Leads(7)
+		return usurper{}
 	}
-	// Output: election-safety: n2 and n3 both lead term 7
+	target := &scenario.Target{
+		Name: "usurpers", Words: checkers.Words{Epoch: "term"},
+		Setup: func(*scenario.Config) (scenario.System, error) {
+			return scenario.System{Start: start, Timeout: time.Second}, nil
+		},
+	}
+	result, err := scenario.Run(target, scenario.New(target), scenario.Probes{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Violation.Check == checkers.ElectionSafety, result.Violation.Message)
+	// Output: true n1 and n2 both lead term 7
 }

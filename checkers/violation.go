@@ -2,6 +2,7 @@ package checkers
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -73,3 +74,6 @@ type Words struct{ Epoch, Leader, Index string }
 func (w Words) OrDefault() Words {
 	return Words{cmp.Or(w.Epoch, "epoch"), cmp.Or(w.Leader, "leader"), cmp.Or(w.Index, "index")}
 }
+
+// ShortDigest returns a few characters by which a person can tell digests apart.
+func ShortDigest(digest uint64) string { return fmt.Sprintf("#%04x", sim.Mix(digest, 0)>>48) }

@@ -12,9 +12,11 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/child"
-	"github.com/quorumsim/quorumsim/internal/traceback"
-	"github.com/quorumsim/quorumsim/internal/watchdog"
+	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
+	"github.com/quorumsim/quorumsim/internal/worker/child"
+	"github.com/quorumsim/quorumsim/internal/worker/watchdog"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -150,7 +152,7 @@ func witness(t *scenario.Target, s *scenario.Scenario) error {
 	var x *scenario.Execution
 	announce := func(node, method, occasion string) {
 		site := "a handler"
-		for _, e := range x.Sim().Envs() {
+		for _, e := range inspect.Kernel(x).Envs() {
 			if e.Name() == node && e.Node() != nil && method != "" {
 				site = methodName(e.Node(), method)
 			}
@@ -167,13 +169,13 @@ func witness(t *scenario.Target, s *scenario.Scenario) error {
 		}
 		return system, err
 	}
-	x, err := scenario.Start(&watched, s, scenario.Probes{Trace: func(e *sim.Event) {
+	x, err := inspect.Start(&watched, s, inspect.Hooks{Trace: func(e *trace.Event) {
 		switch e.Kind {
-		case sim.ReceivedEvent:
+		case trace.ReceivedEvent:
 			announce(e.Node, "Receive", fmt.Sprintf("receives %s from %s at step %d", e.Type, e.Peer, e.Step))
-		case sim.TimerEvent:
+		case trace.TimerEvent:
 			announce(e.Node, "Timer", fmt.Sprintf("handles timer %d at step %d", e.Nth, e.Step))
-		case sim.CallEvent, sim.InvokeEvent:
+		case trace.CallEvent, trace.InvokeEvent:
 			announce(e.Node, "", fmt.Sprintf("is called at step %d", e.Step))
 		}
 	}})

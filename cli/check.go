@@ -15,8 +15,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers/jepsen"
 	"github.com/quorumsim/quorumsim/checkers/linear"
-	"github.com/quorumsim/quorumsim/internal/atomicfile"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 

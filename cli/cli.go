@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/child"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/child"
+	"github.com/quorumsim/quorumsim/internal/worker/child"
 )
 
 // do has a child do a job or, of a batch, at least the first seed. It is where a child's death is judged.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quorumsim/quorumsim/internal/overlay"
+	"github.com/quorumsim/quorumsim/internal/tools/overlay"
 )
 
 func goCommand(a *app) *cobra.Command {

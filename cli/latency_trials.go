@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/child"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"

@@ -11,7 +11,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -56,7 +57,7 @@ func entries[T any](items []T, describe func(T) entry) []entry {
 }
 
 func sectionsOf(t *scenario.Target) []section {
-	vocabulary := faults.Vocabulary{Kinds: t.Faults}
+	vocabulary := plan.Vocabulary{Kinds: t.Faults}
 	messages, _ := t.Names()
 	return []section{
 		{"target", []entry{targetEntry(t)}},

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quorumsim/quorumsim/internal/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
 )
 
 // An output is a file that a flag asks for. With no path, it is not wanted.

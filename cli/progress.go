@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 )
 
 // progress shows how far a campaign is, as a bar, on a terminal only.

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/cli"
-	"github.com/quorumsim/quorumsim/internal/unruly"
+	"github.com/quorumsim/quorumsim/internal/testbed/unruly"
 	"github.com/quorumsim/quorumsim/targets/etcd"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
 )
 
 const (

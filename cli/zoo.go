@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/child"
-	"github.com/quorumsim/quorumsim/internal/text"
-	"github.com/quorumsim/quorumsim/internal/zoo"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/tools/zoo"
+	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/dump"
+	"github.com/quorumsim/quorumsim/internal/base/dump"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -57,7 +59,7 @@ func Audit(t *scenario.Target, s *scenario.Scenario, first *scenario.Result) *sc
 	var sent uint64
 	for try := range tries {
 		var post postWatch
-		second, err := scenario.Run(transparent(t), s, scenario.Probes{Trace: post.see})
+		second, err := inspect.Run(transparent(t), s, inspect.Hooks{Trace: post.see})
 		if post.changed != nil {
 			return unsteady(first, post.changed)
 		}
@@ -104,15 +106,15 @@ type letter struct {
 	text string
 }
 
-func (w *postWatch) see(e *sim.Event) {
+func (w *postWatch) see(e *trace.Event) {
 	switch {
-	case e.Kind == sim.SentEvent:
+	case e.Kind == trace.SentEvent:
 		w.sent = sim.Mix(sim.Mix(w.sent, maphash.String(textSeed, e.Peer)), maphash.String(textSeed, e.Text))
 		if w.underWay == nil {
 			w.underWay = map[int]letter{}
 		}
 		w.underWay[e.ID] = letter{e.Step, e.Text}
-	case e.Kind == sim.ReceivedEvent && w.changed == nil:
+	case e.Kind == trace.ReceivedEvent && w.changed == nil:
 		if sent, ok := w.underWay[e.Cause]; ok && sent.text != e.Text {
 			was, is := contrast(sent.text, e.Text)
 			w.changed = &checkers.Violation{Site: "changed message", Steps: []int{sent.step, e.Step}, Message: fmt.Sprintf(
@@ -120,7 +122,7 @@ func (w *postWatch) see(e *sim.Event) {
 					"copy what the sender reuses, or a receiver changes", e.Peer, e.Type, was, sent.step, e.Node, is, e.Step)}
 		}
 		fallthrough
-	case e.Kind == sim.MissedEvent:
+	case e.Kind == trace.MissedEvent:
 		delete(w.underWay, e.Cause)
 	}
 }

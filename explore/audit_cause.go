@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/suspect"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
+	"github.com/quorumsim/quorumsim/internal/search/suspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -40,22 +42,22 @@ type line struct {
 // A transcript is the lines of one run.
 type transcript []line
 
-func (t *transcript) add(e *sim.Event) {
+func (t *transcript) add(e *trace.Event) {
 	var what string
 	switch o := &e.Observation; e.Kind {
-	case sim.LogEvent: // A log may tell the time of day and do no harm.
+	case trace.LogEvent: // A log may tell the time of day and do no harm.
 		return
-	case sim.SentEvent:
+	case trace.SentEvent:
 		what = fmt.Sprintf("sends %s %s %s", e.Peer, e.Type, e.Text)
-	case sim.ReceivedEvent, sim.MissedEvent:
+	case trace.ReceivedEvent, trace.MissedEvent:
 		what = fmt.Sprintf("gets from %s %s %s", e.Peer, e.Type, e.Text)
-	case sim.TimerEvent:
+	case trace.TimerEvent:
 		what = fmt.Sprintf("handles timer %d", e.Nth)
-	case sim.CallEvent:
+	case trace.CallEvent:
 		what = "is called"
-	case sim.CalmEvent:
+	case trace.CalmEvent:
 		what = "the calm phase begins"
-	case sim.ObservedEvent:
+	case trace.ObservedEvent:
 		what = fmt.Sprintf("reports %s %v", strings.TrimSpace(o.Kind.String()+" "+e.Type), o.Args)
 	default:
 		what = e.Text
@@ -106,13 +108,13 @@ func difference(cause, evidence, where string, steps ...int) *checkers.Violation
 func findFork(t *scenario.Target, s *scenario.Scenario, code *suspect.Code) (f *fork) {
 	var reference transcript
 	// A run that cannot start has an empty transcript, which is a difference like any other.
-	_, _ = scenario.Run(transparent(t), s, scenario.Probes{Trace: func(e *sim.Event) {
+	_, _ = inspect.Run(transparent(t), s, inspect.Hooks{Trace: func(e *trace.Event) {
 		reference.add(e)
 		code.NoteCallers()
 	}})
 	for run := 1; run < reruns; run++ {
 		var again transcript
-		_, _ = scenario.Run(transparent(t), s, scenario.Probes{Trace: again.add})
+		_, _ = inspect.Run(transparent(t), s, inspect.Hooks{Trace: again.add})
 		place := 0
 		for place < min(len(again), len(reference)) && again[place] == reference[place] {
 			place++

@@ -9,8 +9,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/cputime"
-	"github.com/quorumsim/quorumsim/internal/unruly"
+	"github.com/quorumsim/quorumsim/internal/base/cputime"
+	"github.com/quorumsim/quorumsim/internal/testbed/unruly"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/raft"

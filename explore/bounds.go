@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -23,7 +24,7 @@ func boundsOf(t *scenario.Target, original *scenario.Scenario) bounds {
 		b.kinds[f.Do] = true
 	}
 	for _, k := range faults.Kinds {
-		if chance := faults.ChanceOf(k, &original.Network); chance != nil && *chance > 0 {
+		if chance := plan.ChanceOf(k, &original.Network); chance != nil && *chance > 0 {
 			b.kinds[k.Name] = true
 		}
 	}

@@ -105,14 +105,14 @@ func TestWhatWasAdmittedStaysAdmitted(t *testing.T) {
 // The failure needs two liars among four nodes or more, and fails as well in a cluster that cannot tolerate them.
 func TestShrinkingStopsAtTheEdgeOfTheModel(t *testing.T) {
 	target := *pbft.Target
-	target.Faults = []*faults.Kind{{Name: "conspire", Start: func(a *faults.Action) func() {
-		if a.Byzantine.Len() == 2 {
+	target.Faults = []*faults.Kind{{Name: "conspire", Needs: faults.KeyNode, Byzantine: true, Start: func(a *faults.Action) func() {
+		if len(a.Node) == 2 {
 			panic("two liars")
 		}
 		return nil
 	}}}
 	s := scenario.New(&target)
-	s.Nodes, s.Byzantine, s.Faults = 9, "n1,n2", []faults.Fault{{Do: "conspire"}}
+	s.Nodes, s.Byzantine, s.Faults = 9, "n1,n2", []faults.Fault{{Do: "conspire", Node: faults.All}}
 	shrunk, err := explore.Shrink(t.Context(), &target, s)
 	require.NoError(t, err)
 	require.Equal(t, 7, shrunk.Scenario.Nodes)

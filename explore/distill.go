@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -19,43 +20,43 @@ const (
 	constant         // on every cue
 )
 
-const byClock sim.Kind = 0
+const byClock trace.Kind = 0
 
 // A motif narrows what an episode draws from to choices that work together. Repeats are weights.
 type motif struct {
 	kinds  []string // nil for the seed's own few
-	cues   []sim.Kind
+	cues   []trace.Kind
 	styles []int
 }
 
 var (
 	// Any kind on any cue.
 	free = &motif{
-		cues:   []sim.Kind{byClock, byClock, sim.Leads, sim.Commits, sim.Enters, sim.Syncs, sim.Restarts, sim.Marks, sim.Marks, sim.Marks, sim.Sends, sim.Receives},
+		cues:   []trace.Kind{byClock, byClock, trace.Leads, trace.Commits, trace.Enters, trace.Syncs, trace.Restarts, trace.Marks, trace.Marks, trace.Marks, trace.Sends, trace.Receives},
 		styles: []int{scattered, scattered, chained, constant},
 	}
 	// Leaders that do not last leave logs that differ, and decisions that few know of.
 	depose = &motif{
 		kinds:  []string{"isolate", "isolate", "partition", "partition", "crash"},
-		cues:   []sim.Kind{sim.Leads, sim.Leads, sim.Commits},
+		cues:   []trace.Kind{trace.Leads, trace.Leads, trace.Commits},
 		styles: []int{chained},
 	}
 	// A node that restarts just after it has spoken shows what it had not made durable.
 	twitch = &motif{
 		kinds:  []string{"crash"},
-		cues:   []sim.Kind{sim.Sends, sim.Sends, sim.Marks, sim.Enters, sim.Syncs, sim.Commits},
+		cues:   []trace.Kind{trace.Sends, trace.Sends, trace.Marks, trace.Enters, trace.Syncs, trace.Commits},
 		styles: []int{constant, constant, chained},
 	}
 	// Timers that run out together make rivals.
 	stampede = &motif{
 		kinds:  []string{"jump", "jump", "pause"},
-		cues:   []sim.Kind{byClock, byClock, sim.Enters, sim.Leads},
+		cues:   []trace.Kind{byClock, byClock, trace.Enters, trace.Leads},
 		styles: []int{scattered, chained},
 	}
 	// Without one type of message a protocol stops halfway through a phase; when they come late it has moved on.
 	blackout = &motif{
 		kinds:  []string{"drop", "drop", "hold", "delay"},
-		cues:   []sim.Kind{byClock, byClock, sim.Leads, sim.Sends},
+		cues:   []trace.Kind{byClock, byClock, trace.Leads, trace.Sends},
 		styles: []int{scattered, chained},
 	}
 
@@ -67,11 +68,11 @@ func (d *draft) cue(m *motif) (f faults.Fault) {
 	r := d.Rand
 	kind := sim.Pick(r, m.cues...)
 	switch f.When = kind.String(); {
-	case kind == sim.Marks && len(d.g.marks) > 0:
+	case kind == trace.Marks && len(d.g.marks) > 0:
 		f.When = sim.Pick(r, d.g.marks...)
-	case (kind == sim.Sends || kind == sim.Receives) && len(d.Messages) > 0:
+	case (kind == trace.Sends || kind == trace.Receives) && len(d.Messages) > 0:
 		f.When += " " + d.AnyMessage()
-	case kind == sim.Commits && sim.Pick(r, true, true, false):
+	case kind == trace.Commits && sim.Pick(r, true, true, false):
 		f.On = faults.Leader
 	}
 	return f
@@ -149,7 +150,7 @@ func (d *draft) episode(m *motif, kind *faults.Kind) {
 		if style == chained {
 			f = sim.Pick(r, cues[:]...)
 		}
-		if step == 0 && from > 0 && f.When == sim.Leads.String() {
+		if step == 0 && from > 0 && f.When == trace.Leads.String() {
 			f.When = "" // There is a leader by now, and there may never be another unless this one goes.
 		}
 		switch f.For, f.Then = lasts(), style == chained && step > 0; {
@@ -194,9 +195,9 @@ func (d *draft) echo(f faults.Fault) faults.Fault {
 func (d *draft) probe() {
 	for step := range 3 {
 		d.s.Faults = append(d.s.Faults,
-			faults.Fault{Then: step > 0, At: d.warm, When: sim.Leads.String(), Do: "request", How: "write", Node: faults.That},
+			faults.Fault{Then: step > 0, At: d.warm, When: trace.Leads.String(), Do: "request", How: "write", Node: faults.That},
 			faults.Fault{
-				Then: true, When: sim.Applies.String(), On: faults.Leader, After: 3 * d.s.Network.Latency.Max,
+				Then: true, When: trace.Applies.String(), On: faults.Leader, After: 3 * d.s.Network.Latency.Max,
 				Do: "request", How: "read", Node: faults.Former,
 			})
 	}

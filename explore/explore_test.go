@@ -12,9 +12,11 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
@@ -56,14 +58,14 @@ func TestADrawnScenarioSurvivesItsFile(t *testing.T) {
 // Shrinking rests on this: writing down what chance did, and looking on, change nothing.
 func TestListingOperationsAndChancesGivesTheSameRun(t *testing.T) {
 	eachScenario(t, 60, func(target *scenario.Target, s *scenario.Scenario) {
-		drawn := run(t, target, s, scenario.Probes{Trace: func(*sim.Event) {}})
+		drawn := run(t, target, s, inspect.Hooks{Trace: func(*trace.Event) {}}.Probes())
 		for _, call := range drawn.History {
 			s.Workload.List = append(s.Workload.List, call.Op)
 		}
 		var listed []faults.Fault
-		for _, incident := range drawn.Incidents {
-			if incident.Tag == network.ByChance {
-				listed = append(listed, faults.Fault{}.ForIncident(incident))
+		for _, incident := range inspect.Incidents(drawn) {
+			if incident.Tag == links.ByChance {
+				listed = append(listed, plan.ForIncident(faults.Fault{}, incident))
 			}
 		}
 		s.Faults = slices.Concat(listed, s.Faults)

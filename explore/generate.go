@@ -61,8 +61,7 @@ type draft struct {
 	benign   []*faults.Kind // that this seed may use
 	operator *faults.Kind   // one of the target's own, which then goes along with most episodes
 
-	vocabulary faults.Vocabulary
-	rand       sim.Rand
+	rand sim.Rand
 }
 
 // Scenario returns the scenario that a seed names.

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -119,7 +120,7 @@ type allowance struct {
 }
 
 func (p *Pins) kinds(t *scenario.Target) (allowed []allowance, err error) {
-	vocabulary := faults.Vocabulary{Kinds: t.Faults}
+	vocabulary := plan.Vocabulary{Kinds: t.Faults}
 	valid := append(vocabulary.KindNames(), "default", "none")
 	usual := !slices.ContainsFunc(p.Faults, func(word string) bool { return !strings.HasPrefix(word, "-") })
 	var named, removed []string

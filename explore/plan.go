@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -70,7 +71,7 @@ func (d *draft) scaled(count int) int {
 func (d *draft) uniformPlan(kinds []*faults.Kind) {
 	n := &d.s.Network
 	for _, k := range kinds {
-		if chance := faults.ChanceOf(k, n); chance != nil {
+		if chance := plan.ChanceOf(k, n); chance != nil {
 			*chance, n.DelayBy = percent, sim.Range{Max: 2 * d.Timeout}
 		}
 	}
@@ -83,7 +84,7 @@ func (d *draft) uniformPlan(kinds []*faults.Kind) {
 func (d *draft) background(kinds []*faults.Kind) {
 	n := &d.s.Network
 	for _, k := range kinds {
-		if chance := faults.ChanceOf(k, n); chance != nil {
+		if chance := plan.ChanceOf(k, n); chance != nil {
 			*chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 1, 1, 1, 1, 3, 10, 25) * percent
 			if d.s.Nodes > 5 { // Among so many messages a third is only noise, and cannot be shrunk away.
 				*chance /= 3
@@ -119,8 +120,8 @@ func (d *draft) addSpares(kinds []*faults.Kind) {
 	if slices.ContainsFunc(kinds, func(k *faults.Kind) bool { return k.Spares }) {
 		d.s.Spares = min(sim.Pick(d.Rand, 0, 1, 1, 2), t.Nodes.OrDefault().Max-d.s.Nodes)
 	}
-	d.vocabulary = t.Vocabulary(d.s)
-	d.vocabulary.Messages, d.Vocabulary = t.MessageTypes, &d.vocabulary
+	d.Nodes, d.Clients, d.Byzantine = d.s.Nodes+d.s.Spares, d.s.Workload.Clients, d.s.Byzantine.Named()
+	d.Lies, d.Messages = t.Lies, t.MessageTypes
 }
 
 // add has a kind draw the rest of a fault, and reports whether it could.

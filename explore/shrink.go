@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -185,7 +187,7 @@ func standingRules(s *scenario.Scenario) (count int) {
 
 // traced returns the best scenario's result with what only a trace keeps.
 func (k *shrinker) traced() *scenario.Result {
-	r, err := scenario.Run(k.target, k.best, scenario.Probes{Trace: func(*sim.Event) {}})
+	r, err := inspect.Run(k.target, k.best, inspect.Hooks{Trace: func(*trace.Event) {}})
 	if err != nil {
 		return k.result
 	}

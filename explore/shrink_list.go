@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -24,14 +27,14 @@ func (k *shrinker) listOperations() {
 // listChances turns the network's chances, and then each fault's, into faults on the very messages that they hit.
 func (k *shrinker) listChances() {
 	list := func(tag int, cause faults.Fault) (listed []faults.Fault) {
-		for _, i := range k.traced().Incidents {
+		for _, i := range inspect.Incidents(k.traced()) {
 			if i.Tag == tag {
-				listed = append(listed, cause.ForIncident(i))
+				listed = append(listed, plan.ForIncident(cause, i))
 			}
 		}
 		return listed
 	}
-	byChance := list(network.ByChance, faults.Fault{})
+	byChance := list(links.ByChance, faults.Fault{})
 	k.try(func(s *scenario.Scenario) {
 		n := &s.Network
 		s.Faults, n.Loss, n.Duplicate, n.Delay, n.DelayBy = append(s.Faults, byChance...), 0, 0, 0, sim.Range{}
@@ -52,7 +55,7 @@ func (k *shrinker) listChances() {
 // many times becomes lines that can go one by one, and how one that others wait for can go without them.
 func (k *shrinker) pin() bool {
 	var pinned []faults.Fault
-	for _, firing := range k.traced().Firings {
+	for _, firing := range inspect.Firings(k.traced()) {
 		f := firing.Fault
 		if k.best.Faults[firing.Index].Cued() && k.best.Faults[firing.Index].After == 0 {
 			f.At += time.Microsecond // It came after its cue, and at the same time would come before.
@@ -65,13 +68,13 @@ func (k *shrinker) pin() bool {
 // unroll turns a fault that fires several times into one line for each firing, so that each can go by itself.
 func (k *shrinker) unroll() {
 	fired := make([]int, len(k.best.Faults))
-	for _, firing := range k.traced().Firings {
+	for _, firing := range inspect.Firings(k.traced()) {
 		fired[firing.Index]++
 	}
 	k.try(func(s *scenario.Scenario) {
-		plan := s.Faults
+		rolled := s.Faults
 		s.Faults = nil
-		for i, f := range plan {
+		for i, f := range rolled {
 			times := min(max(f.Times, 1), max(fired[i], 1))
 			for f.Times = 0; times > 0; times-- {
 				s.Faults = append(s.Faults, f)

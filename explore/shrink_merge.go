@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -36,7 +37,7 @@ func (k *shrinker) mergeMessages() {
 			by      time.Duration
 		}
 		var groups []*group
-		for _, incident := range k.traced().Incidents {
+		for _, incident := range inspect.Incidents(k.traced()) {
 			if incident.Tag < 0 || !onOneMessage(k.best.Faults[incident.Tag]) {
 				continue
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -180,7 +181,7 @@ func renumber(s *scenario.Scenario, gone, old, now sim.ID) {
 	}
 	s.Byzantine = rename(s.Byzantine, gone, old, now)
 	s.Faults = keep(s.Faults, func(f *faults.Fault) bool {
-		aims := f.Aims()
+		aims := plan.Aims(f)
 		for _, who := range append(aims[:], &f.On) {
 			if *who != "" {
 				if *who = rename(*who, gone, old, now); *who == "" {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -58,14 +59,14 @@ func plainer(f faults.Fault) (variants []faults.Fault) {
 	vary(func(f *faults.Fault) { f.After = 0 })
 	vary(func(f *faults.Fault) { f.Nth = 0 })
 	vary(func(f *faults.Fault) { f.How = "" })
-	for a, who := range f.Aims() {
+	for a, who := range plan.Aims(&f) {
 		terms := slices.Collect(who.Terms())
 		for gone := 0; gone < len(terms) && len(terms) > 1; gone++ {
 			var rest faults.Who
 			for _, term := range slices.Delete(slices.Clone(terms), gone, gone+1) {
 				rest = rest.And(term)
 			}
-			vary(func(f *faults.Fault) { *f.Aims()[a] = rest })
+			vary(func(f *faults.Fault) { *plan.Aims(f)[a] = rest })
 		}
 	}
 	return variants

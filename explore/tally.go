@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 

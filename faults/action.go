@@ -1,32 +1,56 @@
 package faults
 
 import (
-	"iter"
 	"slices"
+	"time"
 
+	"github.com/quorumsim/quorumsim/internal/engine/hidden"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/stage"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // An Action is one firing of a fault, with the instances that its names and roles stand for.
+// A [Kind]'s Start and Tell are given it.
 type Action struct {
-	*Plan
 	Fault                 Fault
 	Node, Side, From, To  []*sim.Env
 	Add, Remove, Learners []*sim.Env
-	Rand                  sim.Rand
+	Rand                  sim.Rand      // its own stream
+	Timeout               time.Duration // the target's time scale
 
-	kind   *Kind
-	index  int
-	undo   func()
-	firing int // its place in the plan's firings, from 1; zero without a trace
-	event  sim.Event
-
-	restarted  func(*sim.Env) // is told of each start of a node, if set
-	hasChanged func() bool    // anything yet; nil once that is settled
+	engine
 }
 
-func (a *Action) aims() [7]*[]*sim.Env {
-	return [...]*[]*sim.Env{&a.Node, &a.Side, &a.From, &a.To, &a.Add, &a.Remove, &a.Learners}
+type engine = hidden.Field[backstage]
+
+// backstage is what an action shares with the plan that fired it.
+type backstage struct {
+	*stage.Stage
+	Index int   // of the fault in the plan
+	Lies  []Lie // the target's
+
+	HasChanged func() bool    // anything yet; nil if it has
+	Why        string         // it has not
+	Restarted  func(*sim.Env) // is told of each start of a node, if set
+}
+
+func (a *Action) stage() *backstage { return hidden.In(&a.engine) }
+
+// Now returns true time, which no node can see.
+func (a *Action) Now() time.Duration { return a.stage().Sim.Now() }
+
+// Nodes returns every node of the cluster, spares and twins included.
+func (a *Action) Nodes() []*sim.Env { return a.stage().Nodes }
+
+// After calls f after a while, outside any handler, unless the calm phase has begun by then.
+func (a *Action) After(d time.Duration, f func()) {
+	s := a.stage()
+	s.Sim.At(a.Now()+d, kernel.ActionRank, func() {
+		if a.Now() < s.CalmAt {
+			f()
+		}
+	})
 }
 
 // Each starts something on each of the action's nodes, and returns what undoes it on all.
@@ -38,22 +62,36 @@ func (a *Action) Each(start func(*sim.Env) (undo func())) func() {
 	for i, e := range a.Node {
 		undos[i] = start(e)
 	}
-	return all(undos...)
+	return all(undos)
+}
+
+// eachInstance is Each for the built-in kinds, which act on the kernel's side of a node.
+func (a *Action) eachInstance(start func(*kernel.Instance) (undo func())) func() {
+	return a.Each(func(e *sim.Env) func() { return start(kernel.Of(e)) })
+}
+
+func all(undos []func()) func() {
+	return func() {
+		for _, undo := range undos {
+			undo()
+		}
+	}
 }
 
 // WhileUp is Each for what lives in a node's memory, and would be lost in a crash. It starts it on the nodes
 // that are up, and again whenever one of them restarts. It undoes it only on the incarnations that still run.
 func (a *Action) WhileUp(start func(*sim.Env) (undo func())) func() {
 	undos := make([]func(), len(a.Node)) // for the latest incarnation of each
-	a.restarted = func(e *sim.Env) {
+	begin := func(e *sim.Env) {
 		if i := slices.Index(a.Node, e); i >= 0 && isRunning(e) {
 			undos[i] = start(e)
-			a.hasChanged = nil
+			a.changed()
 		}
 	}
 	a.Idle("the node was down")
+	a.stage().Restarted = begin
 	for _, e := range a.Node {
-		a.restarted(e)
+		begin(e)
 	}
 	return func() {
 		for i, e := range a.Node {
@@ -66,71 +104,14 @@ func (a *Action) WhileUp(start func(*sim.Env) (undo func())) func() {
 
 func isRunning(e *sim.Env) bool { return e.Up() && e.Node() != nil }
 
-func all(undos ...func()) func() {
-	return func() {
-		for _, undo := range undos {
-			undo()
-		}
+// Ask calls f as a handler of each of an action's nodes that is up. N is the nodes' type, or an interface of theirs.
+func Ask[N any](a *Action, f func(N)) {
+	asked := false
+	a.IdleUnless(func() bool { return asked }, "the node was down")
+	for _, e := range a.Node {
+		e.Call(func() {
+			asked = true
+			f(e.Node().(N))
+		})
 	}
-}
-
-// overlapping yields the other actions that are in force on a node, the latest first.
-func (a *Action) overlapping(e *sim.Env) iter.Seq[*Action] {
-	return func(yield func(*Action) bool) {
-		for _, other := range slices.Backward(a.actions) {
-			if other != a && slices.Contains(other.Node, e) && !yield(other) {
-				return
-			}
-		}
-	}
-}
-
-// start calls the kind's Start. The slips of a target's own kind are not blamed on the node that triggered it.
-func (a *Action) start() {
-	if !slices.Contains(a.Kinds, a.kind) {
-		a.undo = a.kind.Start(a)
-		return
-	}
-	var undo func()
-	culprit := "the fault " + a.kind.Name
-	if a.Sim.Guard(culprit, func() { undo = a.kind.Start(a) }); undo != nil {
-		a.undo = func() { a.Sim.Guard(culprit, undo) }
-	}
-}
-
-func (a *Action) end() {
-	i := slices.Index(a.actions, a)
-	if i < 0 {
-		return
-	}
-	a.actions = slices.Delete(a.actions, i, i+1)
-	if a.Sim.Tracing() {
-		a.event.Kind = sim.HealEvent
-		a.Sim.Record(nil, a.event)
-	}
-	a.settle()
-	a.undo()
-}
-
-// record adds the action to the trace and to the firings.
-func (a *Action) record() {
-	f := a.Fault
-	if f.When != "" {
-		f.When, f.On, f.Nth, f.Times = "", "", 0, 0
-	}
-	f.Then, f.At, f.After = false, a.Sim.Now(), 0
-	a.event = sim.Event{Kind: sim.FaultEvent, Nth: a.index, Type: f.Do, Takes: f.For, Text: f.Do + " " + list(a.Node)}
-	for i, who := range f.Aims() {
-		envs := *a.aims()[i]
-		*who = Names(envs)
-		for _, e := range envs {
-			a.event.Involved = append(a.event.Involved, e.Name())
-		}
-	}
-	if a.kind.Tell != nil {
-		a.event.Text = a.kind.Tell(a)
-	}
-	a.firings = append(a.firings, Firing{Index: a.index, Fault: f})
-	a.firing = len(a.firings)
-	a.event.Cause = a.Sim.Note(nil, a.event)
 }

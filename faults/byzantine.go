@@ -1,11 +1,13 @@
 package faults
 
 import (
-	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // Byzantine behaviour that needs no knowledge of the protocol.
+
+var byzantineKinds = []*Kind{twin, silent, lag, replay, amnesia, lie}
 
 const sayingKeys = KeyTo | KeyMessage | KeyFor
 
@@ -29,7 +31,7 @@ func drawAudience(d *Draw, f *Fault) bool {
 // tellSaying returns a Tell that says what one node does to its messages, or several to theirs.
 func tellSaying(one, several string) func(*Action) string {
 	return func(a *Action) string {
-		words, _ := a.messages()
+		words, _ := a.messages(agree(a.Node, "its ", "their "))
 		return tell(one, several)(a) + " " + words
 	}
 }
@@ -37,7 +39,7 @@ func tellSaying(one, several string) func(*Action) string {
 var silent = &Kind{
 	Name: "silent", Doc: "say nothing, to everyone or to some nodes or clients",
 	Needs: KeyNode, Takes: sayingKeys, Weight: 3, Byzantine: true,
-	Draw: drawAudience, Start: startRule(network.Drop), Tell: tellSaying("withholds its", "withhold their"),
+	Draw: drawAudience, Start: startRule(links.Drop), Tell: tellSaying("withholds", "withhold"),
 }
 
 var lag = &Kind{
@@ -47,9 +49,9 @@ var lag = &Kind{
 		f.By = sim.Pick(d.Rand, d.Span(10*sim.Percent, 90*sim.Percent), d.Span(80*sim.Percent, 98*sim.Percent))
 		return drawAudience(d, f)
 	},
-	Start: startRule(network.Delay),
+	Start: startRule(links.Delay),
 	Tell: func(a *Action) string {
-		return tellSaying("sends its", "send their")(a) + " " + sim.FormatDuration(a.Fault.By) + " late"
+		return tellSaying("sends", "send")(a) + " " + sim.FormatDuration(a.Fault.By) + " late"
 	},
 }
 
@@ -63,12 +65,12 @@ var replay = &Kind{
 	Start: func(a *Action) func() {
 		return a.tellLie(&Lie{Name: "replayed", Tell: func(l *Liar, _ any) any {
 			if len(l.Seen) > 0 {
-				l.Also(a.Sim.Messages().Copy(sim.Pick(l.Rand, l.Seen...)))
+				l.Also(a.stage().Sim.Messages().Copy(sim.Pick(l.Rand, l.Seen...)))
 			}
 			return nil
 		}})
 	},
-	Tell: tellSaying("replays old messages along with its", "replay old messages along with their"),
+	Tell: tellSaying("replays old messages along with", "replay old messages along with"),
 }
 
 var amnesia = &Kind{

@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -10,8 +11,10 @@ import (
 // on a bound on drift, drawn faults keep within it, and a clock jumps only before its node starts.
 // A clock has one rate: that of the latest drift among those in force.
 
+var clockKinds = []*Kind{drift, jump, wildClock}
+
 var drift = &Kind{
-	Name: driftName, Doc: "make a node's clock run fast or slow by a rate",
+	Name: "drift", Doc: "make a node's clock run fast or slow by a rate",
 	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 1,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.For, f.Rate = d.Victim(f), 0, sim.Pick[sim.Ratio](d.Rand, -70, -30, -5, 5, 50, 200)*sim.Percent
@@ -25,7 +28,7 @@ var drift = &Kind{
 }
 
 var wildClock = &Kind{
-	Name: wildClockName, Doc: "drift far beyond any bound that the target states",
+	Name: "wild-clock", Doc: "drift far beyond any bound that the target states",
 	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 6, OnRequest: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.Rate = d.Victim(f), sim.Pick[sim.Ratio](d.Rand, -95, -90, -75, 300, 900)*sim.Percent
@@ -36,26 +39,11 @@ var wildClock = &Kind{
 }
 
 func startDrift(a *Action) func() {
-	return a.Each(func(e *sim.Env) func() {
-		e.SetClock(0, a.Fault.Rate)
-		return func() { e.SetClock(0, a.earlierRate(e)) }
-	})
-}
-
-const driftName, wildClockName = "drift", "wild-clock"
-
-// earlierRate returns the rate that a node's clock has without this action.
-func (a *Action) earlierRate(e *sim.Env) sim.Ratio {
-	for other := range a.overlapping(e) {
-		if other.Fault.Do == driftName || other.Fault.Do == wildClockName {
-			return other.Fault.Rate
-		}
-	}
-	return 0
+	return a.eachInstance(func(e *kernel.Instance) func() { return e.Drift(a.Fault.Rate) })
 }
 
 func tellDrift(a *Action) string {
-	return fmt.Sprintf("the clock of %s runs at %s of true speed", list(a.Node), sim.Always+a.Fault.Rate)
+	return fmt.Sprintf("%s at %s of true speed", a.tellOf("clock", "runs", "run"), sim.Always+a.Fault.Rate)
 }
 
 var jump = &Kind{
@@ -71,12 +59,12 @@ var jump = &Kind{
 	},
 	Start: func(a *Action) func() {
 		for _, e := range a.Node {
-			e.SetClock(a.Fault.By, e.Drift())
+			kernel.Of(e).Jump(a.Fault.By)
 		}
 		return nil
 	},
 	Exceeds: func(f *Fault, _ sim.Ratio) bool { return f.At > 0 || f.Cued() },
 	Tell: func(a *Action) string {
-		return fmt.Sprintf("the clock of %s jumps forward by %s", list(a.Node), sim.FormatDuration(a.Fault.By))
+		return a.tellOf("clock", "jumps", "jump") + " forward by " + sim.FormatDuration(a.Fault.By)
 	},
 }

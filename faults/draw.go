@@ -8,7 +8,11 @@ import (
 
 // A Draw is what a kind knows when a seed makes up one of its faults.
 type Draw struct {
-	*Vocabulary
+	Nodes, Clients int // Nodes includes spares
+	Byzantine      sim.NodeSet
+	Lies           []Lie
+	Messages       []string // the types that the target declares
+
 	Rand       *sim.Rand
 	Timeout    time.Duration // the target's time scale
 	ClockBound sim.Ratio     // the drift that the target's safety allows, or zero if it needs no bound

@@ -1,6 +1,10 @@
 package faults
 
-import "github.com/quorumsim/quorumsim/sim"
+import (
+	"slices"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
 
 // A Kind is one thing that a fault can do.
 type Kind struct {
@@ -14,6 +18,7 @@ type Kind struct {
 	OnRequest bool // it is outside the usual fault models, and drawn only when asked for
 	Whole     bool // it puts its nodes wholly out of reach, and not only some of their messages
 	Kills     bool // it crashes its nodes, and keeps them down while it lasts
+	Fitful    bool // its nodes keep failing and coming back while it lasts
 	Spares    bool // it has a use for nodes outside the first configuration
 
 	// Draw fills in a fault's parameters. For is already drawn, and may be changed. It reports false if the kind does not fit.
@@ -28,23 +33,31 @@ type Kind struct {
 	Tell func(*Action) string
 }
 
-// Kinds are the kinds of fault that every target has.
-var Kinds = []*Kind{
-	crash, pause, isolate, partition, cut, oneWay, bridge, flap, drop, duplicate, delay, hold,
-	drift, jump, slowDisk, stallDisk, diskError, request,
-	twin, silent, lag, replay, amnesia, lie,
-	wildClock, corrupt, wipe,
+// Kinds are the kinds of fault that every target has. Each file of this package lists its own family;
+// those that are drawn only on request come last.
+var Kinds = usualFirst(processKinds, partitionKinds, messageKinds, clockKinds, diskKinds, clientKinds, byzantineKinds)
+
+func usualFirst(families ...[]*Kind) []*Kind {
+	var usual, onRequest []*Kind
+	for _, k := range slices.Concat(families...) {
+		if k.OnRequest {
+			onRequest = append(onRequest, k)
+		} else {
+			usual = append(usual, k)
+		}
+	}
+	return append(usual, onRequest...)
+}
+
+// Named returns the built-in kind of that name, or nil. A target's own kind can borrow its Start and Tell.
+func Named(name string) *Kind {
+	for _, k := range Kinds {
+		if k.Name == name {
+			return k
+		}
+	}
+	return nil
 }
 
 // Lasts reports whether the kind is in force for a while, and not over at once.
 func (k *Kind) Lasts() bool { return (k.Needs|k.Takes)&KeyFor != 0 }
-
-// tell returns a Tell that says something of the action's nodes: of one, or of several.
-func tell(one, several string) func(*Action) string {
-	return func(a *Action) string {
-		if setOf(a.Node).Len() > 1 {
-			return list(a.Node) + " " + several
-		}
-		return list(a.Node) + " " + one
-	}
-}

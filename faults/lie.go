@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -66,58 +67,38 @@ var lie = &Kind{
 		return true
 	},
 	Start: func(a *Action) func() {
-		return a.tellLie(&a.Lies[slices.IndexFunc(a.Lies, func(l Lie) bool { return l.Name == a.Fault.How })])
+		lies := a.stage().Lies
+		return a.tellLie(&lies[slices.IndexFunc(lies, func(l Lie) bool { return l.Name == a.Fault.How })])
 	},
-	Tell: func(a *Action) string { return tellSaying("lies in its", "lie in their")(a) + ": " + a.Fault.How },
+	Tell: func(a *Action) string { return tellSaying("lies in", "lie in")(a) + ": " + a.Fault.How },
 }
 
 func (a *Action) tellLie(told *Lie) (undo func()) {
-	rule, liar, reached := a.rule(network.Alter), new(Liar), false
-	rule.Alter = func(p *sim.Packet, r *sim.Rand) (lies []network.Lie, replaced bool) {
-		if told.Messages != nil && !slices.Contains(told.Messages, a.Sim.Text(p.Type)) {
+	s := a.stage()
+	rule, liar, reached := a.rule(links.Alter), new(Liar), false
+	rule.Alter = func(p *kernel.Packet, r *sim.Rand) (lies []links.Lie, replaced bool) {
+		if told.Messages != nil && !slices.Contains(told.Messages, s.Sim.Text(p.Type)) {
 			return nil, false
 		}
 		*liar = Liar{
-			From: p.From.ID(), To: p.To.ID(), Node: p.From.Node(), Faulty: a.Byzantine,
-			Seen: a.seen[max(len(a.seen)-memory, 0):], Rand: r, Plot: sim.Mix(a.Sim.Seed(), 'p'), tracing: a.Sim.Tracing(),
+			From: p.From.ID(), To: p.To.ID(), Node: p.From.Node(), Faulty: s.Byzantine,
+			Seen: s.Seen(), Rand: r, Plot: sim.Mix(s.Sim.Seed(), 'p'), tracing: s.Sim.Tracing(),
 		}
 		p.From.Excuse(false) // A panic in a lie is the adapter's mistake.
 		instead := told.Tell(liar, p.Body)
 		p.From.Excuse(true)
 		note := cmp.Or(liar.note, told.Name)
 		if instead != nil {
-			lies = append(lies, network.Lie{Body: instead, Note: note})
+			lies = append(lies, links.Lie{Body: instead, Note: note})
 		}
 		for _, message := range liar.extra {
-			lies = append(lies, network.Lie{Body: message, Note: note})
+			lies = append(lies, links.Lie{Body: message, Note: note})
 		}
 		if lies != nil && !reached {
 			reached = true
-			a.Sim.Reach("lie " + told.Name)
+			s.Sim.Reach("lie " + told.Name)
 		}
 		return lies, instead != nil
 	}
 	return a.enforce(rule, "the node sent nothing that it could lie about")
-}
-
-// memory is how many messages the faulty nodes remember.
-const memory = 128
-
-func (p *Plan) startRemembering() {
-	p.remembers = true
-	for _, e := range p.nodes {
-		if p.Byzantine.Has(e.ID()) {
-			e.Watch(sim.Sends)
-			e.Watch(sim.Receives)
-		}
-	}
-}
-
-func (p *Plan) remember(message any) {
-	if p.seen == nil {
-		p.seen = make([]any, 0, 2*memory)
-	} else if len(p.seen) == cap(p.seen) {
-		p.seen = p.seen[:copy(p.seen, p.seen[memory:])]
-	}
-	p.seen = append(p.seen, p.Sim.Messages().Copy(message))
 }

@@ -48,9 +48,9 @@ var Reconfigure = &Kind{
 		return true
 	},
 	Start: func(a *Action) func() {
-		c := Change{Add: setOf(a.Add)}
-		c.Remove = setOf(a.Remove) &^ c.Add
-		c.Learners = setOf(a.Learners) &^ c.Add &^ c.Remove
+		c := Change{Add: SetOf(a.Add)}
+		c.Remove = SetOf(a.Remove) &^ c.Add
+		c.Learners = SetOf(a.Learners) &^ c.Add &^ c.Remove
 		size := (c.Add | c.Remove | c.Learners).Len()
 		c.Joint = a.Fault.How == "joint" || size > 1
 		if size == 0 {
@@ -70,7 +70,7 @@ var Reconfigure = &Kind{
 		if parts == nil {
 			parts = []string{"change nothing"}
 		}
-		return list(a.Node) + " is asked to " + strings.Join(parts, " and ")
+		return tell("is", "are")(a) + " asked to " + strings.Join(parts, " and ")
 	},
 }
 
@@ -94,17 +94,5 @@ var Transfer = &Kind{
 		Ask(a, func(node Transferrer) { node.TransferLeadership(to) })
 		return nil
 	},
-	Tell: func(a *Action) string { return list(a.Node) + " is asked to hand over to " + list(a.To) },
-}
-
-// Ask calls f as a handler of each of an action's nodes that is up. N is the nodes' type, or an interface of theirs.
-func Ask[N any](a *Action, f func(N)) {
-	asked := false
-	a.IdleUnless(func() bool { return asked }, "the node was down")
-	for _, e := range a.Node {
-		e.Call(func() {
-			asked = true
-			f(e.Node().(N))
-		})
-	}
+	Tell: func(a *Action) string { return tell("is", "are")(a) + " asked to hand over to " + list(a.To[:1]) },
 }

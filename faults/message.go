@@ -4,18 +4,20 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // Faults on messages. Each acts on those that match its from, to and message while it lasts:
 // on all of them, on a share (chance), or on one (nth).
 
+var messageKinds = []*Kind{drop, duplicate, delay, hold}
+
 const messageKeys = KeyFrom | KeyTo | KeyMessage | KeyFor
 
 var drop = &Kind{
 	Name: "drop", Doc: "lose messages", Takes: messageKeys, Weight: 4,
-	Draw: drawMessages, Start: startRule(network.Drop), Tell: tellMessages("lost"),
+	Draw: drawMessages, Start: startRule(links.Drop), Tell: tellMessages("lost"),
 }
 
 var duplicate = &Kind{
@@ -24,7 +26,7 @@ var duplicate = &Kind{
 		f.By = d.Span(sim.Percent, 400*sim.Percent)
 		return drawMessages(d, f)
 	},
-	Start: startRule(network.Duplicate), Tell: tellMessages("delivered twice"),
+	Start: startRule(links.Duplicate), Tell: tellMessages("delivered twice"),
 }
 
 var delay = &Kind{
@@ -33,12 +35,12 @@ var delay = &Kind{
 		f.By = d.Span(10*sim.Percent, 600*sim.Percent)
 		return drawMessages(d, f)
 	},
-	Start: startRule(network.Delay), Tell: tellMessages("delayed"),
+	Start: startRule(links.Delay), Tell: tellMessages("delayed"),
 }
 
 var hold = &Kind{
 	Name: "hold", Doc: "hold messages back, and release them together when the fault ends", Takes: messageKeys,
-	Draw: drawMessages, Start: startRule(network.Hold), Tell: tellMessages("held back"),
+	Draw: drawMessages, Start: startRule(links.Hold), Tell: tellMessages("held back"),
 }
 
 func drawMessages(d *Draw, f *Fault) bool {
@@ -58,25 +60,25 @@ func drawMessages(d *Draw, f *Fault) bool {
 	return true
 }
 
-func startRule(action network.Action) func(*Action) func() {
+func startRule(action links.Action) func(*Action) func() {
 	return func(a *Action) func() { return a.enforce(a.rule(action), "no message matched") }
 }
 
 // enforce puts a rule in force, and says why the action is idle if the rule never acts.
-func (a *Action) enforce(r *network.Rule, why string) (undo func()) {
+func (a *Action) enforce(r *links.Rule, why string) (undo func()) {
 	if r.Chance == sim.Never {
 		why = "the chance is 0%"
 	}
 	a.IdleUnless(func() bool { return r.Acted() > 0 }, why)
-	return a.Network.Add(r)
+	return a.stage().Network.Add(r)
 }
 
-func (a *Action) rule(action network.Action) *network.Rule {
+func (a *Action) rule(action links.Action) *links.Rule {
 	f := &a.Fault
-	r := &network.Rule{
-		From: a.From, To: a.To, Type: a.Sim.Name(f.Message), Chance: f.Chance, Action: action, By: f.By, Tag: a.index,
+	r := &links.Rule{
+		From: a.From, To: a.To, Type: a.stage().Sim.Name(f.Message), Chance: f.Chance, Action: action, By: f.By, Tag: a.stage().Index,
 	}
-	if a.kind.Byzantine {
+	if a.Node != nil { // A Byzantine node does this to what it sends.
 		r.From = a.Node
 	}
 	if f.When == "" {
@@ -85,34 +87,8 @@ func (a *Action) rule(action network.Action) *network.Rule {
 	return r
 }
 
-// ChanceOf returns a network's chance of doing to any message what a kind does to some, or nil if it has none.
-func ChanceOf(k *Kind, n *network.Config) *sim.Ratio {
-	switch k {
-	case drop:
-		return &n.Loss
-	case duplicate:
-		return &n.Duplicate
-	case delay:
-		return &n.Delay
-	}
-	return nil
-}
-
-// ForIncident returns the fault that does to one message what a rule of this fault, or chance, did to it.
-func (f Fault) ForIncident(i network.Incident) Fault {
-	one := Fault{Do: f.Do, How: f.How, Node: Who(i.From), To: Who(i.To), Message: i.Type, Nth: i.Nth, By: i.By}
-	if f.Node == "" {
-		one.From, one.Node = one.Node, ""
-		one.Do = [...]string{network.Drop: "drop", network.Duplicate: "duplicate", network.Delay: "delay", network.Hold: "hold"}[i.Action]
-	}
-	if i.Action == network.Hold && f.For != 0 {
-		one.For = f.At + min(f.For, sim.Forever-f.At) // It begins at time zero, and ends when f does.
-	}
-	return one
-}
-
-// messages puts in words which messages the action acts on.
-func (a *Action) messages() (words string, plural bool) {
+// messages puts in words which messages the action acts on. Whose is "its " or "their ", or empty for anyone's.
+func (a *Action) messages(whose string) (words string, plural bool) {
 	f := &a.Fault
 	words, plural = "messages", f.Nth == 0 || f.When != ""
 	switch {
@@ -123,6 +99,7 @@ func (a *Action) messages() (words string, plural bool) {
 	case f.Message != "":
 		words = f.Message + " messages"
 	}
+	words = whose + words
 	if f.Chance != 0 {
 		words = fmt.Sprintf("%s of %s", f.Chance, words)
 	}
@@ -137,7 +114,7 @@ func (a *Action) messages() (words string, plural bool) {
 
 func tellMessages(fate string) func(*Action) string {
 	return func(a *Action) string {
-		words, plural := a.messages()
+		words, plural := a.messages("")
 		verb := " is "
 		if plural {
 			verb = " are "

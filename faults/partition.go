@@ -2,45 +2,33 @@ package faults
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/stage"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // Faults that cut links. Clients reach every node unless the fault names them.
 
-// except returns the instances among some that are in none of the groups.
-func except(among []*sim.Env, groups ...[]*sim.Env) []*sim.Env {
-	return slices.DeleteFunc(slices.Clone(among), func(e *sim.Env) bool {
-		return slices.ContainsFunc(groups, func(group []*sim.Env) bool { return slices.Contains(group, e) })
-	})
-}
+var partitionKinds = []*Kind{isolate, partition, cut, oneWay, bridge, flap}
 
 // apart returns one end of some links without the other end, if that is a single node, which has no link to itself.
 func apart(end, other []*sim.Env) []*sim.Env {
 	if len(other) == 1 && len(end) > 1 {
-		return except(end, other)
+		return stage.Except(end, other)
 	}
 	return end
 }
 
-func (p *Plan) sever(one, other []*sim.Env) (heal func()) {
-	there, back := p.Network.Cut(one, other), p.Network.Cut(other, one)
-	return func() { there(); back() }
-}
-
 const noTraffic = "no message was sent over those links"
 
-// exchanged returns how many messages two groups have sent each other.
-func (p *Plan) exchanged(one, other []*sim.Env) int {
-	return p.Network.Traffic(one, other) + p.Network.Traffic(other, one)
-}
-
-// separate is sever as the whole effect of an action.
+// separate cuts the links between two groups both ways, as the whole effect of an action.
 func (a *Action) separate(one, other []*sim.Env) (heal func()) {
-	a.IdleUnless(grows(func() int { return a.exchanged(one, other) }), noTraffic)
-	return a.sever(one, other)
+	a.IdleUnless(grows(func() int { return a.stage().Exchanged(one, other) }), noTraffic)
+	return a.stage().Sever(one, other)
 }
 
 func drawSide(d *Draw, f *Fault) bool {
@@ -61,7 +49,8 @@ func drawSide(d *Draw, f *Fault) bool {
 // drawPair aims at the links from one node to one or all others, or back.
 func drawPair(d *Draw, f *Fault) bool {
 	f.From, f.To = d.Victim(f), sim.Pick(d.Rand, All, Follower, d.AnyNode())
-	if kind, _ := parseTrigger(f.When); (kind == sim.Sends || kind == sim.Receives) && d.Rand.OneIn(2) {
+	verb, _, _ := strings.Cut(f.When, " ")
+	if onMessage := verb == trace.Sends.String() || verb == trace.Receives.String(); onMessage && d.Rand.OneIn(2) {
 		f.To = Peer
 	}
 	if d.Rand.OneIn(2) {
@@ -74,16 +63,16 @@ var isolate = &Kind{
 	Name: "isolate", Doc: "cut a node off from every other node",
 	Needs: KeyNode, Takes: KeyFor, Weight: 6, Whole: true,
 	Draw:  func(d *Draw, f *Fault) bool { return drawVictim(d, f) && d.Nodes > 1 },
-	Start: func(a *Action) func() { return a.separate(a.Node, a.nodes) },
+	Start: func(a *Action) func() { return a.separate(a.Node, a.Nodes()) },
 	Tell:  tell("is cut off from the other nodes", "are each cut off from the other nodes"),
 }
 
 var partition = &Kind{
 	Name: "partition", Doc: "split the nodes in two; clients named in the side reach only it",
 	Needs: KeySide, Takes: KeyFor, Weight: 4, Whole: true, Draw: drawSide,
-	Start: func(a *Action) func() { return a.separate(a.Side, except(a.nodes, a.Side)) },
+	Start: func(a *Action) func() { return a.separate(a.Side, stage.Except(a.Nodes(), a.Side)) },
 	Tell: func(a *Action) string {
-		return fmt.Sprintf("the network splits: %s | %s", list(a.Side), list(except(a.nodes, a.Side)))
+		return fmt.Sprintf("the network splits: %s | %s", list(a.Side), list(stage.Except(a.Nodes(), a.Side)))
 	},
 }
 
@@ -100,8 +89,8 @@ var oneWay = &Kind{
 	Name: "one-way", Doc: "cut links in one direction only",
 	Needs: KeyFrom | KeyTo, Takes: KeyFor, Draw: drawPair,
 	Start: func(a *Action) func() {
-		a.IdleUnless(grows(func() int { return a.Network.Traffic(a.From, a.To) }), noTraffic)
-		return a.Network.Cut(a.From, a.To)
+		a.IdleUnless(grows(func() int { return a.stage().Network.Traffic(a.From, a.To) }), noTraffic)
+		return a.stage().Network.Cut(a.From, a.To)
 	},
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("nothing from %s reaches %s", list(apart(a.From, a.To)), list(apart(a.To, a.From)))
@@ -115,10 +104,12 @@ var bridge = &Kind{
 		f.Node = sim.Pick(d.Rand, Follower, d.AnyNode())
 		return drawSide(d, f) && d.Nodes > 2
 	},
-	Start: func(a *Action) func() { return a.separate(except(a.Side, a.Node), except(a.nodes, a.Side, a.Node)) },
+	Start: func(a *Action) func() {
+		return a.separate(stage.Except(a.Side, a.Node), stage.Except(a.Nodes(), a.Side, a.Node))
+	},
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the network splits: %s | %s, and only %s reaches both",
-			list(except(a.Side, a.Node)), list(except(a.nodes, a.Side, a.Node)), list(a.Node))
+			list(stage.Except(a.Side, a.Node)), list(stage.Except(a.Nodes(), a.Side, a.Node)), list(a.Node))
 	},
 }
 
@@ -131,7 +122,8 @@ var flap = &Kind{
 		return drawSide(d, f)
 	},
 	Start: func(a *Action) func() {
-		f := &flapping{action: a}
+		f := &flapping{action: a, rest: stage.Except(a.Nodes(), a.Side)}
+		a.IdleUnless(f.hasStruck, noTraffic)
 		f.toggle()
 		return f.stop
 	},
@@ -145,7 +137,15 @@ type flapping struct {
 	action  *Action
 	heal    func() // nil while the links work
 	stopped bool
+
+	rest   []*sim.Env // the other side
+	before int        // the traffic between the sides when they were last cut
+	struck bool       // a message was stopped in an earlier period
 }
+
+func (f *flapping) traffic() int { return f.action.stage().Exchanged(f.action.Side, f.rest) }
+
+func (f *flapping) hasStruck() bool { return f.struck || f.heal != nil && f.traffic() > f.before }
 
 func (f *flapping) toggle() {
 	a := f.action
@@ -153,15 +153,13 @@ func (f *flapping) toggle() {
 	case f.stopped:
 		return
 	case f.heal == nil:
-		f.heal = partition.Start(a)
+		f.before, f.heal = f.traffic(), a.stage().Sever(a.Side, f.rest)
 	default:
-		if !a.settle() {
-			a.Idle(noTraffic) // What is sent from now on gets through.
-		}
+		f.struck = f.hasStruck()
 		f.heal()
 		f.heal = nil
 	}
-	a.Sim.At(a.Sim.Now()+a.Fault.Every, uint32(2*a.index), f.toggle)
+	a.stage().Sim.At(a.Now()+a.Fault.Every, kernel.StartRank(a.stage().Index), f.toggle)
 }
 
 func (f *flapping) stop() {

@@ -1,24 +1,16 @@
 package faults
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
-	"github.com/quorumsim/quorumsim/internal/text"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // Who aims a fault: names and roles, separated by commas. A name is "n2" or "c1"; "n2a" and "n2b" tell twins apart.
 // Roles are resolved when the fault starts.
 type Who string
-
-// MaxNames is the most names and roles in one Who: well above every node, twin and client.
-const MaxNames = 2000
-
-// ErrTooManyNames is the error for more.
-var ErrTooManyNames = fmt.Errorf("a list has at most %s names and roles", text.Number(MaxNames))
 
 // The roles.
 const (
@@ -32,8 +24,6 @@ const (
 	All      Who = "all"      // every node
 	Clients  Who = "clients"  // every client
 )
-
-var roles = []string{"leader", "former", "follower", "outsider", "that", "peer", "others", "all", "clients"}
 
 var nodeNames = func() (names [sim.MaxNodes + 1]Who) {
 	for id := range names {
@@ -110,99 +100,6 @@ func (w Who) Split() (id sim.ID, twin string) {
 	return 0, ""
 }
 
-func (v *Vocabulary) validateWho(f *Fault, who Who, clientsToo bool) error {
-	if strings.Count(string(who), ",") >= MaxNames {
-		return ErrTooManyNames
-	}
-	for term := range who.Terms() {
-		switch id, twin := term.Split(); {
-		case id == 0 && !slices.Contains(roles, string(term)):
-			return text.Unknown("node or role", string(term), append([]string{"n1"}, roles...))
-		case (id.IsClient() || term == Clients) && !clientsToo:
-			return fmt.Errorf("%s needs a node there, not %s", f.Do, term)
-		case id.IsClient() && id.Client() > v.Clients:
-			return fmt.Errorf("there is no %s: the clients are c1 to c%d", term, v.Clients)
-		case !id.IsClient() && int(id) > v.Nodes:
-			return fmt.Errorf("there is no %s: the nodes are n1 to n%d", term, v.Nodes)
-		case twin != "" && !v.Byzantine.Has(id):
-			return fmt.Errorf("there is no %s: only a Byzantine node has a twin", term)
-		case (term == That || term == Peer) && !f.Cued():
-			return fmt.Errorf("%s needs a trigger (when) to refer to", term)
-		}
-	}
-	return nil
-}
-
-// An aim resolves the roles of one firing of a fault.
-type aim struct {
-	plan  *Plan
-	that  *sim.Env
-	peer  sim.ID
-	taken sim.NodeSet // named so far
-}
-
-// takeAim resolves the action's names and roles. If one that it cannot do without fits nobody, it says so.
-func (a *Action) takeAim(that *sim.Env, peer sim.ID) (why string) {
-	aim := aim{plan: a.Plan, that: that, peer: peer}
-	resolved := a.aims()
-	for i, who := range a.Fault.Aims() {
-		if *who == "" {
-			continue
-		}
-		envs := aim.resolve(*who)
-		why = fitsNobody
-		if who == &a.Fault.Node {
-			envs = slices.DeleteFunc(envs, isClient)
-		}
-		if who == &a.Fault.Node && a.kind.Byzantine {
-			envs, why = slices.DeleteFunc(envs, func(e *sim.Env) bool { return !a.Byzantine.Has(e.ID()) }), notFaulty
-		}
-		*resolved[i] = envs
-		if optional := Keys(1)<<i >= KeyAdd; len(envs) == 0 && !optional {
-			return why
-		}
-	}
-	return ""
-}
-
-func (a *aim) resolve(who Who) (envs []*sim.Env) {
-	p := a.plan
-	for term := range who.Terms() {
-		var nodes sim.NodeSet
-		id, twin := term.Split()
-		switch term {
-		case That:
-			if a.that != nil {
-				envs = append(p.envs.Grow(envs, 1), a.that)
-				a.taken |= sim.SetOf(a.that.ID())
-			}
-			continue
-		case Peer:
-			id = a.peer
-		case Leader:
-			id = p.leader
-		case Former:
-			id = p.former
-		case Follower:
-			id = (p.voters[p.leader] &^ a.taken &^ sim.SetOf(p.leader)).Pick(&p.dice.roles)
-		case Outsider:
-			id = (sim.FirstNodes(p.Nodes) &^ a.taken &^ p.voters[p.leader]).Pick(&p.dice.roles)
-		case Others:
-			nodes = sim.FirstNodes(p.Nodes) &^ a.taken
-		case All:
-			nodes = sim.FirstNodes(p.Nodes)
-		}
-		for _, e := range p.Sim.Envs() {
-			named := e.ID() == id && (twin == "" || e.IsCopy() == (twin == "b"))
-			if (named || nodes.Has(e.ID()) || term == Clients && e.ID().IsClient()) && !slices.Contains(envs, e) {
-				envs = append(p.envs.Grow(envs, 1), e)
-			}
-		}
-		a.taken |= sim.SetOf(id)
-	}
-	return envs
-}
-
 // Names returns the Who that names exactly these instances. Twins who are both there get their common name.
 func Names(envs []*sim.Env) (who Who) {
 	for i, e := range envs {
@@ -216,9 +113,8 @@ func Names(envs []*sim.Env) (who Who) {
 	return who
 }
 
-func list(envs []*sim.Env) string { return strings.ReplaceAll(string(Names(envs)), ",", ", ") }
-
-func setOf(envs []*sim.Env) (nodes sim.NodeSet) {
+// SetOf returns the nodes that some instances are copies of.
+func SetOf(envs []*sim.Env) (nodes sim.NodeSet) {
 	for _, e := range envs {
 		nodes |= sim.SetOf(e.ID())
 	}

@@ -9,6 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -59,8 +62,8 @@ func TestFigure16LetsOnlyTheTwoLongestLogsWin(t *testing.T) {
 		s, err := e.Scenario(seed)
 		require.NoError(t, err)
 		var leaders []sim.ID
-		_, err = scenario.Run(raft.Target, s, scenario.Probes{Observe: func(e *sim.Env, o *sim.Observation) {
-			if o.Kind == sim.Leads {
+		_, err = inspect.Run(raft.Target, s, inspect.Hooks{Observe: func(e *kernel.Instance, o *trace.Observation) {
+			if o.Kind == trace.Leads {
 				leaders = append(leaders, e.ID())
 			}
 		}})
@@ -131,8 +134,8 @@ func TestTheFaultFallsEvenlyBetweenHeartbeats(t *testing.T) {
 			require.NoError(t, err)
 			var led time.Duration
 			fault := s.Faults[len(s.Faults)-1].At
-			x, err := scenario.Start(target, s, scenario.Probes{Observe: func(e *sim.Env, o *sim.Observation) {
-				if o.Kind == sim.Leads {
+			x, err := inspect.Start(target, s, inspect.Hooks{Observe: func(e *kernel.Instance, o *trace.Observation) {
+				if o.Kind == trace.Leads {
 					led = e.Now()
 				}
 			}})
@@ -161,9 +164,9 @@ func TestTheClockStopsWhenAllHaveHeardTheLeader(t *testing.T) {
 		require.NoError(t, err)
 		var x *scenario.Execution
 		var lastFollowed time.Duration
-		x, err = scenario.Start(raft.Target, s, scenario.Probes{Observe: func(_ *sim.Env, o *sim.Observation) {
-			if o.Kind == sim.Marks && x.Sim().Text(o.Name) == "follows" {
-				lastFollowed = x.Sim().Now()
+		x, err = inspect.Start(raft.Target, s, inspect.Hooks{Observe: func(_ *kernel.Instance, o *trace.Observation) {
+			if o.Kind == trace.Marks && inspect.Kernel(x).Text(o.Name) == "follows" {
+				lastFollowed = x.Now()
 			}
 		}})
 		require.NoError(t, err)

@@ -239,4 +239,4 @@ func (r *run) note(err error) {
 	}
 }
 
-func (r *run) now() time.Duration { return r.x.Sim().Now() }
+func (r *run) now() time.Duration { return r.x.Now() }

@@ -3,6 +3,9 @@ package latency
 import (
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -24,27 +27,26 @@ type watch struct {
 	goal            func() bool
 }
 
-func (w *watch) probes() scenario.Probes { return scenario.Probes{Observe: w.observe, Ended: w.ended} }
+func (w *watch) probes() scenario.Probes {
+	return inspect.Hooks{Observe: w.observe, Ended: w.ended}.Probes()
+}
 
-func (w *watch) observe(e *sim.Env, o *sim.Observation) {
-	id := e.ID()
-	if !w.among.Has(id) {
+func (w *watch) observe(e *kernel.Instance, o *trace.Observation) {
+	if !w.among.Has(e.ID()) {
 		return
 	}
-	switch arg := o.Args[0]; {
-	case o.Kind == sim.Receives:
+	switch o.Kind {
+	case trace.Receives:
 		// A request for a vote can still be on its way when its sender has won.
-		if o.Peer != w.leader || arg < w.since {
+		if sentAt := o.Args[0]; o.Peer != w.leader || sentAt < w.since {
 			return
 		}
-		w.heard |= sim.SetOf(id)
-	case o.Kind == sim.Leads && arg >= max(w.epoch, w.floor) && (id != w.leader || arg > w.epoch):
-		w.enter(arg)
-		w.leader, w.since, w.heard = id, uint64(w.x.Sim().Steps()), sim.SetOf(id)
-	case o.Kind == sim.Enters && arg > w.epoch:
-		w.enter(arg)
-	case (o.Kind == sim.StopsLeading || o.Kind == sim.Crashes) && id == w.leader:
-		w.leader, w.heard = 0, 0
+		w.heard |= sim.SetOf(e.ID())
+	case trace.Enters, trace.Leads:
+		w.enter(o.Args[0])
+		w.follow()
+	case trace.StopsLeading, trace.Crashes:
+		w.follow()
 	default:
 		return
 	}
@@ -54,8 +56,21 @@ func (w *watch) observe(e *sim.Env, o *sim.Observation) {
 }
 
 func (w *watch) enter(epoch uint64) {
-	w.changes += sim.EpochsBetween(w.epoch, epoch)
-	w.epoch, w.leader, w.heard = epoch, 0, 0
+	if epoch > w.epoch {
+		w.changes += sim.EpochsBetween(w.epoch, epoch)
+		w.epoch, w.leader, w.heard = epoch, 0, 0
+	}
+}
+
+// follow takes the acting leader for the watch's own, unless one of the nodes has left its epoch behind.
+func (w *watch) follow() {
+	leader, epoch := inspect.Roster(w.x).Acting(w.among)
+	if epoch < max(w.epoch, w.floor) {
+		leader = 0
+	}
+	if leader != w.leader {
+		w.leader, w.since, w.heard = leader, uint64(inspect.Kernel(w.x).Steps()), sim.SetOf(leader)
+	}
 }
 
 func (w *watch) ended(c *workload.Call) {
@@ -68,9 +83,9 @@ func (w *watch) ended(c *workload.Call) {
 // lookForSuccessor narrows the watch to the survivors, and to leaders of later epochs.
 func (w *watch) lookForSuccessor(survivors sim.NodeSet) {
 	w.among, w.floor, w.leader, w.heard = survivors, w.epoch+1, 0, 0
-	for _, e := range w.x.Sim().Envs() {
+	for _, e := range inspect.Kernel(w.x).Instances() {
 		if survivors.Has(e.ID()) {
-			e.Watch(sim.Receives)
+			e.Watch(trace.Receives)
 		}
 	}
 }

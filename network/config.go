@@ -2,11 +2,10 @@ package network
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -38,12 +37,6 @@ type Link struct {
 // and mostly near the minimum, with a long tail.
 var Distributions = []string{"uniform", "normal", "exponential"}
 
-const (
-	uniform = iota
-	normal
-	exponential
-)
-
 // Validate reports what is wrong with the configuration.
 func (c *Config) Validate() error {
 	if c.Distribution != "" && !slices.Contains(Distributions, c.Distribution) {
@@ -74,16 +67,4 @@ func (c *Config) MaxLatency() time.Duration {
 		longest = max(longest, l.Latency.Max)
 	}
 	return longest
-}
-
-// latency maps 64 random bits to a duration in r, in whole microseconds and with integers only.
-func latency(shape int, r sim.Range, random uint64) time.Duration {
-	switch shape {
-	case normal: // the mean of four uniform draws
-		random = (random&0xffff + random>>16&0xffff + random>>32&0xffff + random>>48) << 46
-	case exponential: // each eighth of the range is half as likely as the one before
-		random = uint64(min(bits.TrailingZeros64(random), 7))<<61 | random>>3
-	}
-	steps, _ := bits.Mul64(random, uint64(r.Max-r.Min)/1000+1)
-	return r.Min + time.Duration(steps)*time.Microsecond
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quorumsim/quorumsim/internal/traceback"
+	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -23,7 +24,7 @@ func (f *focus) endingFacts() []*fact {
 	e := f.culprits[0]
 	var one *fact
 	switch {
-	case e.Kind == sim.ReceivedEvent:
+	case e.Kind == trace.ReceivedEvent:
 		one = f.receipt(e, breaks, "")
 	case isInput(e):
 		one = newFact(e, "handles a timer or a callback", breaks, "")
@@ -35,7 +36,7 @@ func (f *focus) endingFacts() []*fact {
 	}
 	facts, end := []*fact{one}, &f.Events[len(f.Events)-1]
 	for _, node := range f.Lanes() {
-		last := latest(f.Events, func(e *sim.Event) bool { return e.Node == node && changesState(e) })
+		last := latest(f.Events, func(e *trace.Event) bool { return e.Node == node && changesState(e) })
 		if state := f.finalState(last); state != nil {
 			facts = append(facts, closing(state, end, len(facts)))
 		}
@@ -56,15 +57,17 @@ func callers(stack, site string) (frames []string) {
 	return []string{site}
 }
 
-func changesState(e *sim.Event) bool { return isState(e) || observes(e, sim.Crashes, sim.Restarts) }
+func changesState(e *trace.Event) bool {
+	return isState(e) || observes(e, trace.Crashes, trace.Restarts)
+}
 
 // finalState tells how a node ends, given the last event that changes its state. It returns nil if nothing is known.
-func (f *focus) finalState(last *sim.Event) *fact {
+func (f *focus) finalState(last *trace.Event) *fact {
 	var what string
 	switch {
-	case last == nil || observes(last, sim.Restarts):
+	case last == nil || observes(last, trace.Restarts):
 		return nil
-	case observes(last, sim.Crashes):
+	case observes(last, trace.Crashes):
 		what = "is down"
 	case f.settled[last.Node]:
 		what = "ends with " + summary(last.State)
@@ -88,7 +91,7 @@ func summary(state []sim.Field) string {
 }
 
 // closing moves a fact to a place after the end of the run.
-func closing(one *fact, end *sim.Event, place int) *fact {
+func closing(one *fact, end *trace.Event, place int) *fact {
 	one.at, one.order, one.closing = end.At, end.ID+1+place, true
 	return one
 }

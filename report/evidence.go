@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // addCarrier adds to a fact the message on which an event happened, if it did, and who else had said the same.
-func (f *focus) addCarrier(one *fact, e *sim.Event) {
+func (f *focus) addCarrier(one *fact, e *trace.Event) {
 	received := f.input(e)
 	if received == nil {
 		return
@@ -20,7 +21,7 @@ func (f *focus) addCarrier(one *fact, e *sim.Event) {
 }
 
 // earlierSenders names those from whom a node has had the same message since it started.
-func (f *focus) earlierSenders(received *sim.Event) (senders []string) {
+func (f *focus) earlierSenders(received *trace.Event) (senders []string) {
 	earlier, whole := f.before(received), f.FirstStep <= 1
 	if crash := lastCrash(earlier, received.Node); crash != nil {
 		earlier, whole = earlier[len(f.before(crash)):], crash.Step >= f.FirstStep
@@ -28,7 +29,7 @@ func (f *focus) earlierSenders(received *sim.Event) (senders []string) {
 	copies := map[string]int{}
 	for i := range earlier {
 		p := &earlier[i]
-		if p.Kind != sim.ReceivedEvent || p.Node != received.Node || p.Type != received.Type || p.Text != received.Text {
+		if p.Kind != trace.ReceivedEvent || p.Node != received.Node || p.Type != received.Type || p.Text != received.Text {
 			continue
 		}
 		copies[p.Peer]++
@@ -49,11 +50,11 @@ func (f *focus) earlierSenders(received *sim.Event) (senders []string) {
 }
 
 // arrival words a message that has arrived.
-func (f *focus) arrival(received *sim.Event) string {
+func (f *focus) arrival(received *trace.Event) string {
 	words := received.Type + " from " + received.Peer
 	if sent := f.cause(received); sent != nil {
-		remarks := fates(sent.Fate &^ sim.Delayed)
-		if received.At-sent.At > f.Result.Timeout/4 || sent.Fate&sim.Delayed != 0 {
+		remarks := fates(sent.Fate &^ trace.Delayed)
+		if received.At-sent.At > f.Result.Timeout/4 || sent.Fate&trace.Delayed != 0 {
 			remarks = append(remarks, "sent at "+f.clock(sent.At))
 		}
 		if f.isOvertaken(received) && logOf(f.stateBefore(received)) != "" { // It matters to a log.
@@ -65,10 +66,10 @@ func (f *focus) arrival(received *sim.Event) string {
 }
 
 // isOvertaken reports whether the message of the same type before this one on its link was sent later.
-func (f *focus) isOvertaken(received *sim.Event) bool {
+func (f *focus) isOvertaken(received *trace.Event) bool {
 	earlier := f.before(received)
-	p := latest(earlier[max(len(earlier)-nearby, 0):], func(p *sim.Event) bool {
-		return p.Kind == sim.ReceivedEvent && p.Node == received.Node && p.Peer == received.Peer && p.Type == received.Type
+	p := latest(earlier[max(len(earlier)-nearby, 0):], func(p *trace.Event) bool {
+		return p.Kind == trace.ReceivedEvent && p.Node == received.Node && p.Peer == received.Peer && p.Type == received.Type
 	})
 	return p != nil && p.Cause > received.Cause
 }
@@ -104,10 +105,10 @@ func tail(list string) string {
 }
 
 // log quotes a node's log as it is after an event, if the node describes one.
-func (f *focus) log(e *sim.Event) string { return enclosed(" [log ", logOf(f.stateAfter(e)), "]") }
+func (f *focus) log(e *trace.Event) string { return enclosed(" [log ", logOf(f.stateAfter(e)), "]") }
 
 // logChange is like log, but also quotes what the log was, if the handler changes it.
-func (f *focus) logChange(e *sim.Event) string {
+func (f *focus) logChange(e *trace.Event) string {
 	was, is := logOf(f.stateBefore(e)), logOf(f.stateAfter(e))
 	if is == "" || strings.HasPrefix(is, was) {
 		return enclosed(" [log ", is, "]")
@@ -123,36 +124,36 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 	}
 	for _, culprit := range f.culprits {
 		digest := checkers.ShortDigest(culprit.Observation.Args[1])
-		sent := earliest(f.events, func(e *sim.Event) bool {
-			return e.Kind == sim.SentEvent && strings.Contains(e.Text, digest) && e.Fate&(sim.Cut|sim.Dropped) == 0
+		sent := earliest(f.events, func(e *trace.Event) bool {
+			return e.Kind == trace.SentEvent && strings.Contains(e.Text, digest) && e.Fate&(trace.Cut|trace.Dropped) == 0
 		})
 		// A message that goes on after the digest says what that stands for.
-		if sent != nil && sent.Fate&sim.Altered == 0 && !strings.HasSuffix(sent.Text, digest) {
+		if sent != nil && sent.Fate&trace.Altered == 0 && !strings.HasSuffix(sent.Text, digest) {
 			facts = append(facts, f.broadcast(sent))
 		}
 	}
 	last := f.culprits[len(f.culprits)-1]
-	leads := latest(f.before(last), func(e *sim.Event) bool { return observes(e, sim.Leads) && f.epochs[e.Observation.Args[0]] })
+	leads := latest(f.before(last), func(e *trace.Event) bool { return observes(e, trace.Leads) && f.epochs[e.Observation.Args[0]] })
 	if leads == nil || f.origin(leads) == nil {
 		return facts
 	}
 	const bare = 24 // Up to this length, a message says little more than its epoch.
 	heard, backing := map[string]bool{}, f.origin(leads).Type
 	since := 0 // What was sent before an earlier epoch began was about that one.
-	earlier := latest(f.before(leads), func(e *sim.Event) bool {
-		return observes(e, sim.Leads) && e.Observation.Args[0] < leads.Observation.Args[0]
+	earlier := latest(f.before(leads), func(e *trace.Event) bool {
+		return observes(e, trace.Leads) && e.Observation.Args[0] < leads.Observation.Args[0]
 	})
 	if earlier != nil {
 		since = earlier.ID
 	}
 	for i := len(f.before(leads)) - 1; i >= 0 && f.Events[i].ID > since; i-- {
 		e := &f.Events[i]
-		if e.Kind != sim.ReceivedEvent || e.Cause < since || e.Node != leads.Node || e.Type != backing || heard[e.Peer] {
+		if e.Kind != trace.ReceivedEvent || e.Cause < since || e.Node != leads.Node || e.Type != backing || heard[e.Peer] {
 			continue
 		}
 		heard[e.Peer] = true
 		sent := f.cause(e)
-		if sent != nil && len(sent.Text) > bare && sent.Fate&sim.Altered == 0 {
+		if sent != nil && len(sent.Text) > bare && sent.Fate&trace.Altered == 0 {
 			facts = append(facts, newFact(sent, "sends "+sent.Type+" to "+sent.Peer+": "+sent.Text, central+5, "evidence"))
 		}
 	}
@@ -160,14 +161,14 @@ func (f *focus) evidenceFacts() (facts []*fact) {
 }
 
 // broadcast tells of a message, with all whom its handler sends the same and the network lets it reach.
-func (f *focus) broadcast(sent *sim.Event) *fact {
+func (f *focus) broadcast(sent *trace.Event) *fact {
 	audience := []string{sent.Peer}
 	for _, e := range f.after(sent) {
 		if e.Step != sent.Step {
 			break
 		}
-		same := e.Kind == sim.SentEvent && e.Node == sent.Node && e.Type == sent.Type && e.Text == sent.Text
-		if same && e.Fate&(sim.Cut|sim.Dropped) == 0 && !slices.Contains(audience, e.Peer) {
+		same := e.Kind == trace.SentEvent && e.Node == sent.Node && e.Type == sent.Type && e.Text == sent.Text
+		if same && e.Fate&(trace.Cut|trace.Dropped) == 0 && !slices.Contains(audience, e.Peer) {
 			audience = append(audience, e.Peer)
 		}
 	}
@@ -179,9 +180,9 @@ func (f *focus) plainFacts() (facts []*fact) {
 	unmarked := len(f.marks) == 0
 	for i := range f.events {
 		e := &f.events[i]
-		if e.Kind == sim.LogEvent && e.Cause == f.handler && f.handler != 0 && (unmarked || isInput(f.culprits[0])) {
+		if e.Kind == trace.LogEvent && e.Cause == f.handler && f.handler != 0 && (unmarked || isInput(f.culprits[0])) {
 			facts = append(facts, newFact(e, "logs: "+e.Text, background, "logs"))
-		} else if unmarked && e.Kind == sim.ReceivedEvent && f.chain[e.ID] > 0 {
+		} else if unmarked && e.Kind == trace.ReceivedEvent && f.chain[e.ID] > 0 {
 			facts = append(facts, f.receipt(e, related-f.chain[e.ID], ""))
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 )
 
 // A fact is something that a story could tell.
 type fact struct {
-	event     *sim.Event
+	event     *trace.Event
 	at        time.Duration
 	order     int
 	who, what string   // who is empty for a fault
@@ -39,7 +39,7 @@ const (
 // few is the most faults, or operations, that a story takes to be all needed.
 const few = 10
 
-func newFact(e *sim.Event, what string, weight int, class string) *fact {
+func newFact(e *trace.Event, what string, weight int, class string) *fact {
 	return &fact{event: e, at: e.At, order: e.ID, who: e.Node, what: what, weight: weight, class: class}
 }
 
@@ -144,7 +144,7 @@ func (f *focus) remoteness(at time.Duration) int {
 	} else if f.isStall() {
 		return 0
 	}
-	if i := slices.IndexFunc(f.culprits, func(e *sim.Event) bool { return e.At >= at }); i >= 0 {
+	if i := slices.IndexFunc(f.culprits, func(e *trace.Event) bool { return e.At >= at }); i >= 0 {
 		return min(int((f.culprits[i].At-at)/f.Result.Timeout), most)
 	}
 	return 0

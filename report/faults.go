@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -16,9 +18,9 @@ func (r *Recording) isAimed(index int) bool {
 
 // A Span is a fault in force.
 type Span struct {
-	Start, End *sim.Event // End is nil if it has none, or the recording ends first
-	Lasts      bool       // its kind is not over at once
-	Text       string     // what it does
+	Start, End *trace.Event // End is nil if it has none, or the recording ends first
+	Lasts      bool         // its kind is not over at once
+	Text       string       // what it does
 
 	idle      bool     // its words tell of something that never came about
 	lost      uint64   // unsynced writes, in the crashes that it causes
@@ -28,8 +30,8 @@ type Span struct {
 
 // Faults returns the faults that started, in order, apart from those that act on a single message.
 func (r *Recording) Faults() (spans []Span) {
-	places, vocabulary := map[int]int{}, r.Target.Vocabulary(r.Scenario)
-	firings := r.Result.Firings // one for each fault in the trace
+	places := map[int]int{}
+	firings := inspect.Firings(r.Result) // one for each fault in the trace
 	idle, down := map[int]bool{}, map[string]bool{}
 	for _, fault := range r.Result.Idle {
 		idle[fault.Index] = true
@@ -47,26 +49,26 @@ func (r *Recording) Faults() (spans []Span) {
 			closeInstant()
 		}
 		switch {
-		case e.Kind == sim.FaultEvent:
+		case e.Kind == trace.FaultEvent:
 			// If the run goes on beyond the recording, an effect may be still to come, unless the whole run saw none.
 			changed := firings[0].Changed || r.LastStep < r.Result.Events && !idle[e.Nth]
 			firings = firings[1:]
 			if !r.isAimed(e.Nth) {
 				places[e.ID] = len(spans)
-				spans = append(spans, newSpan(e, vocabulary.Kind(e.Type), changed, among(e.Involved, down)))
+				spans = append(spans, newSpan(e, r.Target.Kind(e.Type), changed, among(e.Involved, down)))
 			}
-		case e.Kind == sim.HealEvent:
+		case e.Kind == trace.HealEvent:
 			if place, known := places[e.Cause]; known {
 				spans[place].End = e
 				ending = append(ending, place)
 			}
-		case observes(e, sim.Crashes):
+		case observes(e, trace.Crashes):
 			down[e.Node] = true
 			if place, known := places[e.Cause]; known {
 				spans[place].lost += e.Observation.Args[0]
 				spans[place].held = append(spans[place].held, e.Node)
 			}
-		case observes(e, sim.Restarts):
+		case observes(e, trace.Restarts):
 			down[e.Node] = false
 			for _, place := range ending { // It is back, even if it crashes again at once.
 				spans[place].held = slices.DeleteFunc(spans[place].held, func(name string) bool { return name == e.Node })
@@ -79,7 +81,7 @@ func (r *Recording) Faults() (spans []Span) {
 
 // newSpan adds to a fault's words what they would otherwise misstate: that somebody is said to do something and nobody
 // does, or that a node which is asked for something, or asked about, is down.
-func newSpan(start *sim.Event, kind *faults.Kind, changed bool, down []string) Span {
+func newSpan(start *trace.Event, kind *faults.Kind, changed bool, down []string) Span {
 	acts := !kind.Lasts() || kind.Byzantine && kind.Takes&faults.KeyMessage != 0 // The words of other kinds give a condition.
 	span := Span{Start: start, Lasts: kind.Lasts(), idle: acts && !changed}
 	if kind.Kills {
@@ -141,7 +143,7 @@ func (f *focus) faultFacts() (facts []*fact) {
 }
 
 // isByFault reports whether a crash is a fault's doing, and not the node's own.
-func (r *Recording) isByFault(crash *sim.Event) bool {
+func (r *Recording) isByFault(crash *trace.Event) bool {
 	cause := r.cause(crash)
-	return cause != nil && cause.Kind == sim.FaultEvent
+	return cause != nil && cause.Kind == trace.FaultEvent
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -12,15 +13,15 @@ import (
 type focus struct {
 	*Recording
 	violation    *checkers.Violation
-	culprits     []*sim.Event // that break the promise, in order
-	events       []sim.Event  // up to the last culprit, or all
+	culprits     []*trace.Event // that break the promise, in order
+	events       []trace.Event  // up to the last culprit, or all
 	nodes        sim.NodeSet
 	epochs       map[uint64]bool
 	indexes      map[uint64]bool
 	requests     map[request]bool
-	lastProgress *sim.Event  // in a stall, the first commit of the furthest index
-	handler      int         // the input on which the promise was finally broken, or the wrong answer given
-	chain        map[int]int // by ID, the events that led straight to a culprit, and over how many messages
+	lastProgress *trace.Event // in a stall, the first commit of the furthest index
+	handler      int          // the input on which the promise was finally broken, or the wrong answer given
+	chain        map[int]int  // by ID, the events that led straight to a culprit, and over how many messages
 
 	aimed, chanced map[incident]bool // what was done to single messages by a fault that names one, and by chance
 }
@@ -31,10 +32,10 @@ type request struct {
 }
 
 // culpritKinds gives the observation by which each check is broken.
-var culpritKinds = map[string]sim.Kind{
-	checkers.ElectionSafety: sim.Leads, checkers.Agreement: sim.Commits, checkers.StateAgreement: sim.HasState,
-	checkers.AtMostOnce: sim.Applies, checkers.Validity: sim.Applies, checkers.ApplyOrder: sim.Applies,
-	checkers.EpochOrder: sim.Enters,
+var culpritKinds = map[string]trace.Kind{
+	checkers.ElectionSafety: trace.Leads, checkers.Agreement: trace.Commits, checkers.StateAgreement: trace.HasState,
+	checkers.AtMostOnce: trace.Applies, checkers.Validity: trace.Applies, checkers.ApplyOrder: trace.Applies,
+	checkers.EpochOrder: trace.Enters,
 }
 
 func newFocus(r *Recording) *focus {
@@ -81,9 +82,9 @@ func (f *focus) findCulprits() {
 		e, guilty := &f.Events[i], false
 		switch {
 		case byObservation:
-			guilty = observes(e, kind) && slices.Contains(v.Steps, e.Step) && v.Nodes.Has(sim.IdentityOf(e.Node)) && f.breaks(e)
-		case e.Kind == sim.InvokeEvent || e.Kind == sim.ReturnEvent:
-			guilty = slices.Contains(v.Operations, e.Nth) && f.Result.History[e.Nth].Returned() == (e.Kind == sim.ReturnEvent)
+			guilty = observes(e, kind) && slices.Contains(v.Steps, e.Step) && v.Nodes.Has(trace.IdentityOf(e.Node)) && f.breaks(e)
+		case e.Kind == trace.InvokeEvent || e.Kind == trace.ReturnEvent:
+			guilty = slices.Contains(v.Operations, e.Nth) && f.Result.History[e.Nth].Returned() == (e.Kind == trace.ReturnEvent)
 		}
 		if guilty {
 			f.culprits = append(f.culprits, e)
@@ -98,21 +99,21 @@ func (f *focus) findCulprits() {
 
 // beginsLastHandler reports whether an event could begin the handler in which a node panicked or broke an invariant.
 // A node that has waited goes on through its input after the failure, and of twins only one has panicked.
-func (f *focus) beginsLastHandler(e *sim.Event) bool {
+func (f *focus) beginsLastHandler(e *trace.Event) bool {
 	v := f.violation
 	return beginsHandler(e) && e.Step <= slices.Max(v.Steps) &&
-		v.Nodes.Has(sim.IdentityOf(e.Node)) && (v.Check != checkers.Panic || f.panicked == "" || e.Node == f.panicked)
+		v.Nodes.Has(trace.IdentityOf(e.Node)) && (v.Check != checkers.Panic || f.panicked == "" || e.Node == f.panicked)
 }
 
 // breaks tells the observation that broke a promise from others of its kind in the same step.
-func (f *focus) breaks(e *sim.Event) bool {
+func (f *focus) breaks(e *trace.Event) bool {
 	o := &e.Observation
 	switch {
-	case o.Kind == sim.Enters:
+	case o.Kind == trace.Enters:
 		return true
-	case o.Kind == sim.Leads:
+	case o.Kind == trace.Leads:
 		return f.epochs[o.Args[0]]
-	case o.Kind == sim.Applies && len(f.requests) > 0:
+	case o.Kind == trace.Applies && len(f.requests) > 0:
 		return f.requests[request{o.Peer, o.Args[1]}]
 	}
 	return f.indexes[o.Args[0]]
@@ -122,12 +123,12 @@ func (f *focus) breaks(e *sim.Event) bool {
 const chainLength = 6
 
 // follow adds the events that led straight to one to the chain.
-func (f *focus) follow(e *sim.Event) {
+func (f *focus) follow(e *trace.Event) {
 	for hops := 0; e != nil && hops <= chainLength; e = f.cause(e) {
 		if known, ok := f.chain[e.ID]; !ok || hops < known {
 			f.chain[e.ID] = hops
 		}
-		if e.Kind == sim.SentEvent {
+		if e.Kind == trace.SentEvent {
 			hops++
 		}
 	}
@@ -137,7 +138,7 @@ func (f *focus) follow(e *sim.Event) {
 // and the epochs in which the culprits acted.
 func (f *focus) findSubjects() {
 	for i := range f.Events {
-		if e := &f.Events[i]; observes(e, sim.Applies) {
+		if e := &f.Events[i]; observes(e, trace.Applies) {
 			if o := &e.Observation; f.requests[request{o.Peer, o.Args[1]}] {
 				f.indexes[o.Args[0]] = true
 			} else if v := f.violation; v.Index != nil && *v.Index == o.Args[0] {
@@ -146,7 +147,7 @@ func (f *focus) findSubjects() {
 		}
 	}
 	for _, e := range f.culprits {
-		if reply := f.origin(e); e.Kind == sim.ReturnEvent && reply != nil {
+		if reply := f.origin(e); e.Kind == trace.ReturnEvent && reply != nil {
 			e = reply
 		}
 		f.handler = e.Cause
@@ -154,12 +155,12 @@ func (f *focus) findSubjects() {
 			f.handler = e.ID
 		}
 		if f.violation.Check == checkers.ApplyOrder {
-			ahead := recall(f.before(e), e.Node, func(p *sim.Event) bool { return observes(p, sim.Applies, sim.Restores) })
+			ahead := recall(f.before(e), e.Node, func(p *trace.Event) bool { return observes(p, trace.Applies, trace.Restores) })
 			if ahead != nil {
 				f.indexes[ahead.Observation.Args[0]] = true
 			}
 		}
-		f.nodes |= sim.SetOf(sim.IdentityOf(e.Node))
+		f.nodes |= sim.SetOf(trace.IdentityOf(e.Node))
 		if epoch, known := f.epochAt(e); known {
 			f.epochs[epoch] = true
 		}
@@ -174,26 +175,26 @@ func (f *focus) findStandstill() {
 		positions[id] = 0
 	}
 	for i := range f.events {
-		if e := &f.events[i]; observes(e, sim.Commits, sim.Restores) && f.concerns(e.Node) {
-			id := sim.IdentityOf(e.Node)
+		if e := &f.events[i]; observes(e, trace.Commits, trace.Restores) && f.concerns(e.Node) {
+			id := trace.IdentityOf(e.Node)
 			positions[id] = max(positions[id], e.Observation.Args[0])
 		}
 	}
 	if reached := slices.Sorted(maps.Values(positions)); len(reached) > 0 {
 		furthest := reached[len(reached)-1]
 		f.indexes[reached[0]+1], f.indexes[furthest] = true, true
-		f.lastProgress = earliest(f.events, func(e *sim.Event) bool { return observes(e, sim.Commits) && e.Observation.Args[0] == furthest })
+		f.lastProgress = earliest(f.events, func(e *trace.Event) bool { return observes(e, trace.Commits) && e.Observation.Args[0] == furthest })
 	}
-	leads := latest(f.events, func(e *sim.Event) bool { return observes(e, sim.Leads) && e.At <= f.Result.Calm })
+	leads := latest(f.events, func(e *trace.Event) bool { return observes(e, trace.Leads) && e.At <= f.Result.Calm })
 	if leads != nil {
 		f.epochs[leads.Observation.Args[0]] = true
 	}
 }
 
-func (f *focus) isCulprit(e *sim.Event) bool { return slices.Contains(f.culprits, e) }
+func (f *focus) isCulprit(e *trace.Event) bool { return slices.Contains(f.culprits, e) }
 
 // concerns reports whether an instance is of a node that the story is about.
-func (f *focus) concerns(instance string) bool { return f.nodes.Has(sim.IdentityOf(instance)) }
+func (f *focus) concerns(instance string) bool { return f.nodes.Has(trace.IdentityOf(instance)) }
 
 // Causes returns the IDs of the events that led straight to the violation, in order.
 func (r *Recording) Causes() []int {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 )
 
 // joinWidth is how long a line may grow by telling one deed after another.
@@ -81,7 +81,7 @@ func (f *focus) echoed(choruses []chorus, next *fact) int {
 	}
 	for i, c := range slices.Backward(choruses) {
 		first := c[0]
-		if first.weight == breaks || first.event.Kind == sim.FaultEvent || next.at-first.at > f.Result.Timeout {
+		if first.weight == breaks || first.event.Kind == trace.FaultEvent || next.at-first.at > f.Result.Timeout {
 			break
 		}
 		again := slices.ContainsFunc(c, func(one *fact) bool { return one.who == next.who })

@@ -3,8 +3,8 @@ package report
 import (
 	"maps"
 
-	"github.com/quorumsim/quorumsim/internal/text"
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 )
 
 // What is counted if it is left out.
@@ -26,15 +26,15 @@ func (f *focus) takeStock() stock {
 		e := &f.events[i]
 		switch {
 		case e.Step < f.FirstStep:
-		case e.Kind == sim.FaultEvent && !f.isAimed(e.Nth):
+		case e.Kind == trace.FaultEvent && !f.isAimed(e.Nth):
 			counted[e.ID] = faultNoun
 		case isLie(e):
 			counted[e.ID] = lieNoun
 		case f.isMishap(e):
 			counted[e.ID] = mishapNoun
-		case e.Kind == sim.InvokeEvent:
+		case e.Kind == trace.InvokeEvent:
 			counted[e.ID] = operationNoun
-		case observes(e, sim.Leads):
+		case observes(e, trace.Leads):
 			counted[e.ID] = electionNoun
 		}
 	}

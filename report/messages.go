@@ -4,37 +4,38 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quorumsim/quorumsim/network"
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 )
 
 // An incident is something that was done to one message.
 type incident struct {
 	from, to, typ string
 	nth           int
-	fate          sim.Fate
+	fate          trace.Fate
 }
 
-var fateOfAction = map[network.Action]sim.Fate{
-	network.Drop: sim.Dropped, network.Duplicate: sim.Duplicated, network.Delay: sim.Delayed, network.Hold: sim.Delayed,
-	network.Alter: sim.Altered,
+var fateOfAction = map[links.Action]trace.Fate{
+	links.Drop: trace.Dropped, links.Duplicate: trace.Duplicated, links.Delay: trace.Delayed, links.Hold: trace.Delayed,
+	links.Alter: trace.Altered,
 }
 
 // findIncidents notes what chance, and the faults that aim at one message, have done. Other faults have lines of their own.
 func (f *focus) findIncidents() {
-	for _, i := range f.Result.Incidents {
+	for _, i := range inspect.Incidents(f.Result) {
 		key := incident{i.From, i.To, i.Type, i.Nth, fateOfAction[i.Action]}
 		if f.isAimed(i.Tag) {
 			f.aimed[key] = true
-		} else if i.Tag == network.ByChance {
+		} else if i.Tag == links.ByChance {
 			f.chanced[key] = true
 		}
 	}
 }
 
 // befell reports whether any of a message's fates is among some incidents.
-func befell(sent *sim.Event, incidents map[incident]bool) bool {
-	for _, fate := range [...]sim.Fate{sim.Dropped, sim.Duplicated, sim.Delayed, sim.Altered} {
+func befell(sent *trace.Event, incidents map[incident]bool) bool {
+	for _, fate := range [...]trace.Fate{trace.Dropped, trace.Duplicated, trace.Delayed, trace.Altered} {
 		if sent.Fate&fate != 0 && incidents[incident{sent.Node, sent.Peer, sent.Type, sent.Nth, fate}] {
 			return true
 		}
@@ -43,11 +44,13 @@ func befell(sent *sim.Event, incidents map[incident]bool) bool {
 }
 
 // isLie reports whether an event puts a false message on its way. A copy that the network makes is not another lie.
-func isLie(e *sim.Event) bool { return e.Kind == sim.SentEvent && e.Fate&^sim.Delayed == sim.Altered }
+func isLie(e *trace.Event) bool {
+	return e.Kind == trace.SentEvent && e.Fate&^trace.Delayed == trace.Altered
+}
 
 // isMishap reports whether an event sends an honest message that is lost, repeated or late, and no fault's line says so.
-func (f *focus) isMishap(e *sim.Event) bool {
-	return e.Kind == sim.SentEvent && e.Fate != 0 && e.Fate&sim.Altered == 0 && (befell(e, f.aimed) || befell(e, f.chanced))
+func (f *focus) isMishap(e *trace.Event) bool {
+	return e.Kind == trace.SentEvent && e.Fate != 0 && e.Fate&trace.Altered == 0 && (befell(e, f.aimed) || befell(e, f.chanced))
 }
 
 // messageFacts tells of messages that were lost, repeated, late or false.
@@ -57,9 +60,9 @@ func (f *focus) messageFacts(observed []*fact) (facts []*fact) {
 	underWay := map[int]bool{} // the delayed messages that never arrive
 	for i := range f.events {
 		e := &f.events[i]
-		if e.Kind == sim.SentEvent && e.Fate&sim.Delayed != 0 {
+		if e.Kind == trace.SentEvent && e.Fate&trace.Delayed != 0 {
 			underWay[e.ID] = true
-		} else if e.Kind == sim.ReceivedEvent {
+		} else if e.Kind == trace.ReceivedEvent {
 			delete(underWay, e.Cause)
 		}
 	}
@@ -74,21 +77,21 @@ func (f *focus) messageFacts(observed []*fact) (facts []*fact) {
 	told := lies{focus: f, byTelling: map[telling]*lie{}}
 	for i := range f.events {
 		e, sent := &f.events[i], &f.events[i]
-		if e.Kind == sim.ReceivedEvent {
+		if e.Kind == trace.ReceivedEvent {
 			sent = f.cause(e)
 		}
-		if sent == nil || sent.Kind != sim.SentEvent || sent.Fate&^sim.Cut == 0 {
+		if sent == nil || sent.Kind != trace.SentEvent || sent.Fate&^trace.Cut == 0 {
 			continue
 		}
 		weight := f.weighMessage(sent, effects[sent.ID])
 		switch {
-		case e == sent && e.Fate&sim.Dropped != 0:
+		case e == sent && e.Fate&trace.Dropped != 0:
 			facts = append(facts, mishap(e, "is lost", weight))
 		case isLie(e):
 			told.add(e, weight)
 		case underWay[e.ID]:
 			facts = append(facts, mishap(e, "is held up", weight))
-		case e != sent && sent.Fate&(sim.Duplicated|sim.Delayed) != 0 && !f.isCulprit(e):
+		case e != sent && sent.Fate&(trace.Duplicated|trace.Delayed) != 0 && !f.isCulprit(e):
 			if carriers[e.ID] { // It is told with what it brought about, and here only counts among its repeats.
 				weight = 0
 			}
@@ -99,7 +102,7 @@ func (f *focus) messageFacts(observed []*fact) (facts []*fact) {
 }
 
 // weighMessage makes a message worth as much as what it brought about.
-func (f *focus) weighMessage(sent *sim.Event, effect int) int {
+func (f *focus) weighMessage(sent *trace.Event, effect int) int {
 	if len(f.Scenario.Faults) <= few && befell(sent, f.aimed) {
 		return needed
 	}
@@ -109,7 +112,7 @@ func (f *focus) weighMessage(sent *sim.Event, effect int) int {
 	return max(effect, marginal)
 }
 
-func mishap(sent *sim.Event, fate string, weight int) *fact {
+func mishap(sent *trace.Event, fate string, weight int) *fact {
 	one := newFact(sent, sent.Type+" from "+sent.Node+" to "+sent.Peer+" "+fate+prefixed(": ", sent.Text), weight, mishapNoun)
 	one.who, one.accounts = "", []int{sent.ID}
 	one.gist = sent.Type + " from " + sent.Node + " to " + sent.Peer + ": " + sent.Text
@@ -117,7 +120,7 @@ func mishap(sent *sim.Event, fate string, weight int) *fact {
 }
 
 // receipt tells of a message's arrival.
-func (f *focus) receipt(received *sim.Event, weight int, class string) *fact {
+func (f *focus) receipt(received *trace.Event, weight int, class string) *fact {
 	one := newFact(received, "receives "+f.arrival(received), weight, class)
 	one.gist = "receives " + received.Type + " from " + received.Peer + ": " + received.Text
 	one.accounts = []int{received.Cause}
@@ -146,7 +149,7 @@ type lies struct {
 	falsehoods []falsehood // the first two
 }
 
-func (ls *lies) add(sent *sim.Event, weight int) {
+func (ls *lies) add(sent *trace.Event, weight int) {
 	key := telling{falsehood{sent.Node, sent.Type, sent.Note, sent.Text}, sent.Step}
 	l := ls.byTelling[key]
 	if l == nil {

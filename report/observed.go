@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -13,7 +14,7 @@ import (
 type observer struct {
 	*focus
 	backing  map[string]bool            // the marks by which a node helps another to lead
-	backers  map[uint64][]*sim.Event    // those marks, by epoch
+	backers  map[uint64][]*trace.Event  // those marks, by epoch
 	epochs   map[string]uint64          // the latest that each instance has reported
 	crashed  map[string]bool            // the instances that have crashed since then
 	noticed  map[notice]bool            // the marks that have been worth telling
@@ -30,18 +31,18 @@ type notice struct {
 func (f *focus) observationFacts() (facts []*fact) {
 	o := &observer{
 		focus: f, backing: f.backingMarks(), entries: f.entries(),
-		backers: map[uint64][]*sim.Event{}, epochs: map[string]uint64{}, reported: map[string]map[string]bool{},
+		backers: map[uint64][]*trace.Event{}, epochs: map[string]uint64{}, reported: map[string]map[string]bool{},
 		crashed: map[string]bool{}, noticed: map[notice]bool{},
 	}
 	for i := range f.events {
 		e := &f.events[i]
-		if e.Kind != sim.ObservedEvent {
+		if e.Kind != trace.ObservedEvent {
 			continue
 		}
 		one := newFact(e, "", 0, e.Observation.Kind.String()+e.Type)
 		o.weigh(one)
 		switch {
-		case f.isCulprit(e) && observes(e, sim.Restarts):
+		case f.isCulprit(e) && observes(e, trace.Restarts):
 			continue // The ending tells of it.
 		case f.isCulprit(e):
 			one.weight = breaks
@@ -60,7 +61,7 @@ func (f *focus) observationFacts() (facts []*fact) {
 // keeps reports whether a fact is worth telling, or must be counted among the repeats of a mark that was.
 func (o *observer) keeps(one *fact) bool {
 	e := one.event
-	if e.Observation.Kind != sim.Marks {
+	if e.Observation.Kind != trace.Marks {
 		return one.weight >= worthTelling
 	}
 	key := notice{e.Node, e.Type, e.Observation.Args}
@@ -77,46 +78,46 @@ func (o *observer) weigh(one *fact) {
 	e := one.event
 	args := e.Observation.Args
 	switch e.Observation.Kind {
-	case sim.Leads:
+	case trace.Leads:
 		one.weight, one.accounts = central-5, []int{e.ID}
 		if o.focus.epochs[args[0]] {
 			one.weight = central + 10
 		}
 		o.epochs[e.Node], o.crashed[e.Node] = args[0], false
-	case sim.Enters:
+	case trace.Enters:
 		if args[0] < o.epochs[e.Node] {
 			one.weight, one.what = central+10, o.setback(e)
 		}
 		o.epochs[e.Node], o.crashed[e.Node] = args[0], false
-	case sim.StopsLeading:
+	case trace.StopsLeading:
 		if o.focus.epochs[args[0]] {
 			one.weight = background
 		}
-	case sim.Commits, sim.Applies:
+	case trace.Commits, trace.Applies:
 		one.weight = o.weighEntry(e)
-	case sim.Restores:
+	case trace.Restores:
 		if o.violation.Check != checkers.ElectionSafety && o.concerns(e.Node) {
 			one.weight = background
 		}
-	case sim.Restarts:
+	case trace.Restarts:
 		one.weight = background
 		if o.concerns(e.Node) || len(o.Scenario.Faults) <= few {
 			one.weight = related + 10
 		}
-	case sim.Crashes:
+	case trace.Crashes:
 		o.crashed[e.Node] = true
 		if args[0] > 0 && !o.isByFault(e) {
 			one.weight = related
 		}
-	case sim.Halts:
+	case trace.Halts:
 		one.weight = related
-	case sim.Marks:
+	case trace.Marks:
 		one.weight, one.solo = o.weighMark(e), o.backing[e.Type]
 	}
 }
 
 // setback words a node's entering an earlier epoch than it has been in. After a crash it does not come from that one.
-func (o *observer) setback(e *sim.Event) string {
+func (o *observer) setback(e *trace.Event) string {
 	was := o.Epoch + " " + sim.FormatEpoch(o.epochs[e.Node])
 	if o.crashed[e.Node] {
 		return o.Observation(e) + ", though it was in " + was + " before it crashed"
@@ -125,7 +126,7 @@ func (o *observer) setback(e *sim.Event) string {
 }
 
 // weighEntry prefers the commit, which names the requests in it, and is told only once for each node.
-func (o *observer) weighEntry(e *sim.Event) int {
+func (o *observer) weighEntry(e *trace.Event) int {
 	index := e.Observation.Args[0]
 	answers := e.Cause == o.handler && o.violation.Check == checkers.Linearizability
 	if !o.indexes[index] && !answers {
@@ -145,7 +146,7 @@ func (o *observer) weighEntry(e *sim.Event) int {
 	return related
 }
 
-func (o *observer) weighMark(e *sim.Event) int {
+func (o *observer) weighMark(e *trace.Event) int {
 	index, hasIndex := o.argument(e, "index")
 	epoch, hasEpoch := o.argument(e, "epoch")
 	named, hasNode := o.argument(e, "node")
@@ -193,16 +194,16 @@ func (o *observer) word(one *fact) {
 	one.gist = one.what
 	args := e.Observation.Args
 	switch e.Observation.Kind {
-	case sim.Leads:
+	case trace.Leads:
 		o.wordElection(one)
-	case sim.Commits:
+	case trace.Commits:
 		if requests := o.entries[[2]uint64{args[0], args[1]}]; requests != nil {
 			one.what += " (" + strings.Join(requests, ", ") + ")"
 		}
 		if one.weight == breaks {
 			one.what += o.logChange(e)
 		}
-	case sim.Restarts:
+	case trace.Restarts:
 		one.what += o.forgotten(e)
 	}
 }
@@ -211,7 +212,7 @@ func (o *observer) word(one *fact) {
 func (o *observer) wordElection(one *fact) {
 	e := one.event
 	var backers []string
-	var marks []*sim.Event
+	var marks []*trace.Event
 	for _, mark := range o.backers[e.Observation.Args[0]] {
 		if o.backs(mark, e) && mark.Node != e.Node && !slices.Contains(backers, mark.Node) {
 			backers, marks = append(backers, mark.Node), append(marks, mark)
@@ -231,18 +232,18 @@ func (o *observer) wordElection(one *fact) {
 }
 
 // backs reports whether a mark is about the epoch in which a node leads, and about no other node.
-func (f *focus) backs(mark, leads *sim.Event) bool {
+func (f *focus) backs(mark, leads *trace.Event) bool {
 	epoch, hasEpoch := f.argument(mark, "epoch")
 	named, hasNode := f.argument(mark, "node")
-	if !observes(mark, sim.Marks) || !hasEpoch || epoch != leads.Observation.Args[0] {
+	if !observes(mark, trace.Marks) || !hasEpoch || epoch != leads.Observation.Args[0] {
 		return false
 	}
 	if !hasNode {
 		return true
 	}
 	// Twins share the name in the mark. It is about the one that asked.
-	leader, asked := sim.IdentityOf(leads.Node), f.input(mark)
-	return sim.ID(named) == leader && (asked == nil || asked.Peer == leads.Node || sim.IdentityOf(asked.Peer) != leader)
+	leader, asked := trace.IdentityOf(leads.Node), f.input(mark)
+	return sim.ID(named) == leader && (asked == nil || asked.Peer == leads.Node || trace.IdentityOf(asked.Peer) != leader)
 }
 
 // backingMarks finds out what a vote is called: it is what a node last reports as it sends the message that makes another lead.
@@ -250,12 +251,12 @@ func (f *focus) backingMarks() map[string]bool {
 	names := map[string]bool{}
 	for i := range f.events {
 		leads := &f.events[i]
-		if !observes(leads, sim.Leads) {
+		if !observes(leads, trace.Leads) {
 			continue
 		}
 		if sent := f.origin(leads); sent != nil {
 			recent := f.before(sent)
-			mark := latest(recent[max(len(recent)-nearby, 0):], func(e *sim.Event) bool {
+			mark := latest(recent[max(len(recent)-nearby, 0):], func(e *trace.Event) bool {
 				return e.Cause == sent.Cause && e.Node == sent.Node && f.backs(e, leads)
 			})
 			if mark != nil {
@@ -274,14 +275,14 @@ func (f *focus) entries() map[[2]uint64][]string {
 		e := &f.Events[i]
 		args := e.Observation.Args
 		switch {
-		case observes(e, sim.Crashes):
+		case observes(e, trace.Crashes):
 			delete(digests, e.Node)
-		case observes(e, sim.Commits) && f.indexes[args[0]]:
+		case observes(e, trace.Commits) && f.indexes[args[0]]:
 			if digests[e.Node] == nil {
 				digests[e.Node] = map[uint64]uint64{}
 			}
 			digests[e.Node][args[0]] = args[1]
-		case observes(e, sim.Applies) && f.indexes[args[0]]:
+		case observes(e, trace.Applies) && f.indexes[args[0]]:
 			digest, committed := digests[e.Node][args[0]]
 			key, name := [2]uint64{args[0], digest}, requestName(e.Observation.Peer, args[1])
 			if committed && !slices.Contains(entries[key], name) {
@@ -294,7 +295,7 @@ func (f *focus) entries() map[[2]uint64][]string {
 
 // forgotten compares the state of a node that restarts with the one that it had at its crash. Its role and its times always
 // change. If the crash cut a handler short, a difference may be that handler's work, so only the new values are given.
-func (f *focus) forgotten(restart *sim.Event) string {
+func (f *focus) forgotten(restart *trace.Event) string {
 	crash := lastCrash(f.before(restart), restart.Node)
 	if crash == nil {
 		return ""

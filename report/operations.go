@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -14,13 +15,13 @@ func (f *focus) operationFacts() (facts []*fact) {
 		e := &f.events[i]
 		var one *fact
 		switch {
-		case e.Kind == sim.InvokeEvent:
+		case e.Kind == trace.InvokeEvent:
 			begun[e.Nth] = e.ID
 			if crowded && slices.Contains(f.violation.Operations, e.Nth) && !f.isCulprit(e) {
 				continue
 			}
 			one = f.invocation(e)
-		case e.Kind == sim.ReturnEvent && f.isCulprit(e):
+		case e.Kind == trace.ReturnEvent && f.isCulprit(e):
 			one = f.response(e)
 			if crowded {
 				one.what += " (begun at " + f.clock(f.Result.History[e.Nth].Op.At) + ")"
@@ -35,7 +36,7 @@ func (f *focus) operationFacts() (facts []*fact) {
 	return facts
 }
 
-func (f *focus) invocation(e *sim.Event) *fact {
+func (f *focus) invocation(e *trace.Event) *fact {
 	call := f.Result.History[e.Nth]
 	one := newFact(e, requestName(call.Client, call.Seq)+" begins: "+e.Text, marginal, operationNoun)
 	switch {
@@ -53,7 +54,7 @@ func (f *focus) invocation(e *sim.Event) *fact {
 	return one
 }
 
-func (f *focus) response(e *sim.Event) *fact {
+func (f *focus) response(e *trace.Event) *fact {
 	call := f.Result.History[e.Nth]
 	one := newFact(e, requestName(call.Client, call.Seq)+" returns: "+e.Text, breaks, operationNoun)
 	reply := f.origin(e)
@@ -62,7 +63,7 @@ func (f *focus) response(e *sim.Event) *fact {
 	}
 	one.what += ", answered by " + reply.Node + f.standing(reply)
 	asked := f.origin(reply)
-	if reply.Cause == f.handler && asked != nil && !sim.IdentityOf(asked.Node).IsClient() {
+	if reply.Cause == f.handler && asked != nil && !trace.IdentityOf(asked.Node).IsClient() {
 		f.addCarrier(one, reply)
 		one.details[0] = reply.Node + " answered " + one.details[0]
 	}
@@ -70,7 +71,7 @@ func (f *focus) response(e *sim.Event) *fact {
 }
 
 // standing says in which epoch a node is at an event.
-func (f *focus) standing(e *sim.Event) string {
+func (f *focus) standing(e *trace.Event) string {
 	if epoch, known := f.epochAt(e); known {
 		return " in " + f.Epoch + " " + sim.FormatEpoch(epoch)
 	}

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -26,7 +29,7 @@ type Recording struct {
 	Result   *scenario.Result
 	// Events are in order. A run that is longer than [Window] has all those from FirstStep to LastStep, which lie
 	// around its failure; of the earlier ones it has faults, leaders, operations and what the violation names.
-	Events              []sim.Event
+	Events              []trace.Event
 	FirstStep, LastStep int
 
 	settled  map[string]bool // the instances that are up and between two handlers after the last event
@@ -49,7 +52,7 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 	}
 	whole := 0 // events in the window
 	var x *scenario.Execution
-	x, err = scenario.Start(t, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
+	x, err = inspect.Start(t, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) {
 		if e.Step > r.LastStep {
 			x.Interrupt()
 			return
@@ -70,20 +73,20 @@ func Record(t *scenario.Target, s *scenario.Scenario) (*Recording, error) {
 		return nil, err
 	}
 	x.Advance(sim.Forever)
-	r.noteEnd(x.Sim())
+	r.noteEnd(inspect.Kernel(x))
 	traced := x.Abandon()
-	r.Result.Firings, r.Result.Incidents = traced.Firings, traced.Incidents
+	inspect.CopyEvidence(r.Result, traced)
 	return r, nil
 }
 
 // noteEnd keeps what no event tells: whose last handler has had all its effects.
-func (r *Recording) noteEnd(world *sim.Sim) {
+func (r *Recording) noteEnd(world *kernel.Sim) {
 	if world.Steps() > r.LastStep { // The world has moved on from the last event that is kept.
 		return
 	}
 	failure := world.Failure()
-	if failure != nil && failure.Env != nil {
-		r.panicked = failure.Env.Name()
+	if failure != nil && failure.Node != nil {
+		r.panicked = failure.Node.Name()
 	}
 	r.settled = map[string]bool{}
 	for _, env := range world.Envs() {
@@ -116,7 +119,7 @@ func (r *Recording) endOfWindow() (int, error) {
 // Narrow gives up the older third of the window. It reports false if that changes nothing.
 func (r *Recording) Narrow() bool {
 	had := len(r.Events)
-	start := slices.IndexFunc(r.Events, func(e sim.Event) bool { return e.Step >= r.FirstStep })
+	start := slices.IndexFunc(r.Events, func(e trace.Event) bool { return e.Step >= r.FirstStep })
 	if start < 0 {
 		return false
 	}
@@ -124,22 +127,22 @@ func (r *Recording) Narrow() bool {
 	// Whole steps go, unless the first one alone has flooded the window.
 	flooded := oldest.Step == r.Events[start].Step
 	r.FirstStep = oldest.Step
-	r.Events = slices.DeleteFunc(r.Events, func(e sim.Event) bool {
+	r.Events = slices.DeleteFunc(r.Events, func(e trace.Event) bool {
 		return (e.Step < oldest.Step || flooded && e.ID < oldest.ID) && !r.isLandmark(&e)
 	})
 	return len(r.Events) < had
 }
 
-func (r *Recording) isLandmark(e *sim.Event) bool {
+func (r *Recording) isLandmark(e *trace.Event) bool {
 	v := r.Result.Violation
 	switch e.Kind {
-	case sim.FaultEvent, sim.HealEvent, sim.CalmEvent:
+	case trace.FaultEvent, trace.HealEvent, trace.CalmEvent:
 		return true
-	case sim.InvokeEvent, sim.ReturnEvent, sim.AbandonEvent:
+	case trace.InvokeEvent, trace.ReturnEvent, trace.AbandonEvent:
 		return v != nil && slices.Contains(v.Operations, e.Nth)
-	case sim.ObservedEvent:
+	case trace.ObservedEvent:
 		switch e.Observation.Kind {
-		case sim.Enters, sim.Leads, sim.StopsLeading, sim.Crashes, sim.Restarts:
+		case trace.Enters, trace.Leads, trace.StopsLeading, trace.Crashes, trace.Restarts:
 			return true
 		}
 		return v != nil && slices.Contains(v.Steps, e.Step)
@@ -156,11 +159,11 @@ func (r *Recording) Place(id int) (int, bool) {
 			return guess, true
 		}
 	}
-	return slices.BinarySearchFunc(r.Events, id, func(e sim.Event, id int) int { return cmp.Compare(e.ID, id) })
+	return slices.BinarySearchFunc(r.Events, id, func(e trace.Event, id int) int { return cmp.Compare(e.ID, id) })
 }
 
 // cause returns the event that led to one, or nil.
-func (r *Recording) cause(e *sim.Event) *sim.Event {
+func (r *Recording) cause(e *trace.Event) *trace.Event {
 	if place, ok := r.Place(e.Cause); ok {
 		return &r.Events[place]
 	}
@@ -168,16 +171,16 @@ func (r *Recording) cause(e *sim.Event) *sim.Event {
 }
 
 // input returns the arrival of the message on which a node made an event, or nil.
-func (r *Recording) input(e *sim.Event) *sim.Event {
+func (r *Recording) input(e *trace.Event) *trace.Event {
 	received := r.cause(e)
-	if received == nil || received.Kind != sim.ReceivedEvent || received.Node != e.Node {
+	if received == nil || received.Kind != trace.ReceivedEvent || received.Node != e.Node {
 		return nil
 	}
 	return received
 }
 
 // origin returns the sending of the message on which a node made an event, or nil.
-func (r *Recording) origin(e *sim.Event) *sim.Event {
+func (r *Recording) origin(e *trace.Event) *trace.Event {
 	received := r.input(e)
 	if received == nil {
 		return nil
@@ -188,7 +191,7 @@ func (r *Recording) origin(e *sim.Event) *sim.Event {
 // Lanes names every instance of a node, in order, and then every client that does anything.
 func (r *Recording) Lanes() (names []string) {
 	s := r.Scenario
-	twins := faults.Twins(s.Faults, s.Byzantine.Named())
+	twins := plan.Twins(s.Faults, s.Byzantine.Named())
 	for id := range sim.FirstNodes(s.Nodes + s.Spares).All() {
 		if twins.Has(id) {
 			names = append(names, id.String()+"a", id.String()+"b")
@@ -207,29 +210,29 @@ func (r *Recording) Lanes() (names []string) {
 }
 
 // after returns the events that follow one.
-func (r *Recording) after(e *sim.Event) []sim.Event {
+func (r *Recording) after(e *trace.Event) []trace.Event {
 	place, _ := r.Place(e.ID)
 	return r.Events[place+1:]
 }
 
 // before returns the events that precede one.
-func (r *Recording) before(e *sim.Event) []sim.Event {
+func (r *Recording) before(e *trace.Event) []trace.Event {
 	place, _ := r.Place(e.ID)
 	return r.Events[:place]
 }
 
-func isInput(e *sim.Event) bool {
-	return e.Kind == sim.ReceivedEvent || e.Kind == sim.TimerEvent || e.Kind == sim.CallEvent
+func isInput(e *trace.Event) bool {
+	return e.Kind == trace.ReceivedEvent || e.Kind == trace.TimerEvent || e.Kind == trace.CallEvent
 }
 
-func beginsHandler(e *sim.Event) bool { return isInput(e) || observes(e, sim.Restarts) }
+func beginsHandler(e *trace.Event) bool { return isInput(e) || observes(e, trace.Restarts) }
 
-func observes(e *sim.Event, kinds ...sim.Kind) bool {
-	return e.Kind == sim.ObservedEvent && slices.Contains(kinds, e.Observation.Kind)
+func observes(e *trace.Event, kinds ...trace.Kind) bool {
+	return e.Kind == trace.ObservedEvent && slices.Contains(kinds, e.Observation.Kind)
 }
 
 // earliest returns the first of some events that matches, or nil.
-func earliest(events []sim.Event, matches func(*sim.Event) bool) *sim.Event {
+func earliest(events []trace.Event, matches func(*trace.Event) bool) *trace.Event {
 	for i := range events {
 		if matches(&events[i]) {
 			return &events[i]
@@ -239,7 +242,7 @@ func earliest(events []sim.Event, matches func(*sim.Event) bool) *sim.Event {
 }
 
 // latest returns the last of some events that matches, or nil.
-func latest(events []sim.Event, matches func(*sim.Event) bool) *sim.Event {
+func latest(events []trace.Event, matches func(*trace.Event) bool) *trace.Event {
 	for i := len(events) - 1; i >= 0; i-- {
 		if matches(&events[i]) {
 			return &events[i]

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -17,11 +18,11 @@ import (
 func (f *focus) stallFacts() (facts []*fact) {
 	end := &f.events[len(f.events)-1]
 	since := (min(f.Result.Calm, end.At) + end.At) / 2
-	lasts, logs := map[string]*sim.Event{}, map[string]string{}
-	changes := map[string]*sim.Event{} // the last state of each node whose log is not that of the state before
+	lasts, logs := map[string]*trace.Event{}, map[string]string{}
+	changes := map[string]*trace.Event{} // the last state of each node whose log is not that of the state before
 	for i := range f.events {
 		e := &f.events[i]
-		if e.Kind == sim.CalmEvent {
+		if e.Kind == trace.CalmEvent {
 			facts = append(facts, newFact(e, f.calm(e), needed, ""))
 		}
 		if changesState(e) {
@@ -50,11 +51,11 @@ func (f *focus) stallFacts() (facts []*fact) {
 }
 
 // calm words the beginning of the calm phase.
-func (f *focus) calm(e *sim.Event) string {
+func (f *focus) calm(e *trace.Event) string {
 	lasting := 0
 	earlier := f.before(e)
 	for i := range earlier {
-		if earlier[i].Kind == sim.FaultEvent && earlier[i].Takes == sim.Forever {
+		if earlier[i].Kind == trace.FaultEvent && earlier[i].Takes == sim.Forever {
 			lasting++
 		}
 	}
@@ -70,19 +71,19 @@ func (f *focus) calm(e *sim.Event) string {
 
 // A routine is a node's sending a type of message, or making a mark.
 type routine struct {
-	kind      sim.EventKind
+	kind      trace.EventKind
 	node, typ string
 }
 
 // A streak is the times that a node does one thing.
 type streak struct {
-	first, last *sim.Event
+	first, last *trace.Event
 	times       int
 }
 
 // A habit is a routine that goes on to the end.
 type habit struct {
-	last  *sim.Event
+	last  *trace.Event
 	times int
 	peers []string // towards whom it does; one without a name, for a mark
 }
@@ -94,9 +95,9 @@ func (f *focus) streaks(since time.Duration) map[routine]map[string]streak {
 		e := &f.events[i]
 		switch {
 		case e.At < since || e.Step < f.FirstStep:
-		case observes(e, sim.Crashes):
+		case observes(e, trace.Crashes):
 			maps.DeleteFunc(all, func(r routine, _ map[string]streak) bool { return r.node == e.Node })
-		case e.Kind == sim.SentEvent && e.Fate&sim.Duplicated == 0 || observes(e, sim.Marks):
+		case e.Kind == trace.SentEvent && e.Fate&trace.Duplicated == 0 || observes(e, trace.Marks):
 			key := routine{e.Kind, e.Node, e.Type}
 			if all[key] == nil {
 				all[key] = map[string]streak{}
@@ -135,18 +136,18 @@ func (f *focus) findHabits(since time.Duration) (habits []habit) {
 
 // habits tells, for each node, what it does again and again from some time on.
 func (f *focus) habits(since time.Duration) map[string][]*fact {
-	named := func(instance string) bool { return f.violation.Nodes.Has(sim.IdentityOf(instance)) }
+	named := func(instance string) bool { return f.violation.Nodes.Has(trace.IdentityOf(instance)) }
 	facts, sayings := map[string][]*fact{}, map[string][]string{}
 	for _, h := range f.findHabits(since) {
 		e := h.last
 		one := newFact(e, "keeps sending "+e.Type+" to "+strings.Join(h.peers, ", ")+prefixed(", lately: ", e.Text), central-10, "habit")
-		if e.Kind != sim.SentEvent {
+		if e.Kind != trace.SentEvent {
 			one.what, one.weight = f.Observation(e)+", and the like again and again", background
 		}
 		if named(e.Node) || slices.ContainsFunc(h.peers, named) {
 			one.weight += 10
 		}
-		if sim.IdentityOf(e.Node).IsClient() { // That it asks again is no news.
+		if trace.IdentityOf(e.Node).IsClient() { // That it asks again is no news.
 			one.weight = background
 		}
 		if !slices.Contains(sayings[e.Type], one.what) {

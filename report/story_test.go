@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/quorumsim/quorumsim/internal/zoo"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/tools/zoo"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/report/internal/toy"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
@@ -125,7 +125,7 @@ func TestLongRunKeepsTheWindowAroundItsFailure(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, report.Window, r.LastStep-r.FirstStep+1)
 	assert.Less(t, r.LastStep, r.Result.Events)
-	leads := func(e sim.Event) bool { return e.Observation.Kind == sim.Leads }
+	leads := func(e trace.Event) bool { return e.Observation.Kind == trace.Leads }
 	assert.True(t, slices.ContainsFunc(r.Events[:5], leads), "an early leader is kept")
 	story := r.Story()
 	assert.True(t, story[len(story)-2].Breaks)

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -21,19 +23,19 @@ type TraceOptions struct {
 	From, Until time.Duration
 }
 
-func (o *TraceOptions) keeps(e *sim.Event) bool {
+func (o *TraceOptions) keeps(e *trace.Event) bool {
 	if e.At < o.From || o.Until != 0 && e.At > o.Until {
 		return false
 	}
-	chosen := func(instance string) bool { return slices.Contains(o.Nodes, sim.IdentityOf(instance)) }
+	chosen := func(instance string) bool { return slices.Contains(o.Nodes, trace.IdentityOf(instance)) }
 	return len(o.Nodes) == 0 || e.Node == "" && len(e.Involved) == 0 || chosen(e.Node) || slices.ContainsFunc(e.Involved, chosen)
 }
 
 var kindNames = [...]string{
-	sim.SentEvent: "send", sim.ReceivedEvent: "receive", sim.MissedEvent: "miss", sim.TimerEvent: "timer",
-	sim.CallEvent: "call", sim.ObservedEvent: "observe", sim.LogEvent: "log", sim.StateEvent: "state",
-	sim.FaultEvent: "fault", sim.HealEvent: "heal", sim.InvokeEvent: "invoke", sim.ReturnEvent: "return",
-	sim.AbandonEvent: "abandon", sim.CalmEvent: "calm",
+	trace.SentEvent: "send", trace.ReceivedEvent: "receive", trace.MissedEvent: "miss", trace.TimerEvent: "timer",
+	trace.CallEvent: "call", trace.ObservedEvent: "observe", trace.LogEvent: "log", trace.StateEvent: "state",
+	trace.FaultEvent: "fault", trace.HealEvent: "heal", trace.InvokeEvent: "invoke", trace.ReturnEvent: "return",
+	trace.AbandonEvent: "abandon", trace.CalmEvent: "calm",
 }
 
 // A traceLine is an event as JSON.
@@ -53,15 +55,15 @@ type traceLine struct {
 	State    map[string]string `json:"state,omitempty"`
 }
 
-func (w *Wording) traceLine(e *sim.Event) *traceLine {
+func (w *Wording) traceLine(e *trace.Event) *traceLine {
 	line := &traceLine{
 		ID: e.ID, Cause: e.Cause, Step: e.Step, At: e.At, Kind: kindNames[e.Kind], Node: e.Node, Peer: e.Peer, Involved: e.Involved,
 		Type: e.Type, Nth: e.Nth, Fate: fates(e.Fate), Text: w.Event(e),
 	}
-	if e.Kind == sim.ObservedEvent && e.Observation.Kind != sim.Marks {
+	if e.Kind == trace.ObservedEvent && e.Observation.Kind != trace.Marks {
 		line.Type = e.Observation.Kind.String()
 	}
-	if e.Kind == sim.StateEvent {
+	if e.Kind == trace.StateEvent {
 		line.State = make(map[string]string, len(e.State))
 		for _, f := range e.State {
 			line.State[f.Name] = f.Value
@@ -78,7 +80,7 @@ func Trace(out io.Writer, t *scenario.Target, s *scenario.Scenario, options Trac
 		line   []byte
 		failed error
 	)
-	_, err := scenario.Run(t, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
+	_, err := inspect.Run(t, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) {
 		if failed != nil || !options.keeps(e) {
 			return
 		}

@@ -26,7 +26,7 @@ type traced struct {
 	Kind, Node, Text string
 }
 
-func trace(t *testing.T, options report.TraceOptions, plan ...faults.Fault) (lines []string, events []traced) {
+func traceOf(t *testing.T, options report.TraceOptions, plan ...faults.Fault) (lines []string, events []traced) {
 	t.Helper()
 	var out bytes.Buffer
 	target := toy.Target(toy.None, 0)
@@ -46,8 +46,8 @@ func trace(t *testing.T, options report.TraceOptions, plan ...faults.Fault) (lin
 }
 
 func TestTraceHasOneSafeLineForEachEvent(t *testing.T) {
-	lines, _ := trace(t, report.TraceOptions{})
-	_, events := trace(t, report.TraceOptions{JSON: true})
+	lines, _ := traceOf(t, report.TraceOptions{})
+	_, events := traceOf(t, report.TraceOptions{JSON: true})
 	require.Len(t, lines, len(events))
 	var logged []string
 	for i, e := range events {
@@ -61,8 +61,8 @@ func TestTraceHasOneSafeLineForEachEvent(t *testing.T) {
 }
 
 func TestTraceFilters(t *testing.T) {
-	_, all := trace(t, report.TraceOptions{JSON: true})
-	_, some := trace(t, report.TraceOptions{JSON: true, Nodes: []sim.ID{2}, From: 5 * time.Millisecond, Until: 11 * time.Millisecond})
+	_, all := traceOf(t, report.TraceOptions{JSON: true})
+	_, some := traceOf(t, report.TraceOptions{JSON: true, Nodes: []sim.ID{2}, From: 5 * time.Millisecond, Until: 11 * time.Millisecond})
 	var want []traced
 	for _, e := range all {
 		if e.Node == "n2" && e.At >= 5*time.Millisecond && e.At <= 11*time.Millisecond {
@@ -74,7 +74,7 @@ func TestTraceFilters(t *testing.T) {
 }
 
 func TestHeldMessageIsTracedWhenItIsSent(t *testing.T) {
-	_, events := trace(t, report.TraceOptions{JSON: true}, faults.Fault{Do: "hold", From: "n1", To: "n2", For: 30 * time.Millisecond})
+	_, events := traceOf(t, report.TraceOptions{JSON: true}, faults.Fault{Do: "hold", From: "n1", To: "n2", For: 30 * time.Millisecond})
 	for _, e := range events {
 		if e.Kind == "receive" && e.Node == "n2" && strings.Contains(e.Text, "Gossip") {
 			assert.Equal(t, []time.Duration{0, 31 * time.Millisecond}, []time.Duration{events[e.Cause-1].At, e.At})

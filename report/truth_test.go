@@ -17,7 +17,7 @@ import (
 	"github.com/quorumsim/quorumsim/examples/primarybackup"
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/unruly"
+	"github.com/quorumsim/quorumsim/internal/testbed/unruly"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/report/internal/oracle"
 	"github.com/quorumsim/quorumsim/report/internal/toy"
@@ -244,6 +244,6 @@ func TestFaultsThatComeToNothingSaySo(t *testing.T) {
 	)
 	story := requireTruth(t, target, s)
 	assert.Regexp(t, `n2 withholds .* \(to no effect\), until 0.002s`, story)
-	assert.Regexp(t, `n3 \(to no effect\)`, story)
+	assert.Regexp(t, `next operation \(to no effect\)`, story)
 	assert.NotRegexp(t, `n1 lies .*to no effect`, story)
 }

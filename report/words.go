@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -17,7 +18,7 @@ import (
 type Wording struct {
 	checkers.Words
 	marks map[string]phrase
-	kinds [sim.Kinds]phrase
+	kinds [trace.Kinds]phrase
 }
 
 // A phrase is a text whose placeholders take an observation's arguments. It has one more literal than placeholders.
@@ -41,28 +42,28 @@ func NewWording(t *scenario.Target) *Wording {
 			w.marks[m.Name] = parsePhrase(m.Text)
 		}
 	}
-	for kind, s := range map[sim.Kind]string{
-		sim.Enters:       "enters " + w.Epoch + " {epoch}",
-		sim.Leads:        "becomes " + w.Leader + " of " + w.Epoch + " {epoch}",
-		sim.StopsLeading: "steps down in " + w.Epoch + " {epoch}",
-		sim.Commits:      "commits " + w.Index + " {index} as {digest}",
-		sim.Applies:      "at " + w.Index + " {index}",
-		sim.Restores:     "restores its state up to " + w.Index + " {index}",
-		sim.HasState:     "reaches " + w.Index + " {index} with the state {digest}",
-		sim.Reconfigures: "takes the voters to be {nodes}",
-		sim.Restarts:     "restarts",
-		sim.Crashes:      "crashes",
-		sim.Halts:        "stops itself",
-		sim.Syncs:        "begins a sync",
-		sim.Synced:       "has synced",
+	for kind, s := range map[trace.Kind]string{
+		trace.Enters:       "enters " + w.Epoch + " {epoch}",
+		trace.Leads:        "becomes " + w.Leader + " of " + w.Epoch + " {epoch}",
+		trace.StopsLeading: "steps down in " + w.Epoch + " {epoch}",
+		trace.Commits:      "commits " + w.Index + " {index} as {digest}",
+		trace.Applies:      "at " + w.Index + " {index}",
+		trace.Restores:     "restores its state up to " + w.Index + " {index}",
+		trace.HasState:     "reaches " + w.Index + " {index} with the state {digest}",
+		trace.Reconfigures: "takes the voters to be {nodes}",
+		trace.Restarts:     "restarts",
+		trace.Crashes:      "crashes",
+		trace.Halts:        "stops itself",
+		trace.Syncs:        "begins a sync",
+		trace.Synced:       "has synced",
 	} {
 		w.kinds[kind] = parsePhrase(s)
 	}
 	return w
 }
 
-func (w *Wording) phrase(e *sim.Event) (p phrase, declared bool) {
-	if e.Observation.Kind != sim.Marks {
+func (w *Wording) phrase(e *trace.Event) (p phrase, declared bool) {
+	if e.Observation.Kind != trace.Marks {
 		return w.kinds[e.Observation.Kind], true
 	}
 	p, declared = w.marks[e.Type]
@@ -70,10 +71,10 @@ func (w *Wording) phrase(e *sim.Event) (p phrase, declared bool) {
 }
 
 // argument returns the first argument of an observation that its phrase gives a meaning, such as "epoch".
-func (w *Wording) argument(e *sim.Event, meaning string) (uint64, bool) {
+func (w *Wording) argument(e *trace.Event, meaning string) (uint64, bool) {
 	p, _ := w.phrase(e)
 	for i, name := range p.placeholders {
-		if name == meaning && i < len(e.Observation.Args) && e.Kind == sim.ObservedEvent {
+		if name == meaning && i < len(e.Observation.Args) && e.Kind == trace.ObservedEvent {
 			return e.Observation.Args[i], true
 		}
 	}
@@ -81,7 +82,7 @@ func (w *Wording) argument(e *sim.Event, meaning string) (uint64, bool) {
 }
 
 // Observation says what a node reported, in words that follow its name.
-func (w *Wording) Observation(e *sim.Event) string {
+func (w *Wording) Observation(e *trace.Event) string {
 	o := &e.Observation
 	p, declared := w.phrase(e)
 	if !declared {
@@ -95,11 +96,11 @@ func (w *Wording) Observation(e *sim.Event) string {
 		}
 	}
 	switch {
-	case o.Kind == sim.Applies:
+	case o.Kind == trace.Applies:
 		return "applies " + requestName(o.Peer, o.Args[1]) + " " + b.String()
-	case o.Kind == sim.Crashes && o.Args[0] > 0:
+	case o.Kind == trace.Crashes && o.Args[0] > 0:
 		b.WriteString(" and loses " + text.Count(o.Args[0], "unsynced write"))
-	case o.Kind == sim.Reconfigures:
+	case o.Kind == trace.Reconfigures:
 		if o.Args[1] != 0 {
 			b.WriteString(", jointly with " + sim.NodeSet(o.Args[1]).String())
 		}
@@ -111,7 +112,7 @@ func (w *Wording) Observation(e *sim.Event) string {
 }
 
 // undeclared words a mark that has no text.
-func undeclared(e *sim.Event) string {
+func undeclared(e *trace.Event) string {
 	args := e.Observation.Args[:]
 	for len(args) > 0 && args[len(args)-1] == 0 {
 		args = args[:len(args)-1]
@@ -143,7 +144,7 @@ func requestName(client sim.ID, seq uint64) string {
 var fateNames = []string{"dropped", "cut off", "duplicate", "delayed", "altered"}
 
 // fates names what the network did to a message.
-func fates(f sim.Fate) (names []string) {
+func fates(f trace.Fate) (names []string) {
 	for bit, name := range fateNames {
 		if f&(1<<bit) != 0 {
 			names = append(names, name)
@@ -153,35 +154,35 @@ func fates(f sim.Fate) (names []string) {
 }
 
 // Event says what happened, in words that follow the node's name if the event has a node.
-func (w *Wording) Event(e *sim.Event) string {
+func (w *Wording) Event(e *trace.Event) string {
 	switch e.Kind {
-	case sim.SentEvent:
+	case trace.SentEvent:
 		words := "sends " + e.Type + " to " + e.Peer + ": " + e.Text
 		if e.Fate != 0 {
 			words += " [" + strings.Join(fates(e.Fate), ", ") + prefixed(": ", e.Note) + "]"
 		}
 		return words
-	case sim.ReceivedEvent:
+	case trace.ReceivedEvent:
 		return "receives " + e.Type + " from " + e.Peer + ": " + e.Text
-	case sim.MissedEvent:
+	case trace.MissedEvent:
 		return "is down, and misses " + e.Type + " from " + e.Peer + ": " + e.Text
-	case sim.TimerEvent:
+	case trace.TimerEvent:
 		return "timer " + strconv.Itoa(e.Nth) + " fires"
-	case sim.CallEvent:
+	case trace.CallEvent:
 		return "runs a callback"
-	case sim.ObservedEvent:
+	case trace.ObservedEvent:
 		return w.Observation(e)
-	case sim.StateEvent:
+	case trace.StateEvent:
 		return describeState(e.State)
-	case sim.HealEvent:
+	case trace.HealEvent:
 		return "no longer: " + e.Text
-	case sim.InvokeEvent:
+	case trace.InvokeEvent:
 		return "begins " + e.Text
-	case sim.ReturnEvent:
+	case trace.ReturnEvent:
 		return "completes " + e.Text
-	case sim.AbandonEvent:
+	case trace.AbandonEvent:
 		return "gives up on " + e.Text
-	case sim.CalmEvent:
+	case trace.CalmEvent:
 		return "the calm phase begins"
 	}
 	return e.Text

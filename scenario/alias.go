@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 )
 
 // What a file's aliases (*name) may stand for in all. A small file could otherwise stand for gigabytes.

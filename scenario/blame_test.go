@@ -10,6 +10,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/report/page"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -29,7 +30,7 @@ func TestAPanicIsBlamedOnItsAuthor(t *testing.T) {
 	target.Faults = []*faults.Kind{
 		{Name: "start", Start: slipInStart},
 		{Name: "undo", Takes: faults.KeyFor, Start: func(*faults.Action) func() { return slipInUndo }},
-		{Name: "handler", Start: func(a *faults.Action) func() { a.Sim.Envs()[0].Do(slipInHandler); return nil }},
+		{Name: "handler", Start: func(a *faults.Action) func() { kernel.Of(a.Nodes()[0]).Do(slipInHandler); return nil }},
 	}
 	plan := func(f faults.Fault) func(*scenario.Scenario) {
 		return func(s *scenario.Scenario) { s.Faults = []faults.Fault{f} }

@@ -5,7 +5,8 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -125,7 +126,7 @@ func (x *Execution) haste() string {
 // flooded ends a run that has filled the kernel's queue. That is a storm only if a sound run could not have done it:
 // by its size, or by clients that send faster than the nodes can take.
 func (x *Execution) flooded(what string) {
-	if x.stormSteps() > sim.MaxPending/floodTimeouts || x.requestsSent() > sim.MaxPending/2 || x.haste() != "" {
+	if x.stormSteps() > kernel.MaxPending/floodTimeouts || x.requestsSent() > kernel.MaxPending/2 || x.haste() != "" {
 		x.giveUp("the run is too crowded for the simulator: " + what)
 		return
 	}

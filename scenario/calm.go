@@ -4,7 +4,9 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -32,12 +34,6 @@ type calm struct {
 
 func (c *calm) judged() bool { return c.begun && c.excuse == "" }
 
-// At equal times the calm phase begins after faults and before operations, and is judged after both.
-const (
-	calmRank  = 1 << 18
-	judgeRank = sim.MaxRank
-)
-
 // Leadership is stable once it has not changed for stableAfter time-outs. Stray messages may
 // depose a leader or two on the way there, but not maxLeaders.
 const (
@@ -46,17 +42,17 @@ const (
 )
 
 func (x *Execution) calmAt(at time.Duration) {
-	x.plan.CalmAt = at
-	x.sim.At(at, calmRank, x.beginCalm)
+	x.plan.Stage.CalmAt = at
+	x.sim.At(at, kernel.CalmRank, x.beginCalm)
 }
 
 func (x *Execution) beginCalm() {
 	if x.sim.Tracing() {
-		x.sim.Record(nil, sim.Event{Kind: sim.CalmEvent})
+		x.sim.Record(nil, trace.Event{Kind: trace.CalmEvent})
 	}
 	damage, c := x.plan.Calm(), &x.calm
 	c.begun, x.budget.calmed = true, x.sim.Steps()
-	c.sound = sim.FirstNodes(x.plan.Nodes) &^ x.plan.Byzantine &^ damage.Lost
+	c.sound = x.honest() &^ damage.Lost
 	if x.model.CatchUp {
 		c.current = c.sound &^ damage.Touched
 	}
@@ -64,7 +60,7 @@ func (x *Execution) beginCalm() {
 	c.watched = x.model.Stable && damage.Links && !damage.Fitful
 	c.quiet = max(x.sim.Now(), x.network.Settles())
 	for id := range c.sound.All() {
-		c.quiet = max(c.quiet, x.sim.Envs()[id-1].DiskBusyUntil())
+		c.quiet = max(c.quiet, x.sim.Instances()[id-1].DiskBusyUntil())
 	}
 	x.workload.Calm()
 	c.needless = x.workload.Done()
@@ -72,7 +68,7 @@ func (x *Execution) beginCalm() {
 }
 
 // excuse says why the target owes no progress in the calm phase, or nothing if it does.
-func (x *Execution) excuse(damage faults.Damage) string {
+func (x *Execution) excuse(damage plan.Damage) string {
 	if breaches := x.model.breaches(x.plan.Changed); len(breaches) > 0 {
 		return breaches[0].Text
 	}
@@ -82,7 +78,17 @@ func (x *Execution) excuse(damage faults.Damage) string {
 	return x.model.damageBreach(damage, x.calm.sound, x.isQuorate())
 }
 
-func (x *Execution) isQuorate() bool { return x.progress.Quorate(x.calm.sound, x.model.Quorum) }
+func (x *Execution) honest() sim.NodeSet { return sim.FirstNodes(x.plan.Nodes) &^ x.plan.Byzantine }
+
+func (x *Execution) isQuorate() bool {
+	return x.roster.Quorate(x.honest(), x.calm.sound, x.model.Quorum)
+}
+
+// behind returns the nodes that must catch up and have not: of the members, as the latest honest leader has them.
+func (x *Execution) behind() sim.NodeSet {
+	members := x.roster.Members(x.roster.LatestAmong(x.honest()))
+	return x.progress.Behind(x.calm.current&(members.Voters|members.Learners), x.calm.goal)
+}
 
 // unjudged says why the run that has ended tells nothing about liveness, or nothing if it does.
 func (x *Execution) unjudged() string {
@@ -100,18 +106,18 @@ func (x *Execution) unjudged() string {
 	return ""
 }
 
-func (x *Execution) observeCalm(o *sim.Observation) {
+func (x *Execution) observeCalm(o *trace.Observation) {
 	c := &x.calm
-	if o.Kind == sim.Reconfigures && c.judged() && !x.isQuorate() {
+	if o.Kind == trace.Reconfigures && c.judged() && !x.isQuorate() {
 		c.excuse = noQuorum(c.sound)
 	}
 	if !c.served {
 		return
 	}
-	if o.Kind == sim.Leads || o.Kind == sim.StopsLeading {
+	if o.Kind == trace.Leads || o.Kind == trace.StopsLeading {
 		c.stirredAt = x.sim.Now()
 	}
-	if o.Kind == sim.Leads && c.watched && c.judged() {
+	if o.Kind == trace.Leads && c.watched && c.judged() {
 		c.leaders++
 		if c.leaders == maxLeaders {
 			x.fail(x.unstable())
@@ -130,7 +136,7 @@ func (x *Execution) endIfSettled() {
 		c.served, c.servedAt, c.goal = true, x.sim.Now(), x.progress.Highest()
 	}
 	stable := !c.watched || x.sim.Now()-max(c.servedAt, c.stirredAt) >= stableAfter*x.model.Timeout
-	if !c.judged() || stable && x.progress.Behind(c.current, c.goal) == 0 {
+	if !c.judged() || stable && x.behind() == 0 {
 		x.end()
 	}
 }

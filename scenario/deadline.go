@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -49,7 +50,7 @@ func (x *Execution) judge() {
 	} else {
 		x.judgeClients()
 	}
-	x.sim.At(x.sim.Now()+x.model.Timeout, judgeRank, x.judge)
+	x.sim.At(x.sim.Now()+x.model.Timeout, kernel.JudgeRank, x.judge)
 }
 
 // unjudgedWait is how many time-outs a run goes on for when its clients have no claim to be served.
@@ -76,7 +77,7 @@ func (x *Execution) judgeClients() {
 func (x *Execution) judgeNodes() {
 	c := &x.calm
 	since := max(c.quiet, c.servedAt)
-	if x.progress.Behind(c.current, c.goal) != 0 && x.isOverdue(since, 0) {
+	if x.behind() != 0 && x.isOverdue(since, 0) {
 		x.fail(x.laggards(x.sim.Now() - since))
 	}
 }
@@ -100,7 +101,7 @@ func (x *Execution) unstable() *checkers.Violation {
 }
 
 func (x *Execution) laggards(waited time.Duration) *checkers.Violation {
-	behind, goal := x.progress.Behind(x.calm.current, x.calm.goal), x.calm.goal
+	behind, goal := x.behind(), x.calm.goal
 	var first sim.ID
 	for first = range behind.All() {
 		break

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 )
 
 // minTimeout is below any real time-out, and above a count of ticks or milliseconds that was taken for a duration.
@@ -55,7 +56,7 @@ func (t *Target) checkDeclaration() error {
 }
 
 // checkNames finds misspelt names, which would match nothing.
-func (t *Target) checkNames(system *System, vocabulary *faults.Vocabulary) error {
+func (t *Target) checkNames(system *System, vocabulary *plan.Vocabulary) error {
 	for _, name := range system.Excludes {
 		if kinds := vocabulary.KindNames(); !slices.Contains(kinds, name) {
 			return fmt.Errorf("target %s: Excludes: %w", t.Name, text.Unknown("fault", name, kinds))

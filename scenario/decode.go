@@ -13,7 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -92,8 +93,8 @@ func decodeScalar(value string, into reflect.Value) (err error) {
 }
 
 func decodeWho(path string, list *yaml.Node, into reflect.Value) error {
-	if len(list.Content) > faults.MaxNames {
-		return wrong(path, "%s: %w", lastKey(path), faults.ErrTooManyNames)
+	if len(list.Content) > plan.MaxNames {
+		return wrong(path, "%s: %w", lastKey(path), plan.ErrTooManyNames)
 	}
 	terms := make([]string, len(list.Content))
 	for i, item := range list.Content {

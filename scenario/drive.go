@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -27,7 +28,7 @@ var errNotDriven = errors.New("the run is over, or was not started with Drive")
 // next returns the time of an action by hand. It is a moment after now, because events at the present time
 // have run already, and in a replay the action would come before them.
 func (x *Execution) next() (time.Duration, error) {
-	if x.over || x.plan.CalmAt != sim.Forever {
+	if x.over || x.plan.Stage.CalmAt != sim.Forever {
 		return 0, errNotDriven
 	}
 	return x.sim.Now() + time.Microsecond, nil
@@ -46,7 +47,7 @@ func (x *Execution) Inject(f faults.Fault) (int, error) {
 	if err := vocabulary.Validate(&f); err != nil {
 		return 0, err
 	}
-	if faults.Twins([]faults.Fault{f}, vocabulary.Byzantine)&^faults.Twins(x.scenario.Faults, vocabulary.Byzantine) != 0 {
+	if plan.Twins([]faults.Fault{f}, vocabulary.Byzantine)&^plan.Twins(x.scenario.Faults, vocabulary.Byzantine) != 0 {
 		return 0, errors.New("a twin must exist from the start: put a first twin fault for that node into the scenario")
 	}
 	x.scenario.Faults = append(x.scenario.Faults, f)

@@ -15,8 +15,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/atomicfile"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -183,7 +183,7 @@ func (d *decoder) tidy(t *Target, s *Scenario) {
 			service.Respell(op)
 		}
 	}
-	vocabulary := t.Vocabulary(s)
+	vocabulary := t.vocabulary(s)
 	vocabulary.Messages, vocabulary.Marks = t.Names()
 	for i := range s.Faults {
 		vocabulary.Respell(&s.Faults[i])

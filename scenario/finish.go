@@ -6,12 +6,14 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/engine/hidden"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // Finish runs to the end, checks the history and returns the result. Calling it again returns the same.
 func (x *Execution) Finish() *Result {
-	if x.result == nil && x.plan.CalmAt == sim.Forever {
+	if x.result == nil && x.plan.Stage.CalmAt == sim.Forever {
 		x.closeByHand()
 	}
 	for !x.over {
@@ -35,8 +37,13 @@ func (x *Execution) Abandon() *Result {
 	r := &Result{
 		Violation: x.violation, Completed: x.completed, Idle: x.plan.Conclude(), Unjudged: x.unjudged(),
 		Fingerprint: Fingerprint(x.sim.Fingerprint()), Events: x.sim.Steps(), Messages: x.sim.Delivered(),
-		Simulated: x.sim.Now(), Calm: x.plan.CalmAt, Timeout: x.model.Timeout,
-		History: x.History(), Firings: x.plan.Firings(), Incidents: x.network.Incidents(),
+		Simulated: x.sim.Now(), Calm: x.plan.Stage.CalmAt, Timeout: x.model.Timeout,
+		History: x.History(),
+	}
+	kept := hidden.In(&r.evidence)
+	kept.Firings, kept.Incidents = x.plan.Firings(), x.network.Incidents()
+	if x.roster.Former() != 0 {
+		x.sim.Reach(ReachedLeaderChange)
 	}
 	x.giveVerdict(r)
 	if r.Unjudged == "" {
@@ -70,7 +77,7 @@ func (x *Execution) checkHistory() {
 	service := x.target.Service(x.clients.Service)
 	defer func() {
 		if value := recover(); value != nil {
-			x.violation = panicOf("the model of the service "+service.Name, sim.Recovered(value))
+			x.violation = panicOf("the model of the service "+service.Name, traceback.Recovered(value))
 		}
 	}()
 	switch r := service.Check(x.History()); r.Verdict {

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -76,7 +77,7 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 	if count := s.Byzantine.Named().Len(); !m.Tolerates(count) {
 		add(tooManyByzantine(count, m.Byzantine))
 	}
-	vocabulary := m.target.Vocabulary(s)
+	vocabulary := m.target.vocabulary(s)
 	for _, name := range m.Excludes {
 		if kind := vocabulary.Kind(name); m.happensByChance(kind) {
 			add(uncovered(kind))
@@ -110,7 +111,7 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 }
 
 func (m *Model) happensByChance(k *faults.Kind) bool {
-	chance := faults.ChanceOf(k, &m.scenario.Network)
+	chance := plan.ChanceOf(k, &m.scenario.Network)
 	return chance != nil && *chance > 0
 }
 
@@ -133,12 +134,12 @@ var partlyConnected = Breach{Text: "a node stays partly connected for ever; it p
 // The calm phase knows better, and uses [Model.damageBreach].
 func (m *Model) lastingBreaches() (found []Breach) {
 	s, lost, links := m.scenario, 0, false
-	vocabulary := m.target.Vocabulary(s)
+	vocabulary := m.target.vocabulary(s)
 	for i := range s.Faults {
 		f := &s.Faults[i]
 		kind := vocabulary.Kind(f.Do)
 		if f.For == sim.Forever && kind != nil && !kind.Byzantine {
-			lost += f.Victims(s.Nodes) * max(f.Times, 1)
+			lost += plan.Victims(f, s.Nodes) * max(f.Times, 1)
 			links = links || !kind.Whole
 		}
 	}
@@ -152,7 +153,7 @@ func (m *Model) lastingBreaches() (found []Breach) {
 }
 
 // damageBreach says why no progress is due after damage that leaves some nodes sound, or nothing if it is.
-func (m *Model) damageBreach(damage faults.Damage, sound sim.NodeSet, quorate bool) string {
+func (m *Model) damageBreach(damage plan.Damage, sound sim.NodeSet, quorate bool) string {
 	switch {
 	case damage.Clients:
 		return "a fault that never ends may keep clients from their answers"

@@ -2,29 +2,30 @@ package scenario
 
 import (
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/engine/hidden"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
 
-// observe hands each observation to the checkers, then to the fault plan.
-func (x *Execution) observe(e *sim.Env, o *sim.Observation) {
+// observe hands each observation to the roster, to the checkers, and then to the fault plan.
+func (x *Execution) observe(e *kernel.Instance, o *trace.Observation) {
 	id := e.ID()
-	if x.probes.Observe != nil {
-		x.probes.Observe(e, o)
+	if !id.IsClient() {
+		x.roster.Observe(id, o)
+	}
+	if observe := hidden.In(&x.probes.hooks).Observe; observe != nil {
+		observe(e, o)
 	}
 	if id.IsClient() || x.over {
 		return
 	}
-	switch {
-	case o.Kind == sim.Leads && id != x.leader:
-		if x.leader != 0 {
-			x.sim.Reach(ReachedLeaderChange)
-		}
-		x.leader = id
-	case o.Kind == sim.Crashes && o.Args[0] > 0:
+	if o.Kind == trace.Crashes && o.Args[0] > 0 {
 		x.sim.Reach(ReachedLostWrite)
 	}
-	if o.Kind != sim.Marks && !x.plan.Byzantine.Has(id) {
+	if o.Kind != trace.Marks && !x.plan.Byzantine.Has(id) {
 		if v := x.invariants.Observe(id, x.sim.Steps(), o); v != nil {
 			x.fail(v)
 			return
@@ -47,8 +48,8 @@ func (x *Execution) ended(c *workload.Call) {
 			x.sim.Reach(ReachedUnderFaults)
 		}
 	}
-	if x.probes.Ended != nil {
-		x.probes.Ended(c)
+	if ended := hidden.In(&x.probes.hooks).Ended; ended != nil {
+		ended(c)
 	}
 	if x.calm.begun {
 		x.endIfSettled()
@@ -56,7 +57,7 @@ func (x *Execution) ended(c *workload.Call) {
 }
 
 // inspect checks the target's own invariants.
-func (x *Execution) inspect(changed *sim.Env) {
+func (x *Execution) inspect(changed *kernel.Instance) {
 	id := changed.ID()
 	if id.IsClient() || x.over || x.plan.Byzantine.Has(id) {
 		return
@@ -70,7 +71,7 @@ func (x *Execution) inspect(changed *sim.Env) {
 	defer func() {
 		// The shrinker tries clusters that an invariant's author never saw, and must outlive a slip there.
 		if value := recover(); value != nil {
-			v := panicOf("the invariant "+invariant.Name, sim.Recovered(value))
+			v := panicOf("the invariant "+invariant.Name, traceback.Recovered(value))
 			v.Nodes, v.Steps = sim.SetOf(id), []int{x.sim.Steps()}
 			x.fail(v)
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/workload"
 )
 
@@ -50,9 +49,7 @@ type Result struct {
 	Idle      []faults.Idle // the faults that changed nothing
 	Unjudged  string        // why liveness was not judged; empty if it was
 
-	// Firings and Incidents are what the plan and chance did. They are kept only if the run was traced.
-	Firings   []faults.Firing
-	Incidents []network.Incident
+	evidence
 }
 
 const noOperation = "no operation completed, so the service was not tested"

@@ -6,25 +6,26 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/garbage"
-	"github.com/quorumsim/quorumsim/internal/watchdog"
-	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/engine/hidden"
+	"github.com/quorumsim/quorumsim/internal/engine/judge"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
+	"github.com/quorumsim/quorumsim/internal/engine/roster"
+	"github.com/quorumsim/quorumsim/internal/engine/stage"
+	"github.com/quorumsim/quorumsim/internal/worker/garbage"
+	"github.com/quorumsim/quorumsim/internal/worker/watchdog"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
 
-// Probes look into a run without changing it. All are optional.
+// Probes look into a run without changing it. To see every event, use the package report.
 type Probes struct {
-	// Trace receives every event; with States, also each change in a node's described state.
-	// The event is valid only during the call.
-	Trace  func(*sim.Event)
-	States bool
-	// Observe receives every observation, also those of Byzantine nodes, and Ended every operation that ends.
-	Observe func(*sim.Env, *sim.Observation)
-	Ended   func(*workload.Call)
-	// BreakAt makes [sim.Breakpoint] be called just before that step.
+	// BreakAt makes [sim.Breakpoint] be called just before that step, for a debugger.
 	BreakAt int
+
+	hooks
 }
 
 // Run runs a scenario to its end. The error is for a scenario that cannot run; a failure is in the result.
@@ -45,18 +46,18 @@ type Execution struct {
 	probes   Probes
 	clients  workload.Config // with its defaults filled in
 
-	sim        *sim.Sim
-	network    *network.Network
-	plan       *faults.Plan
+	sim        *kernel.Sim
+	network    *links.Network
+	plan       *plan.Plan
+	roster     *roster.Roster
 	workload   *workload.Workload
-	invariants *checkers.Invariants
-	progress   *checkers.Progress
+	invariants *judge.Invariants
+	progress   *judge.Progress
 	inspected  []sim.Node
 	watch      watchdog.Watch
 
 	calm   calm
 	budget budget
-	leader sim.ID
 
 	completed   int  // operations
 	underFaults bool // one of them completed while a fault was at work
@@ -66,6 +67,8 @@ type Execution struct {
 	violation   *checkers.Violation
 	unknown     string
 	result      *Result
+
+	machinery
 }
 
 // Start begins a run, at time zero and before any event. It does not change the scenario.
@@ -82,33 +85,35 @@ func start(t *Target, s *Scenario, probes Probes) (*Execution, error) {
 	if err != nil {
 		return nil, err
 	}
-	vocabulary := t.Vocabulary(s)
+	vocabulary := t.vocabulary(s)
 	if err := t.validate(s, &model.System, &vocabulary); err != nil {
 		return nil, err
 	}
 	x := &Execution{target: t, scenario: s, model: model, probes: probes, clients: s.Workload}
 	x.clients.Timeout = cmp.Or(x.clients.Timeout, model.Timeout)
-	x.progress = checkers.NewProgress(vocabulary.Nodes, s.Nodes)
+	x.progress, x.roster = judge.NewProgress(vocabulary.Nodes), roster.New(vocabulary.Nodes, s.Nodes)
 	x.build(vocabulary)
 	return x, nil
 }
 
-func (x *Execution) build(vocabulary faults.Vocabulary) {
-	t, s := x.target, x.scenario
-	config := sim.Config{
+func (x *Execution) build(vocabulary plan.Vocabulary) {
+	t, s, hooks := x.target, x.scenario, hidden.In(&x.probes.hooks)
+	config := kernel.Config{
 		Seed: s.Seed, Sync: s.Disk.Sync, Messages: t.Messages, Observe: x.observe,
-		Trace: x.probes.Trace, States: x.probes.States, BreakAt: x.probes.BreakAt,
+		Trace: hooks.Trace, States: hooks.States, BreakAt: x.probes.BreakAt,
 	}
 	if len(t.Invariants) > 0 {
 		config.Handled, x.inspected = x.inspect, make([]sim.Node, vocabulary.Nodes+1)
 	}
-	x.sim = sim.New(config)
+	x.sim = kernel.New(config)
 	x.watch.Traced = config.Trace != nil
-	x.invariants = checkers.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)
+	shown := hidden.In(&x.machinery)
+	shown.Sim, shown.Roster = x.sim, x.roster
+	x.invariants = judge.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)
 	if x.model.RisingEpochs {
 		x.invariants.DemandRisingEpochs()
 	}
-	for _, nodes := range [...]sim.NodeSet{sim.FirstNodes(vocabulary.Nodes), faults.Twins(s.Faults, vocabulary.Byzantine)} {
+	for _, nodes := range [...]sim.NodeSet{sim.FirstNodes(vocabulary.Nodes), plan.Twins(s.Faults, vocabulary.Byzantine)} {
 		for id := range nodes.All() {
 			x.sim.Add(id, x.model.Start)
 		}
@@ -117,13 +122,17 @@ func (x *Execution) build(vocabulary faults.Vocabulary) {
 		Nodes: vocabulary.Nodes, Service: t.Service(s.Workload.Service), NewClient: x.model.Client, SendOnce: x.model.SendOnce,
 		Invoked: func(c *workload.Call) { x.invariants.Invoked(c.Client) }, Ended: x.ended,
 	})
-	links := s.Network
-	links.InOrder = links.InOrder || x.model.InOrder
-	x.network = network.New(x.sim, links)
+	wiring := s.Network
+	wiring.InOrder = wiring.InOrder || x.model.InOrder
+	x.network = links.New(x.sim, wiring)
 	x.network.ClientsOnce = x.model.SendOnce
-	x.plan = faults.Start(faults.World{
-		Vocabulary: vocabulary, Sim: x.sim, Network: x.network, Voters: s.Nodes,
-		Timeout: x.model.Timeout, CalmAt: sim.Forever, Prompt: x.workload.Prompt,
+	envs := x.sim.Envs()
+	x.plan = plan.Start(plan.World{
+		Vocabulary: vocabulary, Roster: x.roster, Timeout: x.model.Timeout,
+		Stage: &stage.Stage{
+			Sim: x.sim, Network: x.network, Nodes: envs[:len(envs)-vocabulary.Clients], Byzantine: vocabulary.Byzantine,
+			CalmAt: sim.Forever, Prompt: x.workload.Prompt, OwnClients: x.model.Client != nil,
+		},
 	}, s.Faults)
 }
 
@@ -159,8 +168,15 @@ func (x *Execution) Interrupt() {
 // Over reports whether the run has failed or come to its end.
 func (x *Execution) Over() bool { return x.over }
 
-// Sim returns the simulated world, for looking at its clock and its nodes, until the run is finished.
-func (x *Execution) Sim() *sim.Sim { return x.sim }
+// Now returns the run's virtual time, until it is finished.
+func (x *Execution) Now() time.Duration { return x.sim.Now() }
+
+// Leader returns the live node that leads the highest epoch, or zero if none leads.
+// A leader that is cut off counts until it learns that it is deposed, or another takes over.
+func (x *Execution) Leader() sim.ID {
+	leader, _ := x.roster.Acting(sim.FirstNodes(x.plan.Nodes))
+	return leader
+}
 
 // System returns what the target's Setup returned.
 func (x *Execution) System() *System { return &x.model.System }
@@ -180,15 +196,15 @@ func (x *Execution) fail(v *checkers.Violation) {
 	x.end()
 }
 
-func violationOf(f *sim.Failure, step int) *checkers.Violation {
-	v := panicOf(f.Culprit, &sim.Panic{Value: f.Value, Site: f.Site, Stack: f.Stack})
-	if f.Env != nil {
-		v.Nodes, v.Steps = sim.SetOf(f.Env.ID()), []int{step}
+func violationOf(f *kernel.Failure, step int) *checkers.Violation {
+	v := panicOf(f.Culprit, &traceback.Panic{Value: f.Value, Site: f.Site, Stack: f.Stack})
+	if f.Node != nil {
+		v.Nodes, v.Steps = sim.SetOf(f.Node.ID()), []int{step}
 	}
 	return v
 }
 
-func panicOf(culprit string, p *sim.Panic) *checkers.Violation {
+func panicOf(culprit string, p *traceback.Panic) *checkers.Violation {
 	return &checkers.Violation{
 		Check: checkers.Panic, Message: fmt.Sprintf("%s panics in %s: %v", culprit, p.Site, p.Value), Site: p.Site, Stack: p.Stack,
 	}

@@ -275,11 +275,11 @@ func TestADrivenRunReplays(t *testing.T) {
 		x, err := scenario.Drive(raft.Target, s, scenario.Probes{})
 		require.NoError(t, err)
 		for step, kind := range []string{"isolate", "crash", "pause"} {
-			x.Advance(x.Sim().Now() + 400*ms)
+			x.Advance(x.Now() + 400*ms)
 			require.NoError(t, x.Submit(workload.Op{Client: sim.ClientID(1), Do: "append", Key: "x", Value: fmt.Sprint(step)}))
 			place, err := x.Inject(faults.Fault{Do: kind, Node: faults.Leader})
 			require.NoError(t, err)
-			x.Advance(x.Sim().Now() + 400*ms)
+			x.Advance(x.Now() + 400*ms)
 			require.NoError(t, x.Heal(place))
 		}
 		driven := x.Finish()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -122,9 +123,18 @@ type System struct {
 	Stable bool
 }
 
-// Vocabulary returns what faults can speak of in a scenario of this target.
-func (t *Target) Vocabulary(s *Scenario) faults.Vocabulary {
-	return faults.Vocabulary{
+// Kinds returns the kinds of fault that the target has: the built-in ones, then its own.
+func (t *Target) Kinds() []*faults.Kind { return slices.Concat(faults.Kinds, t.Faults) }
+
+// Kind returns the kind of fault of that name, or nil.
+func (t *Target) Kind(name string) *faults.Kind {
+	vocabulary := plan.Vocabulary{Kinds: t.Faults}
+	return vocabulary.Kind(name)
+}
+
+// vocabulary returns what faults can speak of in a scenario of this target.
+func (t *Target) vocabulary(s *Scenario) plan.Vocabulary {
+	return plan.Vocabulary{
 		Nodes: s.Nodes + s.Spares, Clients: s.Workload.Clients, Byzantine: s.Byzantine.Named(), Kinds: t.Faults, Lies: t.Lies,
 	}
 }

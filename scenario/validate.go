@@ -9,7 +9,9 @@ import (
 	"strconv"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -110,7 +112,7 @@ func (t *Target) Validate(s *Scenario) error {
 	if err != nil {
 		return err
 	}
-	vocabulary := t.Vocabulary(s)
+	vocabulary := t.vocabulary(s)
 	vocabulary.Messages, vocabulary.Marks = t.Names()
 	if err := t.checkNames(&system, &vocabulary); err != nil {
 		return err
@@ -135,7 +137,7 @@ func (t *Target) validatePinned(s *Scenario) error {
 	return nil
 }
 
-func (t *Target) validate(s *Scenario, system *System, vocabulary *faults.Vocabulary) error {
+func (t *Target) validate(s *Scenario, system *System, vocabulary *plan.Vocabulary) error {
 	if err := s.Network.Validate(); err != nil {
 		return keyError{"network", err}
 	}
@@ -147,8 +149,8 @@ func (t *Target) validate(s *Scenario, system *System, vocabulary *faults.Vocabu
 		return wrong("workload.outstanding", "with these options a client of %s can have at most %d outstanding", t.Name, max(system.Outstanding, 1))
 	case s.Calm > sim.MaxTime:
 		return keyError{"calm", errors.New("the calm phase must begin some time")}
-	case len(s.Faults) > faults.MaxFaults:
-		return wrong("faults", "a plan has at most %d faults", faults.MaxFaults)
+	case len(s.Faults) > kernel.MaxFaults:
+		return wrong("faults", "a plan has at most %d faults", kernel.MaxFaults)
 	}
 	for term := range s.Byzantine.Terms() {
 		if id, twin := term.Split(); id == 0 || int(id) > s.Nodes || twin != "" {

@@ -1,9 +1,17 @@
-// Package sim is the kernel: virtual time, the event queue, random streams, the life of a node,
-// its disk, and the trace.
+// Package sim is the world as a node sees it.
 //
-// A [Node] is a set of handlers. Its whole world is an [Env]: a clock, timers, a network, a disk, a random
-// stream, and a few calls by which it tells the checkers what it did. A [Sim] runs the nodes, one handler at a
-// time, and what happens is a pure function of the seed and of what was scheduled.
+// A [Node] is a set of handlers, and all that it has is its [Env]:
+//
+//	to send                 Send
+//	to wait                 Now, SetTimer, After
+//	to draw a number        Rand
+//	to store                OpenLog, Sync
+//	to tell the checkers    Leads, Committed, Applied, Mark and the like
+//	to log, and to give up  Logger, Check
+//
+// The simulator runs one handler at a time, and what happens is a pure function of the scenario.
+// The rest of the package is the values that nodes and scenarios share: addresses ([ID], [NodeSet]),
+// times and chances ([Range], [Ratio]), and random streams ([Rand]).
 //
 // # A handler is a sequence of effects in time
 //
@@ -11,9 +19,4 @@
 // later sends and observations happen when the sync completes, and input waits until then. A crash can fall
 // between any two effects. It discards the later ones and all memory, and keeps, loses or tears the writes
 // that were not synced.
-//
-// # Cost
-//
-// A run keeps a rolling fingerprint and nothing else, and the kernel allocates nothing per event.
-// Text is made only when a tracer is set.
 package sim

@@ -58,14 +58,6 @@ func (id *ID) UnmarshalText(text []byte) error {
 	return fmt.Errorf("%.40q is not a node (n1 to n%d) or a client (c1 to c%d)", text, MaxNodes, MaxClients)
 }
 
-// IdentityOf returns the address of an instance that an [Event] names, such as "n2a"; zero for any other text.
-func IdentityOf(instance string) (id ID) {
-	if instance == "" || id.UnmarshalText([]byte(strings.TrimRight(instance, "ab"))) != nil {
-		return 0
-	}
-	return id
-}
-
 // A NodeSet is a set of nodes. Bit 0 is n1.
 type NodeSet uint64
 

@@ -4,16 +4,16 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"time"
-)
 
-const golden = 0x9e3779b97f4a7c15
+	"github.com/quorumsim/quorumsim/internal/base/mix"
+)
 
 // A Rand is a random stream (SplitMix64) that is the same on every machine. It is a math/rand/v2 Source.
 type Rand struct{ state uint64 }
 
 // NewRand returns the stream that a seed and some keys name. Streams with other keys are independent of it.
 func NewRand(seed uint64, keys ...uint64) Rand {
-	state := scramble(seed + golden)
+	state := mix.Scramble(seed + mix.Golden)
 	for _, key := range keys {
 		state = Mix(state, key)
 	}
@@ -22,8 +22,8 @@ func NewRand(seed uint64, keys ...uint64) Rand {
 
 // Uint64 returns the next 64 bits.
 func (r *Rand) Uint64() uint64 {
-	r.state += golden
-	return scramble(r.state)
+	r.state += mix.Golden
+	return mix.Scramble(r.state)
 }
 
 // Uint64N returns a number in [0, n), or 0 if n is 0.
@@ -49,21 +49,15 @@ func (r *Rand) Between(low, high time.Duration) time.Duration {
 // Pick returns one of the choices. Repeat a choice to make it likelier.
 func Pick[T any](r *Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
-func scramble(z uint64) uint64 {
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31
-}
-
 // Mix folds a value into a hash. It is fast, not cryptographic.
 func Mix(hash, value uint64) uint64 {
-	z := (hash ^ value + golden) * 0xbf58476d1ce4e5b9
+	z := (hash ^ value + mix.Golden) * 0xbf58476d1ce4e5b9
 	return (z ^ z>>32 + hash) * 0x94d049bb133111eb
 }
 
 // Hash returns a digest of data that is the same on every machine. It is fast, not cryptographic.
 func Hash(data []byte) uint64 {
-	hash := uint64(len(data)) * golden
+	hash := uint64(len(data)) * mix.Golden
 	for ; len(data) >= 8; data = data[8:] {
 		hash = Mix(hash, binary.LittleEndian.Uint64(data))
 	}

@@ -19,8 +19,7 @@ func (c *Cluster) Inject(f faults.Fault) Fault {
 	now := c.Now()
 	place, err := c.x.Inject(f)
 	must(c.t, err)
-	vocabulary := c.target.Vocabulary(c.x.Scenario())
-	if kind := vocabulary.Kind(f.Do); kind.Lasts() && f.For == 0 && !f.Cued() && f.At <= now {
+	if kind := c.target.Kind(f.Do); kind.Lasts() && f.For == 0 && !f.Cued() && f.At <= now {
 		c.inForce = append(c.inForce, Fault(place))
 	}
 	c.world()

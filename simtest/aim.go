@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quorumsim/quorumsim/internal/text"
-	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/workload"
 )
 
@@ -22,15 +22,15 @@ func (h *hunt) demandAim() {
 		return
 	}
 	var sent []string
-	note := func(e *sim.Event) {
-		if e.Kind == sim.SentEvent && !slices.Contains(sent, e.Type) && !slices.Contains(workload.MessageTypes, e.Type) {
+	note := func(e *trace.Event) {
+		if e.Kind == trace.SentEvent && !slices.Contains(sent, e.Type) && !slices.Contains(workload.MessageTypes, e.Type) {
 			sent = append(sent, e.Type)
 		}
 	}
 	for i := range min(h.tally.Runs, aimRuns) {
 		s, err := h.generator.Scenario(h.campaign.First + uint64(i))
 		must(h.t, err)
-		_, err = scenario.Run(h.target, s, scenario.Probes{Trace: note})
+		_, err = inspect.Run(h.target, s, inspect.Hooks{Trace: note})
 		must(h.t, err)
 		if slices.ContainsFunc(sent, func(name string) bool { return slices.Contains(declared, name) }) {
 			return

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/quorumsim/quorumsim/internal/cputime"
+	"github.com/quorumsim/quorumsim/internal/base/cputime"
 	"github.com/quorumsim/quorumsim/simtest"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )

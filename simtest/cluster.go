@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -18,7 +20,6 @@ type Cluster struct {
 	target  *scenario.Target
 	x       *scenario.Execution
 	trail   *trail
-	leading map[sim.ID]uint64 // the epoch that each node believes it leads
 	inForce []Fault
 	result  *scenario.Result
 }
@@ -31,22 +32,13 @@ func NewCluster(t TB, target *scenario.Target, s *scenario.Scenario) *Cluster {
 		s = scenario.New(target)
 	}
 	must(t, target.Validate(s))
-	c := &Cluster{t: t, target: target, leading: map[sim.ID]uint64{}}
-	x, err := scenario.Drive(target, s, scenario.Probes{Observe: c.observe, BreakAt: flags.breakAt})
+	c := &Cluster{t: t, target: target}
+	x, err := scenario.Drive(target, s, scenario.Probes{BreakAt: flags.breakAt})
 	must(t, err)
 	c.x, c.trail = x, openTrail(t, scenarioTrail)
 	t.Cleanup(c.cleanUp)
 	c.RunFor(0)
 	return c
-}
-
-func (c *Cluster) observe(e *sim.Env, o *sim.Observation) {
-	switch epoch := o.Args[0]; {
-	case o.Kind == sim.Leads:
-		c.leading[e.ID()] = epoch
-	case o.Kind == sim.StopsLeading, o.Kind == sim.Crashes, o.Kind == sim.Enters && epoch > c.leading[e.ID()]:
-		delete(c.leading, e.ID())
-	}
 }
 
 func (c *Cluster) cleanUp() {
@@ -60,7 +52,7 @@ func (c *Cluster) cleanUp() {
 	}
 	c.result = c.x.Abandon()
 	c.trail.close()
-	must(c.t, trace(c.target, c.x.Scenario()))
+	must(c.t, printTrace(c.target, c.x.Scenario()))
 }
 
 // Finish heals what is still broken, runs the calm phase, and checks progress and the history.
@@ -72,7 +64,7 @@ func (c *Cluster) Finish() *scenario.Result {
 		c.result = c.x.Finish()
 		c.result = explore.Audit(c.target, s, c.result)
 		c.trail.close()
-		must(c.t, trace(c.target, s))
+		must(c.t, printTrace(c.target, s))
 		demandPass(c.t, c.target, s, c.result)
 	}
 	return c.result
@@ -82,13 +74,13 @@ func (c *Cluster) Finish() *scenario.Result {
 func (c *Cluster) Scenario() *scenario.Scenario { return c.x.Scenario().Clone() }
 
 // world returns the simulation, once it is sure that the run goes on.
-func (c *Cluster) world() *sim.Sim {
+func (c *Cluster) world() *kernel.Sim {
 	c.t.Helper()
 	if c.x.Over() {
 		c.Finish()
 		c.t.Fatalf("the cluster is finished")
 	}
-	return c.x.Sim()
+	return inspect.Kernel(c.x)
 }
 
 // Now returns the virtual time.
@@ -113,7 +105,7 @@ func (c *Cluster) RunUntil(limit time.Duration, condition func() bool) bool {
 	c.t.Helper()
 	end, stride := c.prepare(limit), max((c.Timeout()/100).Truncate(time.Microsecond), time.Microsecond)
 	for !condition() {
-		now := c.x.Sim().Now()
+		now := c.x.Now()
 		if now == end {
 			return false
 		}
@@ -147,14 +139,7 @@ func (c *Cluster) patience() time.Duration {
 
 // Leader returns the live node that leads the highest epoch, or zero if none leads.
 // A leader that is cut off counts until it learns that it is deposed, or another takes over.
-func (c *Cluster) Leader() (leader sim.ID) {
-	for id, epoch := range c.leading {
-		if best := c.leading[leader]; leader == 0 || epoch > best || epoch == best && id < leader {
-			leader = id
-		}
-	}
-	return leader
-}
+func (c *Cluster) Leader() sim.ID { return c.x.Leader() }
 
 // WaitForLeader runs until there is a leader, other than the given nodes, and returns it.
 // It fails the test if there is none by the target's deadline.

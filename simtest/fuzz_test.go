@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/examples/primarybackup"
-	"github.com/quorumsim/quorumsim/internal/unruly"
+	"github.com/quorumsim/quorumsim/internal/testbed/unruly"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/simtest"

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -50,7 +50,7 @@ func runHeld(t TB, target *scenario.Target, s *scenario.Scenario) *scenario.Resu
 
 // runAudited makes one run as the flags ask.
 func runAudited(target *scenario.Target, s *scenario.Scenario) (*scenario.Result, error) {
-	if err := trace(target, s); err != nil {
+	if err := printTrace(target, s); err != nil {
 		return nil, err
 	}
 	r, err := scenario.Run(target, s, scenario.Probes{BreakAt: flags.breakAt})
@@ -63,8 +63,8 @@ func runAudited(target *scenario.Target, s *scenario.Scenario) (*scenario.Result
 	return explore.Audit(target, s, r), nil
 }
 
-// trace prints a run if the flag asks for that. It goes past the test's log, which is lost if the process dies.
-func trace(target *scenario.Target, s *scenario.Scenario) error {
+// printTrace prints a run if the flag asks for that. It goes past the test's log, which is lost if the process dies.
+func printTrace(target *scenario.Target, s *scenario.Scenario) error {
 	if !flags.trace {
 		return nil
 	}

@@ -13,9 +13,9 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/seedfile"
-	"github.com/quorumsim/quorumsim/internal/text"
-	"github.com/quorumsim/quorumsim/internal/watchdog"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/worker/seedfile"
+	"github.com/quorumsim/quorumsim/internal/worker/watchdog"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 

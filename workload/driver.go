@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers/linear"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -18,7 +20,7 @@ const moment = time.Microsecond
 // times and nodes, makes it do exactly the same again.
 type driver struct {
 	*Workload
-	env    *sim.Env
+	env    *kernel.Instance
 	client Client
 	rand   sim.Rand
 	wake   func()
@@ -69,7 +71,7 @@ func (d *driver) plan() {
 
 func (d *driver) wakeAt(at time.Duration) {
 	d.due = at
-	d.sim.At(at, uint32(firstRank+d.env.Index()), d.wake)
+	d.sim.At(at, kernel.ClientRank(d.env), d.wake)
 }
 
 func (d *driver) begin() {
@@ -86,7 +88,7 @@ func (d *driver) begin() {
 	d.places = append(d.numbers.Grow(d.places, 1), int32(len(d.history)))
 	d.history = append(d.history, call)
 	if d.sim.Tracing() {
-		d.sim.Record(d.env, sim.Event{Kind: sim.InvokeEvent, Nth: len(d.history) - 1, Text: call.Op.String()})
+		d.sim.Record(d.env, trace.Event{Kind: trace.InvokeEvent, Nth: len(d.history) - 1, Text: call.Op.String()})
 	}
 	d.cluster.Invoked(call)
 	d.env.Do(func() { d.client.Submit(&call.Request) })
@@ -195,7 +197,7 @@ func (d *driver) complete(seq uint64, result []byte) {
 			d.seen[key] = call.Op.Value
 		}
 	}
-	d.end(sim.ReturnEvent, place)
+	d.end(trace.ReturnEvent, place)
 }
 
 func (d *driver) abandon(seq uint64) {
@@ -207,10 +209,10 @@ func (d *driver) abandon(seq uint64) {
 		again.At, again.To = d.sim.Now()+moment, 0
 		d.list, d.owed = slices.Insert(d.list, 0, again), call
 	}
-	d.end(sim.AbandonEvent, place)
+	d.end(trace.AbandonEvent, place)
 }
 
-func (d *driver) end(how sim.EventKind, place int32) {
+func (d *driver) end(how trace.EventKind, place int32) {
 	call := d.history[place]
 	call.End = d.sim.Now()
 	d.open--
@@ -220,7 +222,7 @@ func (d *driver) end(how sim.EventKind, place int32) {
 		if call.Returned() && (call.ReadOnly || call.Result != "" || call.Op.Do == "cas") {
 			words += " → " + strconv.Quote(call.Result)
 		}
-		d.sim.Note(d.env, sim.Event{Kind: how, Nth: int(place), Text: words})
+		d.sim.Note(d.env, trace.Event{Kind: how, Nth: int(place), Text: words})
 	}
 	d.plan()
 	d.cluster.Ended(call)

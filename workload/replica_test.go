@@ -7,6 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/engine/judge"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -14,9 +17,9 @@ import (
 // replicas are three replicas of KV, whose reports are checked. Each request is the first of its own client.
 type replicas struct {
 	t        *testing.T
-	envs     [4]*sim.Env
+	envs     [4]*kernel.Instance
 	node     [4]*workload.Replica
-	checker  *checkers.Invariants
+	checker  *judge.Invariants
 	requests int
 	broken   *checkers.Violation
 }
@@ -25,12 +28,12 @@ const mostRequests = 8
 
 func newReplicas(t *testing.T) *replicas {
 	r := &replicas{t: t}
-	s := sim.New(sim.Config{Observe: func(e *sim.Env, o *sim.Observation) {
+	s := kernel.New(kernel.Config{Observe: func(e *kernel.Instance, o *trace.Observation) {
 		if r.broken == nil {
 			r.broken = r.checker.Observe(e.ID(), 0, o)
 		}
 	}})
-	r.checker = checkers.NewInvariants(s, checkers.Words{}, 3, mostRequests)
+	r.checker = judge.NewInvariants(s, checkers.Words{}, 3, mostRequests)
 	for id := range sim.FirstNodes(3).All() {
 		r.envs[id] = s.Add(id, func(env *sim.Env) sim.Node {
 			r.node[id] = workload.NewReplica(env, workload.KV.New())
@@ -89,7 +92,7 @@ func TestRequestsMayShareAnIndex(t *testing.T) {
 		}},
 		"a crash within it": {then: func(r *replicas, a, b, c, next []byte) {
 			r.apply(2, 1, a, b)
-			r.envs[2].Crash(sim.LoseAll)
+			r.envs[2].Crash(kernel.LoseAll)
 			r.envs[2].Restart()
 			r.apply(2, 1, a, b, c)
 			r.apply(2, 2, next)

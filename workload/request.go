@@ -22,7 +22,7 @@ type Request struct {
 	driver *driver
 }
 
-// PlainType implements [sim.Plain].
+// PlainType implements [kernel.Plain].
 func (*Request) PlainType() string { return "Request" }
 
 func (r *Request) String() string { return fmt.Sprintf("%s#%d %s", r.Client, r.Seq, r.Op) }

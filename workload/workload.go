@@ -3,6 +3,8 @@ package workload
 import (
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/engine/arena"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -20,7 +22,7 @@ type Cluster struct {
 
 // A Workload is the clients of one run.
 type Workload struct {
-	sim     *sim.Sim
+	sim     *kernel.Sim
 	config  *Config
 	cluster Cluster
 	drivers []driver
@@ -32,16 +34,13 @@ type Workload struct {
 
 	calls   []Call // allocated in bulk, as are the entries
 	bytes   []byte
-	numbers *sim.Arena[int32]
+	numbers *arena.Arena[int32]
 }
 
-// Clients' events come after those of faults at the same time.
-const firstRank = 1 << 19
-
 // New adds the clients to a simulation. They start when their instances are restarted.
-func New(s *sim.Sim, config *Config, cluster Cluster) *Workload {
+func New(s *kernel.Sim, config *Config, cluster Cluster) *Workload {
 	w := &Workload{sim: s, config: config, cluster: cluster, drivers: make([]driver, config.Clients)}
-	w.history, w.numbers = make([]*Call, 0, 32), sim.ArenaOf[int32](s)
+	w.history, w.numbers = make([]*Call, 0, 32), arena.Of[int32](s.Arenas())
 	for k := range w.drivers {
 		d := &w.drivers[k]
 		d.Workload, d.server, d.due = w, sim.ID(k%cluster.Nodes+1), sim.Forever

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers/linear"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 )
 
 // maxTries bounds the further checks that a violation costs.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers/linear"
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 )
 
 // Model says what the entries of a history mean. Get one from [ModelNamed].

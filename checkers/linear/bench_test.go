@@ -17,7 +17,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers/jepsen"
 	"github.com/quorumsim/quorumsim/checkers/linear"
-	"github.com/quorumsim/quorumsim/internal/cputime"
+	"github.com/quorumsim/quorumsim/internal/base/cputime"
 )
 
 // timed runs f as a benchmark and returns its CPU time for one call.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/base/traceback"
 )
 
 // CheckModel is [Check] for a model of your own. The budget is for each partition.
@@ -20,7 +20,7 @@ import (
 // the steps taken repeat from process to process if its values do.
 // Without Equal, states are compared deeply. Partition must pass operations on
 // whole, Metadata included. A panic in Step reaches the caller of CheckModel
-// as a [*sim.Panic], with the stack of Step.
+// as a [*traceback.Panic], with the stack of Step.
 func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Result {
 	if i := slices.IndexFunc(history, func(op porcupine.Operation) bool { return op.Return < op.Call }); i >= 0 {
 		return inverted(i)
@@ -30,7 +30,7 @@ func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Re
 	if err != nil {
 		return Result{Verdict: Unknown, Reason: err.Error()}
 	}
-	var panicked atomic.Pointer[sim.Panic]
+	var panicked atomic.Pointer[traceback.Panic]
 	result := firstFailure(len(parts), func(p int) Result {
 		spans := make([]span, len(parts[p]))
 		for n, i := range parts[p] {
@@ -40,7 +40,7 @@ func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Re
 		own := machine[any]{initial: m.Init(), equal: m.Equal, hash: m.Hash, step: func(state any, op int) (any, bool) {
 			defer func() {
 				if cause := recover(); cause != nil {
-					panicked.CompareAndSwap(nil, sim.Recovered(cause))
+					panicked.CompareAndSwap(nil, traceback.Recovered(cause))
 				}
 			}()
 			ok, next := m.Step(state, history[op].Input, history[op].Output)

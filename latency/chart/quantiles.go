@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/sim"
 )

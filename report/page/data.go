@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/quorumsim/quorumsim/internal/text"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
 )
 
 // maxText is the most characters of any one text.
@@ -107,7 +107,7 @@ func (d *data) text(s string) int64 {
 }
 
 func (d *data) addEvents(r *report.Recording) {
-	before := new(sim.Event)
+	before := new(trace.Event)
 	for i := range r.Events {
 		e := &r.Events[i]
 		back, typ, words := 0, d.text(e.Type), int64(0)
@@ -115,9 +115,9 @@ func (d *data) addEvents(r *report.Recording) {
 			back = i - cause
 		}
 		switch e.Kind {
-		case sim.SentEvent, sim.ReceivedEvent, sim.MissedEvent, sim.InvokeEvent, sim.ReturnEvent:
+		case trace.SentEvent, trace.ReceivedEvent, trace.MissedEvent, trace.InvokeEvent, trace.ReturnEvent:
 			words = d.text(e.Text)
-		case sim.StateEvent:
+		case trace.StateEvent:
 			typ = int64(len(e.State))
 			for _, field := range e.State {
 				d.Values = append(d.Values, d.text(field.Name), d.text(field.Value))

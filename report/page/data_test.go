@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
 
@@ -39,13 +39,13 @@ func checkLane(t *testing.T, r *report.Recording, l lane) (termsLost int) {
 	before := "0"
 	for place := range r.Events {
 		e := &r.Events[place]
-		if e.Node != l.Name || l.Client || e.Kind == sim.MissedEvent {
+		if e.Node != l.Name || l.Client || e.Kind == trace.MissedEvent {
 			continue
 		}
 		about := []any{"seed %d, step %d", r.Scenario.Seed, e.Step}
 		b := l.Bands[slices.IndexFunc(l.Bands, func(b band) bool { return b.To < 0 || place < b.To })]
-		require.Equal(t, e.Observation.Kind == sim.Crashes, b.Down, about...)
-		if e.Kind != sim.StateEvent || !endsItsStep(r, place) {
+		require.Equal(t, e.Observation.Kind == trace.Crashes, b.Down, about...)
+		if e.Kind != trace.StateEvent || !endsItsStep(r, place) {
 			continue
 		}
 		role, term := e.State[0].Value, e.State[1].Value

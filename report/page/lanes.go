@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -28,7 +29,7 @@ func lanes(r *report.Recording) []lane {
 	var all []lane
 	places := map[string]int{}
 	for i, name := range r.Lanes() {
-		id := sim.IdentityOf(name)
+		id := trace.IdentityOf(name)
 		places[name] = i
 		all = append(all, lane{Name: name, Client: id.IsClient(), Byzantine: r.Scenario.Byzantine.Named().Has(id), Bands: []band{}})
 	}
@@ -41,14 +42,14 @@ func lanes(r *report.Recording) []lane {
 		}
 		l := &all[place]
 		switch {
-		case e.Kind == sim.InvokeEvent:
+		case e.Kind == trace.InvokeEvent:
 			operations[e.Nth] = len(l.Bands)
 			l.Bands = append(l.Bands, band{From: i, To: -1, Role: shown(e.Text)})
-		case e.Kind == sim.ReturnEvent || e.Kind == sim.AbandonEvent:
+		case e.Kind == trace.ReturnEvent || e.Kind == trace.AbandonEvent:
 			if begun, ok := operations[e.Nth]; ok {
 				l.Bands[begun].To, l.Bands[begun].Role = i, shown(e.Text)
 			}
-		case !l.Client && e.Kind != sim.MissedEvent: // That is no sign of life from a node that has yet to start.
+		case !l.Client && e.Kind != trace.MissedEvent: // That is no sign of life from a node that has yet to start.
 			l.follow(r, i, colours)
 		}
 	}
@@ -75,12 +76,12 @@ func (l *lane) follow(r *report.Recording, place int, colours map[uint64]int) {
 }
 
 // after returns what a node's band is after an event of its own.
-func (b band) after(r *report.Recording, e *sim.Event, colours map[uint64]int) band {
+func (b band) after(r *report.Recording, e *trace.Event, colours map[uint64]int) band {
 	if i := slices.IndexFunc(e.State, func(f sim.Field) bool { return strings.EqualFold(f.Name, "role") }); i >= 0 {
 		b.Role = shown(e.State[i].Value)
 	}
 	switch e.Observation.Kind {
-	case sim.Enters, sim.Leads:
+	case trace.Enters, trace.Leads:
 		epoch := e.Observation.Args[0]
 		if colours[epoch] == 0 {
 			colours[epoch] = len(colours) + 1
@@ -90,14 +91,14 @@ func (b band) after(r *report.Recording, e *sim.Event, colours map[uint64]int) b
 		}
 		b.Number, b.Colour = sim.FormatEpoch(epoch), colours[epoch]
 		b.Epoch = shown(r.Epoch) + " " + b.Number
-		if e.Observation.Kind == sim.Leads {
+		if e.Observation.Kind == trace.Leads {
 			b.Leads, b.Role = true, shown(r.Leader)
 		}
-	case sim.StopsLeading:
+	case trace.StopsLeading:
 		b.Leads, b.Role = false, ""
-	case sim.Crashes: // The epoch goes with the memory. A node that finds it on its disk reports it again.
+	case trace.Crashes: // The epoch goes with the memory. A node that finds it on its disk reports it again.
 		return band{From: b.From, To: b.To, Down: true}
-	case sim.Restarts:
+	case trace.Restarts:
 		b.Down = false
 	}
 	return b

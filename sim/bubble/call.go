@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -38,7 +39,8 @@ func (h *Host) Call(to sim.ID, message any, timeout time.Duration) (reply any, e
 
 // Messages returns m for a target that uses [Host.Call]: its functions see what was passed
 // to Call and what the handler returned, without the number that matches the two.
-func Messages(m sim.Messages) sim.Messages {
+func Messages(own sim.Messages) sim.Messages {
+	m := kernel.Messages(own)
 	outer := sim.Messages{
 		Type:     func(message any) string { return m.TypeOf(open(message)) },
 		Describe: func(message any) string { return m.Text(open(message)) },

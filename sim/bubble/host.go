@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/base/traceback"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -30,7 +31,7 @@ type Host struct {
 	env       *sim.Env
 	handler   Handler
 	scheduler scheduler
-	panicked  *sim.Panic
+	panicked  *traceback.Panic
 
 	lastCall uint64
 	calls    map[uint64]chan any
@@ -44,7 +45,7 @@ func New(env *sim.Env, handler Handler) *Host {
 	// Calls are numbered from a random start, so that a reply to an earlier incarnation,
 	// or to a twin, matches none of ours.
 	h := &Host{env: env, handler: handler, lastCall: env.Rand().Uint64(), calls: map[uint64]chan any{}}
-	h.scheduler = newScheduler(env.Rand().Uint64(), func(value any) { h.panicked = sim.Recovered(value) })
+	h.scheduler = newScheduler(env.Rand().Uint64(), func(value any) { h.panicked = traceback.Recovered(value) })
 	return h
 }
 

@@ -9,6 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -17,13 +20,13 @@ const ms = time.Millisecond
 
 // A world has links of 1ms and syncs of 10ms, and notes the true time of what its nodes say.
 type world struct {
-	*sim.Sim
+	*kernel.Sim
 	said []string
 }
 
-func newWorld(t *testing.T, observe func(*sim.Env, *sim.Observation)) *world {
+func newWorld(t *testing.T, observe func(*kernel.Instance, *trace.Observation)) *world {
 	needRuntime(t)
-	w := &world{Sim: sim.New(sim.Config{Sync: sim.Range{Min: 10 * ms, Max: 10 * ms}, Messages: Messages(sim.Messages{}), Observe: observe})}
+	w := &world{Sim: kernel.New(kernel.Config{Sync: sim.Range{Min: 10 * ms, Max: 10 * ms}, Messages: Messages(sim.Messages{}), Observe: observe})}
 	before := runtime.NumGoroutine()
 	t.Cleanup(func() {
 		w.Close()
@@ -34,7 +37,7 @@ func newWorld(t *testing.T, observe func(*sim.Env, *sim.Observation)) *world {
 
 func (w *world) say(a ...any) { w.said = append(w.said, fmt.Sprint(w.Now().Round(ms), " ", a)) }
 
-func (w *world) add(handler Handler, main func(*Host)) *sim.Env {
+func (w *world) add(handler Handler, main func(*Host)) *kernel.Instance {
 	return w.Add(sim.ID(len(w.Envs())+1), func(env *sim.Env) sim.Node {
 		h := New(env, handler)
 		h.Go(func() { main(h) })
@@ -43,8 +46,8 @@ func (w *world) add(handler Handler, main func(*Host)) *sim.Env {
 }
 
 func (w *world) play() {
-	network.New(w.Sim, network.Config{Latency: sim.Range{Min: ms, Max: ms}})
-	for _, env := range w.Envs() {
+	links.New(w.Sim, network.Config{Latency: sim.Range{Min: ms, Max: ms}})
+	for _, env := range w.Instances() {
 		env.Restart()
 	}
 	w.Run(time.Minute, 10_000)
@@ -76,7 +79,7 @@ func TestSyncBlocksOneGoroutine(t *testing.T) {
 	w.add(nil, func(h *Host) {
 		time.AfterFunc(3*ms, func() { w.say("meanwhile") })
 		w.say(h.Sync())
-		h.env.DiskFault().FailSync = true
+		kernel.Of(h.env).FailDisk(false)
 		w.say(h.Sync())
 	})
 	w.run(t, "3ms [meanwhile]", "10ms [<nil>]", "10ms [injected disk error]")
@@ -90,7 +93,7 @@ func TestTimeIsTheNodesClock(t *testing.T) {
 			w.say(time.Now().UTC().Format(time.DateTime))
 		}
 	})
-	w.At(0, 0, func() { env.SetClock(0, 100*sim.Percent) })
+	w.At(0, 0, func() { env.Drift(100 * sim.Percent) })
 	w.At(700*ms, 0, func() { w.At(2*time.Second, 0, env.Pause()) })
 	w.run(t, "500ms [2000-01-01 00:00:01]", "2s [2000-01-01 00:00:04]", "2.5s [2000-01-01 00:00:05]")
 }
@@ -108,10 +111,10 @@ func TestSpinningLetsTimePass(t *testing.T) {
 
 func TestACrashEndsTheGoroutines(t *testing.T) {
 	// The crash comes from an observation, and so on a goroutine of another node.
-	var victim *sim.Env
-	w := newWorld(t, func(_ *sim.Env, o *sim.Observation) {
-		if o.Kind == sim.Leads {
-			victim.Crash(sim.LoseAll)
+	var victim *kernel.Instance
+	w := newWorld(t, func(_ *kernel.Instance, o *trace.Observation) {
+		if o.Kind == trace.Leads {
+			victim.Crash(kernel.LoseAll)
 		}
 	})
 	victim = w.add(nil, func(*Host) {
@@ -143,11 +146,11 @@ func TestAPanicOnAnyGoroutineFailsTheRun(t *testing.T) {
 }
 
 func TestMessagesLookInsideCalls(t *testing.T) {
-	m := Messages(sim.Messages{
+	m := kernel.Messages(Messages(sim.Messages{
 		Clone:  func(message any) any { return message.(int) + 1 },
 		Digest: func(message any) uint64 { return uint64(message.(int)) },
 		Recode: func(message any) (any, error) { return message.(int) * 2, nil },
-	})
+	}))
 	require.Equal(t, "int", m.TypeOf(&request{7, 4}))
 	require.Equal(t, "4", m.Text(&response{7, 4}))
 	require.Equal(t, &request{7, 5}, m.Copy(&request{7, 4}))

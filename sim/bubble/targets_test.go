@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/cputime"
-	"github.com/quorumsim/quorumsim/internal/garbage"
+	"github.com/quorumsim/quorumsim/internal/base/cputime"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
+	"github.com/quorumsim/quorumsim/internal/worker/garbage"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/sim/bubble"
 	"github.com/quorumsim/quorumsim/targets/dbft"
 	"github.com/quorumsim/quorumsim/targets/hashicorp"
@@ -64,7 +65,7 @@ func TestASeedNamesARunInAnyProcess(t *testing.T) {
 	seeds := []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}
 	if os.Getenv(second) != "" {
 		slices.Reverse(seeds)
-		fmt.Print(fingerprints(t, seeds, scenario.Probes{Trace: func(*sim.Event) {}, States: true}))
+		fmt.Print(fingerprints(t, seeds, inspect.Hooks{Trace: func(*trace.Event) {}, States: true}.Probes()))
 		return
 	}
 	before := runtime.NumGoroutine()

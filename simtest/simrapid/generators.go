@@ -38,10 +38,14 @@ func Scenarios(target *scenario.Target, pins explore.Pins) *rapid.Generator[*sce
 func Faults(target *scenario.Target, base *scenario.Scenario, kinds ...string) *rapid.Generator[[]faults.Fault] {
 	pins := pinsOf(target, base)
 	pins.Faults = kinds
-	vocabulary := target.Vocabulary(base)
+	misfits := func(f faults.Fault) bool {
+		with := *base
+		with.Faults, with.Workload.List = []faults.Fault{f}, nil
+		return target.Validate(&with) != nil
+	}
 	return generate(target, pins, false, func(t *rapid.T, s *scenario.Scenario) []faults.Fault {
 		// The seed may have drawn spares or Byzantine nodes that the base does not have.
-		return thin(t, slices.DeleteFunc(s.Faults, func(f faults.Fault) bool { return vocabulary.Validate(&f) != nil }))
+		return thin(t, slices.DeleteFunc(s.Faults, misfits))
 	})
 }
 

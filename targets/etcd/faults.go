@@ -51,7 +51,7 @@ var campaign = &faults.Kind{
 	Name: "campaign", Doc: "ask a node to stand for election now",
 	Needs: faults.KeyNode, Weight: 4, Tell: tell(" is asked to stand for election"),
 	Draw: func(d *faults.Draw, f *faults.Fault) bool {
-		if f.Node = d.Victim(f); f.Node == faults.Leader || f.When == sim.Leads.String() {
+		if f.Node = d.Victim(f); f.Node == faults.Leader || f.When == "leads" {
 			f.Node = faults.Follower
 		}
 		return true

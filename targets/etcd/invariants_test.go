@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	pb "go.etcd.io/raft/v3/raftpb"
 
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -34,9 +35,9 @@ func TestInvariantsReject(t *testing.T) {
 			x, err := scenario.Drive(Target, scenario.New(Target), scenario.Probes{})
 			require.NoError(t, err)
 			require.True(t, x.Advance(time.Second))
-			env := x.Sim().Envs()[0]
+			env := inspect.Kernel(x).Envs()[0]
 			if env.Node().(*node).led != 0 {
-				env = x.Sim().Envs()[1]
+				env = inspect.Kernel(x).Envs()[1]
 			}
 			env.Call(func() { misbehave(env.Node().(*node)) })
 			x.Advance(time.Second + time.Millisecond)

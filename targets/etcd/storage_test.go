@@ -8,14 +8,14 @@ import (
 	pb "go.etcd.io/raft/v3/raftpb"
 	"pgregory.net/rapid"
 
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 )
 
 func TestStorageAgreesWithMemoryStorage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		world := sim.New(sim.Config{})
+		world := kernel.New(kernel.Config{})
 		defer world.Close()
-		env := world.Add(1, nil)
+		env := &world.Add(1, nil).Env
 		s, model, term := openStorage(env, 1), raft.NewMemoryStorage(), uint64(0)
 		between := func(t *rapid.T, low, high uint64) uint64 { return rapid.Uint64Range(low, high).Draw(t, "number") }
 		snapshotAt := func(index uint64) *pb.Snapshot {

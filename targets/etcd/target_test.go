@@ -9,6 +9,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/etcd"
@@ -59,7 +61,7 @@ func TestASeedNamesARunWhoeverWatches(t *testing.T) {
 		require.NoError(t, err)
 		plain, err := scenario.Run(etcd.Target, s, scenario.Probes{})
 		require.NoError(t, err)
-		traced, err := scenario.Run(etcd.Target, s, scenario.Probes{Trace: func(*sim.Event) {}, States: true})
+		traced, err := inspect.Run(etcd.Target, s, inspect.Hooks{Trace: func(*trace.Event) {}, States: true})
 		require.NoError(t, err)
 		require.Equal(t, plain.Fingerprint, traced.Fingerprint, "seed %d", seed)
 	}
@@ -71,8 +73,8 @@ func TestTimersKeepTheirOptions(t *testing.T) {
 	s.Nodes, s.Calm, s.Options = 2, 200*timeout, map[string]string{"election-timeout": "1s", "heartbeat": "200ms"}
 	s.Faults = []faults.Fault{{At: 100 * timeout, Do: "crash", Node: faults.Leader, For: sim.Forever}}
 	last, gaps := map[string]time.Duration{}, map[string]map[time.Duration]bool{"MsgVote": {}, "MsgHeartbeat": {}}
-	_, err := scenario.Run(etcd.Target, s, scenario.Probes{Trace: func(e *sim.Event) {
-		if e.Kind != sim.SentEvent || gaps[e.Type] == nil || e.At < 50*timeout {
+	_, err := inspect.Run(etcd.Target, s, inspect.Hooks{Trace: func(e *trace.Event) {
+		if e.Kind != trace.SentEvent || gaps[e.Type] == nil || e.At < 50*timeout {
 			return
 		}
 		if before, ok := last[e.Type]; ok {

@@ -2,7 +2,6 @@ package hashicorp
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -109,7 +108,7 @@ var deadDisk = &faults.Kind{
 	Start: stallDisk.Start, Tell: stallDisk.Tell,
 }
 
-var stallDisk = faults.Kinds[slices.IndexFunc(faults.Kinds, func(k *faults.Kind) bool { return k.Name == "stall-disk" })]
+var stallDisk = faults.Named("stall-disk")
 
 // settings are what the nodes of a run share.
 type settings struct {

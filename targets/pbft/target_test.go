@@ -9,9 +9,10 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
-	"github.com/quorumsim/quorumsim/internal/cputime"
+	"github.com/quorumsim/quorumsim/internal/base/cputime"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 )
 
@@ -38,10 +39,10 @@ func runAdder(t *testing.T, change func(*scenario.Scenario)) (sent []string, vie
 	_, s, err := scenario.Parse(path, data, pbft.Target)
 	require.NoError(t, err)
 	change(s)
-	r, err := scenario.Run(pbft.Target, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
-		if e.Kind == sim.SentEvent && !slices.Contains(sent, e.Type) {
+	r, err := inspect.Run(pbft.Target, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) {
+		if e.Kind == trace.SentEvent && !slices.Contains(sent, e.Type) {
 			sent = append(sent, e.Type)
-		} else if e.Observation.Kind == sim.Leads {
+		} else if e.Observation.Kind == trace.Leads {
 			views = append(views, e.Observation.Args[0])
 		}
 	}})

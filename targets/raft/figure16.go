@@ -85,7 +85,7 @@ func unevenLogs(x *scenario.Execution, leader sim.ID) error {
 		errs = append(errs, x.Submit(workload.Op{Client: writer, To: leader, Do: "put", Key: "y", Value: writer.String()}))
 		// A retry would be one more entry.
 		inject(faults.Fault{Do: "one-way", From: faults.Name(writer), To: faults.All})
-		x.Advance(x.Sim().Now() + 2*s.Network.MaxLatency() + s.Disk.Sync.Max)
+		x.Advance(x.Now() + 2*s.Network.MaxLatency() + s.Disk.Sync.Max)
 	}
 	return errors.Join(errs...)
 }

@@ -13,7 +13,7 @@ import (
 type node struct {
 	env      *sim.Env
 	cluster  *cluster
-	messages *sim.Arena[raft.Message]
+	messages sim.Arena[raft.Message]
 	machine  workload.Machine
 	storage  storage
 	server   *raft.Node // nil while it starts

@@ -37,7 +37,7 @@ func drawReplacement(d *faults.Draw, f *faults.Fault) bool {
 }
 
 func tellReplacement(a *faults.Action) string {
-	old, standIns := idsOf(a.Node), idsOf(a.Add)
+	old, standIns := faults.SetOf(a.Node), faults.SetOf(a.Add)
 	switch {
 	case a.Fault.How != cycle:
 		return fmt.Sprintf("an operator waits until it is safe to erase %s", old)
@@ -60,27 +60,24 @@ type replacement struct {
 const looksPerTimeout = 4
 
 func startReplacement(a *faults.Action) (undo func()) {
-	r := &replacement{Action: a, old: idsOf(a.Node)}
+	r := &replacement{Action: a, old: faults.SetOf(a.Node)}
 	a.IdleUnless(func() bool { return r.asked || r.erased }, "it was never safe to erase the node")
 	// A fault can start in the middle of a handler, where no node can be restarted.
-	r.lookAt(a.Sim.Now())
+	r.After(0, r.look)
 	return func() { r.over = true }
 }
 
-func (r *replacement) lookAt(at time.Duration) { r.Sim.At(at, 0, r.look) }
-
 func (r *replacement) look() {
-	now := r.Sim.Now()
-	if r.over || now >= r.CalmAt {
+	if r.over {
 		return
 	}
 	switch {
 	case !r.erased:
 		r.retire()
-	case now-r.erasedAt >= r.Fault.By:
+	case r.Now()-r.erasedAt >= r.Fault.By:
 		r.addAgain()
 	}
-	r.lookAt(now + r.Timeout/looksPerTimeout)
+	r.After(r.Timeout/looksPerTimeout, r.look)
 }
 
 func (r *replacement) retire() {
@@ -92,7 +89,7 @@ func (r *replacement) retire() {
 	leader := latestLeader(running)
 	if r.Fault.How == cycle && leader != nil && nodes(leader.config.Members())&r.old != 0 {
 		r.asked = true
-		leader.ask(faults.Change{Remove: r.old, Add: idsOf(r.Add) &^ r.old})
+		leader.ask(faults.Change{Remove: r.old, Add: faults.SetOf(r.Add) &^ r.old})
 	}
 }
 
@@ -101,9 +98,9 @@ func (r *replacement) erase(k *cluster) {
 	k.enrolled &^= r.old
 	k.erased |= r.old
 	k.unborn |= r.old
-	r.erased, r.erasedAt, r.over = true, r.Sim.Now(), r.Fault.How != cycle
+	r.erased, r.erasedAt, r.over = true, r.Now(), r.Fault.How != cycle
 	// As after a wipe, a node stays down while another fault keeps it so.
-	restart := r.Kind("wipe").Start(r.Action)
+	restart := faults.Named("wipe").Start(r.Action)
 	restart()
 }
 
@@ -120,7 +117,7 @@ func (r *replacement) addAgain() {
 
 // running returns the nodes that are up and not in the middle of a sync, whose memory tells the truth.
 func (r *replacement) running() (running []*node) {
-	for _, env := range r.Sim.Envs() {
+	for _, env := range r.Nodes() {
 		n, ok := env.Node().(*node)
 		if ok && env.Settled() {
 			running = append(running, n)
@@ -159,10 +156,3 @@ func latestLeader(running []*node) (leader *node) {
 }
 
 func (n *node) ask(c faults.Change) { n.env.Call(func() { n.Reconfigure(c) }) }
-
-func idsOf(envs []*sim.Env) (ids sim.NodeSet) {
-	for _, env := range envs {
-		ids |= sim.SetOf(env.ID())
-	}
-	return ids
-}

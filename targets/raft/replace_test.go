@@ -5,6 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -44,9 +47,9 @@ func TestANodeIsErasedOnlyOnceNobodyCanCountOnIt(t *testing.T) {
 			require.NoError(t, err)
 			marked := map[string]sim.NodeSet{}
 			var x *scenario.Execution
-			x, err = scenario.Start(Target, s, scenario.Probes{Observe: func(env *sim.Env, o *sim.Observation) {
-				if o.Kind == sim.Marks {
-					marked[x.Sim().Text(o.Name)] |= sim.SetOf(env.ID())
+			x, err = inspect.Start(Target, s, inspect.Hooks{Observe: func(env *kernel.Instance, o *trace.Observation) {
+				if o.Kind == trace.Marks {
+					marked[inspect.Kernel(x).Text(o.Name)] |= sim.SetOf(env.ID())
 				}
 			}})
 			require.NoError(t, err)

@@ -17,7 +17,7 @@ type record struct {
 type storage struct {
 	env      *sim.Env
 	wal      *sim.Log[record]
-	entries  *sim.Arena[raft.Entry]
+	entries  sim.Arena[raft.Entry]
 	lastVote record
 	fsync    bool
 	founding *raft.Snapshot // precedes the log on a founder

@@ -8,6 +8,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/protocols/raft"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -76,8 +78,8 @@ func TestRaftingTimingReplacesEachLostLeader(t *testing.T) {
 	require.NoError(t, err)
 	var elected []float64
 	var shown []sim.Field
-	r, err := scenario.Run(Target, s, scenario.Probes{States: true, Trace: func(e *sim.Event) {
-		if e.Observation.Kind == sim.Leads {
+	r, err := inspect.Run(Target, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) {
+		if e.Observation.Kind == trace.Leads {
 			elected = append(elected, e.At.Seconds())
 		}
 		shown = append(shown, e.State...)
@@ -95,7 +97,7 @@ func TestByDefaultCommit50MakesASnapshotUpTo40(t *testing.T) {
 	_, s, err := scenario.Parse("defaults.yaml", []byte("{format: 1, target: raft, nodes: 1, calm: 20s, workload: {service: kv, clients: 1, operations: 200}}"), Target)
 	require.NoError(t, err)
 	var shown []sim.Field
-	_, err = scenario.Run(Target, s, scenario.Probes{States: true, Trace: func(e *sim.Event) { shown = append(shown, e.State...) }})
+	_, err = inspect.Run(Target, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) { shown = append(shown, e.State...) }})
 	require.NoError(t, err)
 	require.Contains(t, shown, sim.Field{Name: "log", Value: "snapshot to 40, 41-50 (term 1)"})
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/sim"
 )
 
 // An Oracle knows what happened in one failing run.
@@ -258,20 +258,20 @@ type reader func(*hearing, *words, *event) bool
 
 // All that can be said of an event: after the name of its node, or in words with a subject of their own.
 var (
-	deedReaders = map[sim.EventKind][]reader{
-		sim.ObservedEvent: {(*hearing).readObservation, (*hearing).readSetback, (*hearing).readLastHandler},
-		sim.SentEvent:     {(*hearing).readSend, (*hearing).readLie},
-		sim.ReceivedEvent: {(*hearing).readReceipt},
-		sim.TimerEvent:    {(*hearing).readLastHandler},
-		sim.CallEvent:     {(*hearing).readLastHandler},
-		sim.LogEvent:      {(*hearing).readLogLine},
-		sim.StateEvent:    {(*hearing).readLastChange},
+	deedReaders = map[trace.EventKind][]reader{
+		trace.ObservedEvent: {(*hearing).readObservation, (*hearing).readSetback, (*hearing).readLastHandler},
+		trace.SentEvent:     {(*hearing).readSend, (*hearing).readLie},
+		trace.ReceivedEvent: {(*hearing).readReceipt},
+		trace.TimerEvent:    {(*hearing).readLastHandler},
+		trace.CallEvent:     {(*hearing).readLastHandler},
+		trace.LogEvent:      {(*hearing).readLogLine},
+		trace.StateEvent:    {(*hearing).readLastChange},
 	}
-	happeningReaders = map[sim.EventKind][]reader{
-		sim.FaultEvent:  {(*hearing).readFault},
-		sim.CalmEvent:   {(*hearing).readCalm},
-		sim.SentEvent:   {(*hearing).readMishap},
-		sim.InvokeEvent: {(*hearing).readInvocation},
-		sim.ReturnEvent: {(*hearing).readReturn},
+	happeningReaders = map[trace.EventKind][]reader{
+		trace.FaultEvent:  {(*hearing).readFault},
+		trace.CalmEvent:   {(*hearing).readCalm},
+		trace.SentEvent:   {(*hearing).readMishap},
+		trace.InvokeEvent: {(*hearing).readInvocation},
+		trace.ReturnEvent: {(*hearing).readReturn},
 	}
 )

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -12,13 +13,13 @@ import (
 func (r *run) isLastHandler(e *event) bool {
 	steps := r.result.Violation.Steps
 	begun := r.all(func(other *event) bool {
-		return other.Node == e.Node && (other.isInput() || other.is(sim.Restarts)) && len(steps) > 0 && other.Step <= steps[0]
+		return other.Node == e.Node && (other.isInput() || other.is(trace.Restarts)) && len(steps) > 0 && other.Step <= steps[0]
 	})
 	return len(begun) > 0 && begun[len(begun)-1] == e
 }
 
 func (h *hearing) readLastHandler(w *words, e *event) bool {
-	if e.is(sim.Restarts) {
+	if e.is(trace.Restarts) {
 		return w.take("restarts from its disk") && h.isLastHandler(e)
 	}
 	return e.isInput() && w.take("handles a timer or a callback") && h.isLastHandler(e)
@@ -49,7 +50,7 @@ func (h *hearing) readLastChange(w *words, e *event) bool {
 	log, _ := field(e.State, "log")
 	changes := h.all(func(later *event) bool {
 		then, _ := field(later.State, "log")
-		return later.ID > e.ID && later.Node == e.Node && later.Kind == sim.StateEvent && then != log
+		return later.ID > e.ID && later.Node == e.Node && later.Kind == trace.StateEvent && then != log
 	})
 	return was != log && len(changes) == 0
 }
@@ -111,7 +112,7 @@ func (r *run) goesOn(events []*event) bool {
 }
 
 func (h *hearing) readSendingHabit(w *words, name string) bool {
-	for typ, sends := range h.recent(name, func(e *event) bool { return e.Kind == sim.SentEvent && e.Fate&sim.Duplicated == 0 }) {
+	for typ, sends := range h.recent(name, func(e *event) bool { return e.Kind == trace.SentEvent && e.Fate&trace.Duplicated == 0 }) {
 		if !w.take(typ, " to ") {
 			continue
 		}
@@ -130,7 +131,7 @@ func (h *hearing) readSendingHabit(w *words, name string) bool {
 }
 
 func (h *hearing) readMarkingHabit(w *words, name string) bool {
-	for _, marks := range h.recent(name, func(e *event) bool { return e.is(sim.Marks) }) {
+	for _, marks := range h.recent(name, func(e *event) bool { return e.is(trace.Marks) }) {
 		if h.goesOn(marks) && w.take(h.wording.Observation(&marks[len(marks)-1].Event), ", and the like again and again") {
 			return true
 		}

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/text"
-	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -53,7 +55,7 @@ func (h *hearing) readRemark(w *words, e *event) bool {
 func (r *run) isIdle(fault *event) bool {
 	switch {
 	case slices.Contains([]string{"lie", "replay", "silent", "lag"}, fault.Type):
-		return !slices.ContainsFunc(r.result.Incidents, func(i network.Incident) bool {
+		return !slices.ContainsFunc(inspect.Incidents(r.result), func(i links.Incident) bool {
 			return i.Tag == fault.Nth && i.At >= fault.At && (fault.heal == nil || i.At <= fault.heal.At)
 		}) || r.isIdleInPlan(fault)
 	case r.lasts(fault):
@@ -63,11 +65,11 @@ func (r *run) isIdle(fault *event) bool {
 }
 
 func (r *run) isIdleInPlan(fault *event) bool {
-	earlier := r.all(func(e *event) bool { return e.Kind == sim.FaultEvent && e.ID < fault.ID })
-	return !r.result.Firings[len(earlier)].Changed
+	earlier := r.all(func(e *event) bool { return e.Kind == trace.FaultEvent && e.ID < fault.ID })
+	return !inspect.Firings(r.result)[len(earlier)].Changed
 }
 
-func (r *run) lasts(fault *event) bool { return r.vocabulary.Kind(fault.Type).Lasts() }
+func (r *run) lasts(fault *event) bool { return r.target.Kind(fault.Type).Lasts() }
 
 // crashesJustThoseUp reports whether the nodes that a fault says to crash, if any, are those of its own that are up.
 func crashesJustThoseUp(fault *event) bool {
@@ -78,7 +80,7 @@ func crashesJustThoseUp(fault *event) bool {
 	said := strings.Split(match[1], ", ")
 	var meant []string
 	for _, name := range fault.Involved {
-		if slices.Contains(said, name) || slices.Contains(said, sim.IdentityOf(name).String()) {
+		if slices.Contains(said, name) || slices.Contains(said, trace.IdentityOf(name).String()) {
 			meant = append(meant, name)
 		}
 	}
@@ -87,12 +89,12 @@ func crashesJustThoseUp(fault *event) bool {
 
 // stayDown returns the nodes that a fault has kept down and that are not back at the time of its end.
 func (r *run) stayDown(fault *event) (names []string) {
-	if !r.vocabulary.Kind(fault.Type).Kills {
+	if !r.target.Kind(fault.Type).Kills {
 		return nil
 	}
 	for _, name := range distinct(fault.Involved) {
 		restarts := r.all(func(e *event) bool {
-			return e.ID > fault.ID && e.At <= fault.heal.At && e.Node == name && e.is(sim.Restarts)
+			return e.ID > fault.ID && e.At <= fault.heal.At && e.Node == name && e.is(trace.Restarts)
 		})
 		started := slices.Contains(fault.up, name) || r.downAfter(name, fault.ID)
 		if started && len(restarts) == 0 {
@@ -106,7 +108,7 @@ func (h *hearing) readCalm(w *words, _ *event) bool {
 	if !w.take("the calm phase begins: faults end") {
 		return false
 	}
-	lasting := h.all(func(e *event) bool { return e.Kind == sim.FaultEvent && e.heal == nil && h.lasts(e) })
+	lasting := h.all(func(e *event) bool { return e.Kind == trace.FaultEvent && e.heal == nil && h.lasts(e) })
 	if len(lasting) > 0 && !w.take(", except for ", text.Count(len(lasting), "permanent one")) {
 		return false
 	}

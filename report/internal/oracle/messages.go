@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 )
 
 func (e *event) isLie() bool {
-	return e.Kind == sim.SentEvent && e.Fate&sim.Altered != 0 && e.Fate&(sim.Dropped|sim.Cut|sim.Duplicated) == 0
+	return e.Kind == trace.SentEvent && e.Fate&trace.Altered != 0 && e.Fate&(trace.Dropped|trace.Cut|trace.Duplicated) == 0
 }
 
 // alike returns the times that a node sends what it does in an event, in the same step.
@@ -22,7 +22,7 @@ func (r *run) alike(sent *event) (sends []*event) {
 		if e.Step != sent.Step {
 			break
 		}
-		if e.Kind == sim.SentEvent && e.Node == sent.Node && e.Type == sent.Type && e.Text == sent.Text {
+		if e.Kind == trace.SentEvent && e.Node == sent.Node && e.Type == sent.Type && e.Text == sent.Text {
 			sends = append(sends, e)
 		}
 	}
@@ -40,7 +40,7 @@ func (h *hearing) readSend(w *words, e *event) bool {
 	if !w.take("sends ", e.Type, " to ") {
 		return false
 	}
-	carried := slices.DeleteFunc(h.alike(e), func(e *event) bool { return e.Fate&(sim.Cut|sim.Dropped) != 0 })
+	carried := slices.DeleteFunc(h.alike(e), func(e *event) bool { return e.Fate&(trace.Cut|trace.Dropped) != 0 })
 	audience, ok := w.takeSome(peers(carried))
 	return ok && audience[0] == e.Peer && w.takeText(e.Text)
 }
@@ -62,10 +62,10 @@ func (h *hearing) readMishap(w *words, e *event) bool {
 		return false
 	}
 	w.mention(e)
-	if e.Fate&sim.Dropped != 0 {
+	if e.Fate&trace.Dropped != 0 {
 		return w.take(" is lost") && w.takeText(e.Text)
 	}
-	return e.Fate&sim.Delayed != 0 && w.take(" is held up") && w.takeText(e.Text)
+	return e.Fate&trace.Delayed != 0 && w.take(" is held up") && w.takeText(e.Text)
 }
 
 func (h *hearing) readReceipt(w *words, e *event) bool {
@@ -81,7 +81,7 @@ func (h *hearing) readArrival(w *words, received *event) bool {
 	w.mention(sent)
 	late := "sent at " + h.clock(sent.At)
 	var due, said []string
-	for fate, remark := range map[sim.Fate]string{sim.Duplicated: "duplicate", sim.Altered: "altered", sim.Delayed: late} {
+	for fate, remark := range map[trace.Fate]string{trace.Duplicated: "duplicate", trace.Altered: "altered", trace.Delayed: late} {
 		if sent.Fate&fate != 0 {
 			due = append(due, remark)
 		}
@@ -104,7 +104,7 @@ func (h *hearing) readArrival(w *words, received *event) bool {
 // sameType returns the earlier arrivals of a type of message at a node.
 func (r *run) sameType(received *event) []*event {
 	return r.all(func(e *event) bool {
-		return e.ID < received.ID && e.Kind == sim.ReceivedEvent && e.Node == received.Node && e.Type == received.Type
+		return e.ID < received.ID && e.Kind == trace.ReceivedEvent && e.Node == received.Node && e.Type == received.Type
 	})
 }
 
@@ -136,7 +136,7 @@ func (h *hearing) readCarrier(w *words, e *event) bool {
 
 // readDetail reads the line that goes on from the one about an event.
 func (h *hearing) readDetail(w *words, e *event) bool {
-	if e.Kind == sim.ReturnEvent {
+	if e.Kind == trace.ReturnEvent {
 		reply := h.reply(e)
 		return reply != nil && w.take(reply.Node, " answered ") && h.readCarrier(w, reply)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -16,14 +17,14 @@ func (h *hearing) readObservation(w *words, e *event) bool {
 		return false
 	}
 	switch e.Observation.Kind {
-	case sim.Leads:
+	case trace.Leads:
 		w.mention(e)
 		return readLog(w, e) && (!w.goesOn(", backed by ") || h.readBackers(w, e))
-	case sim.Commits:
+	case trace.Commits:
 		return (!w.goesOn(" (") || h.readEntry(w, e)) && readLog(w, e)
-	case sim.Crashes:
+	case trace.Crashes:
 		return e.fault == nil // Otherwise the line of its fault tells it.
-	case sim.Restarts:
+	case trace.Restarts:
 		return !w.goesOn(" [") || readChanges(w, e)
 	}
 	return true
@@ -41,11 +42,11 @@ func readLog(w *words, e *event) bool {
 // isBacking reports whether a mark is a vote for a leader, or a call for its view. The story has to guess what those are
 // named; the oracle knows it for the targets that have them.
 func (r *run) isBacking(mark, leads *event) bool {
-	args, epoch, leader := mark.Observation.Args, leads.Observation.Args[0], sim.IdentityOf(leads.Node)
+	args, epoch, leader := mark.Observation.Args, leads.Observation.Args[0], trace.IdentityOf(leads.Node)
 	switch mark.Type {
 	case "votes":
 		asked := r.received(mark)
-		otherTwin := asked != nil && asked.Peer != leads.Node && sim.IdentityOf(asked.Peer) == leader
+		otherTwin := asked != nil && asked.Peer != leads.Node && trace.IdentityOf(asked.Peer) == leader
 		return args[0] == uint64(leader) && args[1] == epoch && !otherTwin
 	case "view change":
 		return args[0] == epoch
@@ -55,7 +56,7 @@ func (r *run) isBacking(mark, leads *event) bool {
 
 func (h *hearing) readBackers(w *words, leads *event) bool {
 	marks := h.all(func(e *event) bool {
-		return e.ID < leads.ID && e.Node != leads.Node && e.is(sim.Marks) && h.isBacking(e, leads)
+		return e.ID < leads.ID && e.Node != leads.Node && e.is(trace.Marks) && h.isBacking(e, leads)
 	})
 	var backers []string
 	for _, mark := range marks {
@@ -74,9 +75,11 @@ func (h *hearing) readEntry(w *words, commit *event) bool {
 	index := commit.Observation.Args[0]
 	holds := map[string]*event{}
 	var requests []string
-	for _, e := range h.all(func(e *event) bool { return (e.is(sim.Commits) || e.is(sim.Applies)) && e.Observation.Args[0] == index }) {
+	for _, e := range h.all(func(e *event) bool {
+		return (e.is(trace.Commits) || e.is(trace.Applies)) && e.Observation.Args[0] == index
+	}) {
 		held := holds[e.Node]
-		if e.is(sim.Commits) {
+		if e.is(trace.Commits) {
 			holds[e.Node] = e
 		} else if held != nil && held.life == e.life && held.Observation.Args == commit.Observation.Args {
 			requests = append(requests, fmt.Sprintf("%s#%d", e.Observation.Peer, e.Observation.Args[1]))
@@ -106,7 +109,7 @@ func readChanges(w *words, restart *event) bool {
 }
 
 func (h *hearing) readSetback(w *words, e *event) bool {
-	if !e.is(sim.Enters) || e.earlier == nil || *e.earlier <= *e.epoch {
+	if !e.is(trace.Enters) || e.earlier == nil || *e.earlier <= *e.epoch {
 		return false
 	}
 	if e.forgot {

@@ -3,16 +3,16 @@ package oracle
 import (
 	"strconv"
 
-	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 )
 
 // operation returns the number of an event's operation among its client's, and its events: the beginning, and the end if it has one.
 func (r *run) operation(e *event) (nth string, events []*event) {
 	own := r.all(func(other *event) bool {
-		return other.Kind == sim.InvokeEvent && other.Node == e.Node && other.Nth <= e.Nth
+		return other.Kind == trace.InvokeEvent && other.Node == e.Node && other.Nth <= e.Nth
 	})
 	return strconv.Itoa(len(own)), r.all(func(other *event) bool {
-		return other.Nth == e.Nth && (other.Kind == sim.InvokeEvent || other.Kind == sim.ReturnEvent || other.Kind == sim.AbandonEvent)
+		return other.Nth == e.Nth && (other.Kind == trace.InvokeEvent || other.Kind == trace.ReturnEvent || other.Kind == trace.AbandonEvent)
 	})
 }
 
@@ -27,7 +27,7 @@ func (h *hearing) readInvocation(w *words, e *event) bool {
 	w.mention(e)
 	if len(events) == 1 {
 		w.take(", and never returns")
-	} else if events[1].Kind == sim.AbandonEvent {
+	} else if events[1].Kind == trace.AbandonEvent {
 		w.take(", and is given up at ", h.clock(events[1].At))
 	}
 	return true

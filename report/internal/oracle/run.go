@@ -5,24 +5,25 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // A run is all that happened.
 type run struct {
-	target     *scenario.Target
-	scenario   *scenario.Scenario
-	vocabulary faults.Vocabulary
-	result     *scenario.Result
-	events     []*event // by ID, from 1
-	nodes      map[string]*node
+	target   *scenario.Target
+	scenario *scenario.Scenario
+	result   *scenario.Result
+	events   []*event // by ID, from 1
+	nodes    map[string]*node
 }
 
 // An event has what was so on its node when it happened.
 type event struct {
-	sim.Event
+	trace.Event
 	life    int // how often the node has crashed
 	handler *handler
 	epoch   *uint64 // the last that it has reported in this life
@@ -54,13 +55,13 @@ type node struct {
 }
 
 func observe(t *scenario.Target, s *scenario.Scenario) (*run, error) {
-	r := &run{target: t, scenario: s, vocabulary: t.Vocabulary(s), events: []*event{{}}, nodes: map[string]*node{}}
-	var world *sim.Sim
-	x, err := scenario.Start(t, s, scenario.Probes{States: true, Trace: func(e *sim.Event) { r.follow(&event{Event: *e}, world) }})
+	r := &run{target: t, scenario: s, events: []*event{{}}, nodes: map[string]*node{}}
+	var world *kernel.Sim
+	x, err := inspect.Start(t, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) { r.follow(&event{Event: *e}, world) }})
 	if err != nil {
 		return nil, err
 	}
-	world = x.Sim()
+	world = inspect.Kernel(x)
 	for _, env := range world.Envs() {
 		r.nodes[env.Name()] = &node{handler: new(handler)}
 	}
@@ -74,8 +75,8 @@ func observe(t *scenario.Target, s *scenario.Scenario) (*run, error) {
 	return r, nil
 }
 
-func (n *node) examine(env *sim.Env, failure *sim.Failure) {
-	n.up, n.panicked = env.Up(), failure != nil && failure.Env == env
+func (n *node) examine(env *sim.Env, failure *kernel.Failure) {
+	n.up, n.panicked = env.Up(), failure != nil && failure.Node == kernel.Of(env)
 	n.settled = env.Settled() && !n.panicked
 	if describer, describes := env.Node().(sim.Describer); describes && n.settled {
 		n.final = describer.Describe()
@@ -83,26 +84,26 @@ func (n *node) examine(env *sim.Env, failure *sim.Failure) {
 	}
 }
 
-func (r *run) follow(e *event, world *sim.Sim) {
+func (r *run) follow(e *event, world *kernel.Sim) {
 	r.events = append(r.events, e)
 	switch e.Kind {
-	case sim.FaultEvent:
+	case trace.FaultEvent:
 		r.followFault(e, world)
-	case sim.HealEvent:
+	case trace.HealEvent:
 		r.events[e.Cause].heal = e
-	case sim.CalmEvent:
+	case trace.CalmEvent:
 	default:
 		r.nodes[e.Node].follow(e)
 	}
 }
 
-func (r *run) followFault(e *event, world *sim.Sim) {
+func (r *run) followFault(e *event, world *kernel.Sim) {
 	for _, env := range world.Envs() {
 		if !env.Up() || !slices.Contains(e.Involved, env.Name()) {
 			continue
 		}
 		e.up = append(e.up, env.Name())
-		if r.vocabulary.Kind(e.Type).Kills {
+		if r.target.Kind(e.Type).Kills {
 			r.nodes[env.Name()].killer = e
 		}
 	}
@@ -114,13 +115,13 @@ func (n *node) follow(e *event) {
 	case e.isInput():
 		n.handler.after = n.state // A node takes no input while effects wait.
 		n.handler = &handler{before: n.state}
-	case e.is(sim.Restarts):
+	case e.is(trace.Restarts):
 		e.crashed, n.handler = n.handler, new(handler)
-	case e.Kind == sim.StateEvent:
+	case e.Kind == trace.StateEvent:
 		n.state, n.handler.after = e.State, e.State
-	case e.is(sim.Enters) || e.is(sim.Leads):
+	case e.is(trace.Enters) || e.is(trace.Leads):
 		n.epoch, n.earlier = &e.Observation.Args[0], &e.Observation.Args[0]
-	case e.is(sim.Crashes):
+	case e.is(trace.Crashes):
 		n.crash(e)
 	}
 	e.life, e.handler, e.epoch = n.life, n.handler, n.epoch
@@ -137,12 +138,12 @@ func (n *node) crash(e *event) {
 	n.state, n.epoch, n.killer = nil, nil, nil
 }
 
-func (e *event) is(kind sim.Kind) bool {
-	return e.Kind == sim.ObservedEvent && e.Observation.Kind == kind
+func (e *event) is(kind trace.Kind) bool {
+	return e.Kind == trace.ObservedEvent && e.Observation.Kind == kind
 }
 
 func (e *event) isInput() bool {
-	return e.Kind == sim.ReceivedEvent || e.Kind == sim.TimerEvent || e.Kind == sim.CallEvent
+	return e.Kind == trace.ReceivedEvent || e.Kind == trace.TimerEvent || e.Kind == trace.CallEvent
 }
 
 // all returns the events that match, in order.
@@ -160,7 +161,7 @@ func (r *run) last() *event { return r.events[len(r.events)-1] }
 // received returns the arrival of the message in whose handler a node made an event, or nil.
 func (r *run) received(e *event) *event {
 	cause := r.events[e.Cause]
-	if cause.Kind != sim.ReceivedEvent || cause.Node != e.Node {
+	if cause.Kind != trace.ReceivedEvent || cause.Node != e.Node {
 		return nil
 	}
 	return cause
@@ -168,8 +169,10 @@ func (r *run) received(e *event) *event {
 
 // downAfter reports whether a node has crashed, and has not restarted by an event.
 func (r *run) downAfter(name string, id int) bool {
-	changes := r.all(func(e *event) bool { return e.ID <= id && e.Node == name && (e.is(sim.Crashes) || e.is(sim.Restarts)) })
-	return len(changes) > 0 && changes[len(changes)-1].is(sim.Crashes)
+	changes := r.all(func(e *event) bool {
+		return e.ID <= id && e.Node == name && (e.is(trace.Crashes) || e.is(trace.Restarts))
+	})
+	return len(changes) > 0 && changes[len(changes)-1].is(trace.Crashes)
 }
 
 // tick is the unit in which the story gives times.

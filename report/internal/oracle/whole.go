@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/internal/text"
-	"github.com/quorumsim/quorumsim/network"
+	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -21,7 +23,7 @@ func (o *Oracle) readSetting(w words) bool {
 		return false
 	}
 	if w.take("; ", s.Network.Loss.String(), " of messages are lost") {
-		calms := o.all(func(e *event) bool { return e.Kind == sim.CalmEvent })
+		calms := o.all(func(e *event) bool { return e.Kind == trace.CalmEvent })
 		if len(calms) > 0 && !w.take(" until ", o.clock(calms[0].At)) {
 			return false
 		}
@@ -45,10 +47,9 @@ func (o *Oracle) outsideTheModel() (causes []string) {
 	if count := s.Byzantine.Named().Len(); count > system.Byzantine {
 		causes = append(causes, text.Count(count, "Byzantine node")+"; it tolerates ")
 	}
-	vocabulary := o.target.Vocabulary(s)
 	for _, f := range s.Faults {
 		cause := "the fault " + f.Do + ";"
-		if (vocabulary.Kind(f.Do).OnRequest || slices.Contains(system.Excludes, f.Do)) && !slices.Contains(causes, cause) {
+		if (o.target.Kind(f.Do).OnRequest || slices.Contains(system.Excludes, f.Do)) && !slices.Contains(causes, cause) {
 			causes = append(causes, cause)
 		}
 	}
@@ -75,7 +76,7 @@ func (h *hearing) tellsTheBreach() bool {
 	case len(v.Steps) > 0:
 		return last.Step == slices.Max(v.Steps)
 	}
-	isOperation := last.Kind == sim.InvokeEvent || last.Kind == sim.ReturnEvent
+	isOperation := last.Kind == trace.InvokeEvent || last.Kind == trace.ReturnEvent
 	return len(v.Operations) == 0 || isOperation && slices.Contains(v.Operations, last.Nth)
 }
 
@@ -89,15 +90,15 @@ func (h *hearing) leftOut() string {
 	for _, e := range events {
 		switch {
 		case h.mentioned[e.ID] || e.Step <= h.skipped:
-		case e.Kind == sim.FaultEvent && !h.aimsAtOneMessage(e.Nth):
+		case e.Kind == trace.FaultEvent && !h.aimsAtOneMessage(e.Nth):
 			counts["fault"]++
 		case e.isLie():
 			counts["lie"]++
 		case disturbed[e.ID]:
 			counts["disturbed message"]++
-		case e.Kind == sim.InvokeEvent:
+		case e.Kind == trace.InvokeEvent:
 			counts["operation"]++
-		case e.is(sim.Leads):
+		case e.is(trace.Leads):
 			counts["election"]++
 		}
 	}
@@ -129,19 +130,19 @@ func (r *run) aimsAtOneMessage(index int) bool {
 
 // disturbed returns the IDs of the honest messages that were lost, repeated or late by chance, or by a fault that names one.
 func (r *run) disturbed() map[int]bool {
-	actions := map[network.Incident][]network.Action{}
-	for _, i := range r.result.Incidents {
-		if i.Tag == network.ByChance || r.aimsAtOneMessage(i.Tag) {
-			message := network.Incident{From: i.From, To: i.To, Type: i.Type, Nth: i.Nth}
+	actions := map[links.Incident][]links.Action{}
+	for _, i := range inspect.Incidents(r.result) {
+		if i.Tag == links.ByChance || r.aimsAtOneMessage(i.Tag) {
+			message := links.Incident{From: i.From, To: i.To, Type: i.Type, Nth: i.Nth}
 			actions[message] = append(actions[message], i.Action)
 		}
 	}
 	ids := map[int]bool{}
-	for _, e := range r.all(func(e *event) bool { return e.Kind == sim.SentEvent && e.Fate&sim.Altered == 0 }) {
-		done := actions[network.Incident{From: e.Node, To: e.Peer, Type: e.Type, Nth: e.Nth}]
-		lost := e.Fate&sim.Dropped != 0 && slices.Contains(done, network.Drop)
-		repeated := e.Fate&sim.Duplicated != 0 && slices.Contains(done, network.Duplicate)
-		late := e.Fate&sim.Delayed != 0 && (slices.Contains(done, network.Delay) || slices.Contains(done, network.Hold))
+	for _, e := range r.all(func(e *event) bool { return e.Kind == trace.SentEvent && e.Fate&trace.Altered == 0 }) {
+		done := actions[links.Incident{From: e.Node, To: e.Peer, Type: e.Type, Nth: e.Nth}]
+		lost := e.Fate&trace.Dropped != 0 && slices.Contains(done, links.Drop)
+		repeated := e.Fate&trace.Duplicated != 0 && slices.Contains(done, links.Duplicate)
+		late := e.Fate&trace.Delayed != 0 && (slices.Contains(done, links.Delay) || slices.Contains(done, links.Hold))
 		ids[e.ID] = lost || repeated || late
 	}
 	return ids

@@ -1,0 +1,126 @@
+package links
+
+import (
+	"time"
+
+	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// A verdict is everything that chance and the rules do to one message.
+type verdict struct {
+	key      uint64 // of the message
+	delay    time.Duration
+	echoes   []time.Duration // how much later each duplicate comes
+	holder   *Rule
+	lies     []Lie
+	replaced bool // only the lies are sent
+}
+
+// disturb carries a packet that chance or a rule may act on.
+func (n *Network) disturb(p *kernel.Packet, l *link, key uint64, takes time.Duration) {
+	v := &n.verdict
+	*v = verdict{key: key, echoes: v.echoes[:0]}
+	if n.chancy {
+		n.rollDice(p, l, v)
+	}
+	for _, r := range n.rules {
+		if r.applies(p, key) {
+			n.act(p, r, v)
+		}
+	}
+	if v.lies == nil {
+		n.carryOut(p, l, takes, v)
+		return
+	}
+	if !v.replaced {
+		truth := *p
+		n.carryOut(&truth, l, takes, v)
+	}
+	for _, lie := range v.lies {
+		told := *p
+		told.Body, told.Note, told.Fate = lie.Body, lie.Note, p.Fate|trace.Altered
+		told.Type = n.sim.Name(n.sim.Messages().TypeOf(lie.Body))
+		n.carryOut(&told, l, takes, v)
+	}
+}
+
+func (n *Network) rollDice(p *kernel.Packet, l *link, v *verdict) {
+	// Each purpose has its own bits, so that changing one chance leaves the others' outcomes alone.
+	bits := sim.Mix(v.key, 'c')
+	hits := func(field uint64, chance sim.Ratio) bool {
+		return sim.Ratio(field&(1<<21-1)*uint64(sim.Always)>>21) < chance
+	}
+	bits ^= bits >> 32
+	strike := func(action Action, by time.Duration) {
+		n.chance.Action, n.chance.Tag, n.chance.By = action, ByChance, by
+		n.act(p, &n.chance, v)
+	}
+	if hits(bits>>43, l.loss) {
+		strike(Drop, 0)
+	}
+	if hits(bits>>22, n.config.Delay) {
+		strike(Delay, latency(uniform, n.config.DelayBy, sim.Mix(v.key, 'l')))
+	}
+	if hits(bits>>1, n.config.Duplicate) {
+		strike(Duplicate, latency(exponential, n.config.DelayBy, sim.Mix(v.key, 'e')))
+	}
+}
+
+func isStopped(p *kernel.Packet) bool { return p.Fate&(trace.Cut|trace.Dropped) != 0 }
+
+// act adds what one rule does to a packet's verdict.
+func (n *Network) act(p *kernel.Packet, r *Rule, v *verdict) {
+	if isStopped(p) {
+		return
+	}
+	switch r.Action {
+	case Drop:
+		p.Fate = trace.Dropped
+	case Duplicate:
+		if n.ClientsOnce && (p.From.ID().IsClient() || p.To.ID().IsClient()) {
+			return
+		}
+		v.echoes = append(v.echoes, r.By)
+	case Delay:
+		v.delay = min(v.delay+r.By, sim.MaxTime)
+	case Hold:
+		v.holder = r
+	case Alter:
+		dice := sim.NewRand(v.key, 'a'+uint64(len(v.lies))<<8)
+		lies, instead := r.Alter(p, &dice)
+		if lies == nil {
+			return
+		}
+		v.lies, v.replaced = append(v.lies, lies...), v.replaced || instead
+	}
+	r.acted++
+	if n.sim.Tracing() {
+		n.incidents = append(n.incidents, Incident{r.Tag, r.Action, p.From.Name(), p.To.Name(), n.sim.Text(p.Type), p.Nth, n.sim.Now(), r.By})
+	}
+}
+
+// carryOut sends a packet and its duplicates as the verdict says.
+func (n *Network) carryOut(p *kernel.Packet, l *link, takes time.Duration, v *verdict) {
+	if isStopped(p) {
+		n.transmit(p, l, takes)
+		return
+	}
+	held := v.holder != nil || n.queuesBehind(l)
+	if v.delay > 0 || held {
+		p.Fate |= trace.Delayed
+	}
+	send := func(takes time.Duration) {
+		if held {
+			n.hold(p, l, takes, v)
+		} else {
+			n.transmit(p, l, takes)
+		}
+	}
+	send(takes + v.delay)
+	for _, echo := range v.echoes {
+		p.Body, p.Fate = n.sim.Messages().Copy(p.Body), p.Fate|trace.Duplicated
+		send(takes + v.delay + echo)
+	}
+}

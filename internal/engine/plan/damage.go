@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/sim"
+)
+
+// Damage is what the calm phase does not heal.
+type Damage struct {
+	Lost    sim.NodeSet // cannot be counted on for a quorum
+	Touched sim.NodeSet // may miss messages from a lost node
+	Links   bool        // some lost node is still partly connected
+	Fitful  bool        // some lost node comes and goes, or is only slow
+	Clients bool        // a leader may be kept from answering its clients
+}
+
+// Victims returns how many of so many nodes a fault would cost at most, if it never ended.
+func Victims(f *faults.Fault, nodes int) int {
+	count := func(who faults.Who) (n int) {
+		for term := range who.Terms() {
+			if term == faults.All || term == faults.Others || term == faults.Clients {
+				return nodes
+			}
+			n++
+		}
+		return n
+	}
+	if aimed := count(f.Node.And(f.Side)); aimed > 0 {
+		return aimed
+	}
+	// A link needs only one of its ends to be given up.
+	return min(cmp.Or(count(f.From), nodes), cmp.Or(count(f.To), nodes))
+}
+
+// leaveDamage notes what a fault that never ends costs the cluster.
+func (a *action) leaveDamage() {
+	if a.kind.Byzantine {
+		return // Nothing was expected of its node.
+	}
+	d, everyone := &a.plan.damage, sim.FirstNodes(a.plan.Nodes)
+	// A link needs only one of its ends to be given up: the smaller.
+	near, far := faults.SetOf(a.From), faults.SetOf(a.To)
+	if far != 0 && far.Len() < near.Len() {
+		near, far = far, near
+	}
+	lost := faults.SetOf(a.Node) | faults.SetOf(a.Side) | near
+	if lost == 0 || slices.ContainsFunc(a.Side, isClient) || slices.ContainsFunc(a.From, isClient) {
+		lost, d.Clients = everyone, true
+	}
+	d.Lost |= lost
+	d.Fitful = d.Fitful || isFitful(a.kind)
+	if a.kind.Whole {
+		return
+	}
+	d.Links = true
+	d.Touched |= far
+	if a.To == nil {
+		d.Touched = everyone
+	}
+	toAnyone := a.To == nil && a.kind.Takes&faults.KeyMessage != 0
+	d.Clients = d.Clients || toAnyone || slices.ContainsFunc(a.To, isClient)
+}
+
+// isFitful reports whether a kind lets its node come and go, or only slows it: it has a period, a rate or a delay,
+// or picks among messages, or says so.
+func isFitful(k *faults.Kind) bool {
+	return k.Fitful || (k.Needs|k.Takes)&(faults.KeyEvery|faults.KeyMessage|faults.KeyBy|faults.KeyRate) != 0
+}
