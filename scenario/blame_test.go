@@ -43,7 +43,10 @@ func TestAPanicIsBlamedOnItsAuthor(t *testing.T) {
 		{plan(faults.Fault{Do: "start", When: "receives"}), "the fault start panics in scenario_test.slipInStart: slip"},
 		{plan(faults.Fault{Do: "undo", For: ms}), "the fault undo panics in scenario_test.slipInUndo: slip"},
 		{plan(faults.Fault{Do: "handler", At: ms}), "n1 panics in scenario_test.slipInHandler: slip"},
-		{func(s *scenario.Scenario) { s.Workload.Service = "own" }, "the model of the service own panics in scenario_test.slipInStep: slip"},
+		{
+			func(s *scenario.Scenario) { s.Workload.Service = "own" },
+			"the model of the service own panics in scenario_test.slipInStep: slip",
+		},
 	} {
 		r := run(t, target, c.edit)
 		require.Equal(t, checkers.Panic, r.Check(), c.want)

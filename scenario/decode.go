@@ -27,11 +27,11 @@ type decoder struct {
 
 // line returns the line of a path, or of the nearest thing that holds it.
 func (d *decoder) line(path string) int {
-	for path = strings.ToLower(path); ; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
-		if line, ok := d.lines[path]; ok {
-			return line
-		}
+	path = strings.ToLower(path)
+	for d.lines[path] == 0 && path != "" {
+		path = path[:max(strings.LastIndexByte(path, '.'), 0)]
 	}
+	return d.lines[path]
 }
 
 func below(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
@@ -62,14 +62,17 @@ func (d *decoder) decode(path string, node *yaml.Node, into reflect.Value) error
 	return nil
 }
 
+// lastKey names what a path leads to, for an error: "node" for faults.2.node, and "each of the faults" for faults.2.
 func lastKey(path string) string {
-	keys := strings.Split("a scenario."+path, ".")
-	if n := len(keys) - 1; strings.Trim(keys[n], "0123456789") != "" {
-		return keys[n]
-	} else if path != "" {
-		return "each of the " + keys[n-1]
+	if path == "" {
+		return "a scenario"
 	}
-	return keys[0]
+	keys := strings.Split(path, ".")
+	last := len(keys) - 1
+	if _, err := strconv.Atoi(keys[last]); err == nil && last > 0 {
+		return "each of the " + keys[last-1]
+	}
+	return keys[last]
 }
 
 func decodeScalar(value string, into reflect.Value) (err error) {

@@ -51,7 +51,8 @@ func encode(value, usual reflect.Value) *yaml.Node {
 		return list
 	case string:
 		node := scalar(v)
-		if node.Tag = "!!str"; strings.ContainsAny(v, ";\n") {
+		node.Tag = "!!str"
+		if strings.ContainsAny(v, ";\n") {
 			node.Style = yaml.DoubleQuotedStyle
 		}
 		return node
@@ -85,8 +86,10 @@ func encodeStruct(value, usual reflect.Value) *yaml.Node {
 	for i := range value.NumField() {
 		key, flag := keyOf(value.Type().Field(i))
 		field := value.Field(i)
-		empty := field.IsZero() || (field.Kind() == reflect.Map || field.Kind() == reflect.Slice && key != "operations") && field.Len() == 0
-		if flag != "always" && empty && usual.Field(i).IsZero() || flag == "drawn" && clients.List != nil {
+		switch {
+		case flag == "drawn" && clients.List != nil: // It says how to draw operations, and these are listed.
+			continue
+		case flag != "always" && saysNothing(key, field) && usual.Field(i).IsZero():
 			continue
 		}
 		node := encode(field, usual.Field(i))
@@ -96,4 +99,12 @@ func encodeStruct(value, usual reflect.Value) *yaml.Node {
 		mapping.Content = append(mapping.Content, scalar(key), node)
 	}
 	return mapping
+}
+
+// saysNothing reports whether a field is zero or empty. An empty list of operations does say something: draw none.
+func saysNothing(key string, field reflect.Value) bool {
+	if kind := field.Kind(); kind == reflect.Map || kind == reflect.Slice && key != "operations" {
+		return field.Len() == 0
+	}
+	return field.IsZero()
 }

@@ -14,11 +14,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
 	"github.com/quorumsim/quorumsim/internal/base/text"
-	"github.com/quorumsim/quorumsim/network"
-	"github.com/quorumsim/quorumsim/sim"
 )
 
 // maxFileSize is the largest scenario file, in bytes.
@@ -77,7 +74,8 @@ var (
 func placed(name, message string) error {
 	if found := withLine.FindStringSubmatch(message); found != nil {
 		line, _ := strconv.Atoi(found[1])
-		if message = found[2]; parserError.MatchString(message) {
+		message = found[2]
+		if parserError.MatchString(message) {
 			line++
 		}
 		name += ":" + strconv.Itoa(line)
@@ -121,7 +119,9 @@ func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, err
 	if err := d.decode("", root, reflect.ValueOf(s).Elem()); err != nil {
 		return nil, nil, err
 	}
-	d.tidy(t, s)
+	_, clientsGiven := d.lines["workload.clients"]
+	t.respell(s)
+	assignClients(&s.Workload, clientsGiven)
 	return t, s, t.Validate(s)
 }
 
@@ -147,49 +147,6 @@ func document(data []byte) (*yaml.Node, error) {
 		default:
 			root = next.Content[0]
 		}
-	}
-}
-
-// tidy gives every name its declared letter case, and fills in what a list of operations implies.
-func (d *decoder) tidy(t *Target, s *Scenario) {
-	s.Target = t.Name
-	s.Network.Distribution = text.Spelling(s.Network.Distribution, network.Distributions)
-	s.Workload.Service = text.Spelling(s.Workload.Service, t.serviceNames())
-	for name, value := range s.Options {
-		if o, err := t.Option(name); err == nil {
-			delete(s.Options, name)
-			if canonical, err := o.Parse(value); err == nil {
-				value = canonical
-			}
-			s.Options[o.Name] = value
-		}
-	}
-	for i, name := range s.Pinned {
-		s.Pinned[i] = text.Spelling(name, t.pinnable())
-	}
-	_, counted := d.lines["workload.clients"]
-	if !counted && len(s.Workload.List) > 0 {
-		s.Workload.Clients = 1
-	}
-	for i := range s.Workload.List {
-		op := &s.Workload.List[i]
-		if op.Client == 0 {
-			op.Client = sim.ClientID(1)
-		}
-		if !counted {
-			s.Workload.Clients = max(s.Workload.Clients, op.Client.Client())
-		}
-		if service := t.Service(s.Workload.Service); service != nil {
-			service.Respell(op)
-		}
-	}
-	vocabulary := t.vocabulary(s)
-	vocabulary.Messages, vocabulary.Marks = t.Names()
-	for i := range s.Faults {
-		vocabulary.Respell(&s.Faults[i])
-	}
-	if s.Byzantine = faults.Who(strings.ToLower(string(s.Byzantine))); s.Byzantine == "none" {
-		s.Byzantine = ""
 	}
 }
 

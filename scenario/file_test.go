@@ -140,7 +140,8 @@ func TestAZeroThatMeansTheSameIsTaken(t *testing.T) {
 
 func TestAliasesHaveALimit(t *testing.T) {
 	aliased := func(names, times int) []byte {
-		return []byte("target: raft\nfaults:\n- &f {do: crash, node: [" + strings.Repeat("n1,", names) + "n2]}\n" + strings.Repeat("- *f\n", times))
+		first := "- &f {do: crash, node: [" + strings.Repeat("n1,", names) + "n2]}\n"
+		return []byte("target: raft\nfaults:\n" + first + strings.Repeat("- *f\n", times))
 	}
 	_, s, err := scenario.Parse("f", aliased(10, 2000), raft.Target)
 	require.NoError(t, err)

@@ -19,7 +19,10 @@ func modelOf(t *testing.T, file string) *scenario.Model {
 }
 
 func TestTheModelSaysWhatIsNotAdmitted(t *testing.T) {
-	const lease = "target: raft, options: {reads: lease, check-quorum: true}, "
+	const (
+		lease = "target: raft, options: {reads: lease, check-quorum: true}, "
+		bound = "it relies on clocks that keep within 5% of true speed"
+	)
 	for file, want := range map[string]string{
 		"target: pbft, byzantine: n1":                 "",
 		"target: pbft, nodes: 7, byzantine: [n1, n2]": "",
@@ -31,14 +34,16 @@ func TestTheModelSaysWhatIsNotAdmitted(t *testing.T) {
 		"target: raft, faults: [{do: wipe, node: n1}]":              "the fault wipe; it does not claim to survive that",
 		"target: raft, faults: [{do: drift, node: n1, rate: -50%}]": "",
 		lease + "faults: [{do: drift, node: n1, rate: -5%}]":        "",
-		lease + "faults: [{do: drift, node: n1, rate: -6%}]":        "a clock's drift; it relies on clocks that keep within 5% of true speed",
+		lease + "faults: [{do: drift, node: n1, rate: -6%}]":        "a clock's drift; " + bound,
 		lease + "faults: [{do: jump, node: n1, by: 1s}]":            "",
-		lease + "faults: [{do: jump, node: n1, by: 1s, at: 1s}]":    "a clock's jump; it relies on clocks that keep within 5% of true speed",
+		lease + "faults: [{do: jump, node: n1, by: 1s, at: 1s}]":    "a clock's jump; " + bound,
 
 		"target: raft, faults: [{do: crash, node: leader, for: forever}]":           "",
 		"target: raft, nodes: 2, faults: [{do: crash, node: leader, for: forever}]": "faults that never end may leave no quorum",
 		lease + "faults: [{do: cut, from: all, to: n1, for: forever}]":              "",
-		"target: raft, faults: [{do: cut, from: all, to: n1, for: forever}]":        "a node stays partly connected for ever; it promises no progress then",
+
+		"target: raft, faults: [{do: cut, from: all, to: n1, for: forever}]": "a node stays partly connected for ever; " +
+			"it promises no progress then",
 	} {
 		got := ""
 		for _, b := range modelOf(t, file).Breaches() {

@@ -92,7 +92,8 @@ func (o *Option) parse(value string) (string, error) {
 		err := r.UnmarshalText([]byte(value))
 		return r.String(), err
 	}
-	if value = text.Spelling(value, o.Choices); !slices.Contains(o.Choices, value) {
+	value = text.Spelling(value, o.Choices)
+	if !slices.Contains(o.Choices, value) {
 		return "", text.Unknown("value", value, o.Choices)
 	}
 	return value, nil

@@ -7,13 +7,11 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/internal/base/traceback"
-	"github.com/quorumsim/quorumsim/internal/engine/hidden"
 	"github.com/quorumsim/quorumsim/internal/engine/judge"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/links"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/internal/engine/roster"
-	"github.com/quorumsim/quorumsim/internal/engine/stage"
 	"github.com/quorumsim/quorumsim/internal/worker/garbage"
 	"github.com/quorumsim/quorumsim/internal/worker/watchdog"
 	"github.com/quorumsim/quorumsim/sim"
@@ -91,56 +89,20 @@ func start(t *Target, s *Scenario, probes Probes) (*Execution, error) {
 	}
 	x := &Execution{target: t, scenario: s, model: model, probes: probes, clients: s.Workload}
 	x.clients.Timeout = cmp.Or(x.clients.Timeout, model.Timeout)
-	x.progress, x.roster = judge.NewProgress(vocabulary.Nodes), roster.New(vocabulary.Nodes, s.Nodes)
-	x.build(vocabulary)
+	x.buildKernel(&vocabulary)
+	x.buildJudges(&vocabulary)
+	x.buildClients(&vocabulary)
+	x.buildNetwork()
+	x.buildPlan(&vocabulary)
 	return x, nil
-}
-
-func (x *Execution) build(vocabulary plan.Vocabulary) {
-	t, s, hooks := x.target, x.scenario, hidden.In(&x.probes.hooks)
-	config := kernel.Config{
-		Seed: s.Seed, Sync: s.Disk.Sync, Messages: t.Messages, Observe: x.observe,
-		Trace: hooks.Trace, States: hooks.States, BreakAt: x.probes.BreakAt,
-	}
-	if len(t.Invariants) > 0 {
-		config.Handled, x.inspected = x.inspect, make([]sim.Node, vocabulary.Nodes+1)
-	}
-	x.sim = kernel.New(config)
-	x.watch.Traced = config.Trace != nil
-	shown := hidden.In(&x.machinery)
-	shown.Sim, shown.Roster = x.sim, x.roster
-	x.invariants = judge.NewInvariants(x.sim, t.Words, vocabulary.Nodes, vocabulary.Clients)
-	if x.model.RisingEpochs {
-		x.invariants.DemandRisingEpochs()
-	}
-	for _, nodes := range [...]sim.NodeSet{sim.FirstNodes(vocabulary.Nodes), plan.Twins(s.Faults, vocabulary.Byzantine)} {
-		for id := range nodes.All() {
-			x.sim.Add(id, x.model.Start)
-		}
-	}
-	x.workload = workload.New(x.sim, &x.clients, workload.Cluster{
-		Nodes: vocabulary.Nodes, Service: t.Service(s.Workload.Service), NewClient: x.model.Client, SendOnce: x.model.SendOnce,
-		Invoked: func(c *workload.Call) { x.invariants.Invoked(c.Client) }, Ended: x.ended,
-	})
-	wiring := s.Network
-	wiring.InOrder = wiring.InOrder || x.model.InOrder
-	x.network = links.New(x.sim, wiring)
-	x.network.ClientsOnce = x.model.SendOnce
-	envs := x.sim.Envs()
-	x.plan = plan.Start(plan.World{
-		Vocabulary: vocabulary, Roster: x.roster, Timeout: x.model.Timeout,
-		Stage: &stage.Stage{
-			Sim: x.sim, Network: x.network, Nodes: envs[:len(envs)-vocabulary.Clients], Byzantine: vocabulary.Byzantine,
-			CalmAt: sim.Forever, Prompt: x.workload.Prompt, OwnClients: x.model.Client != nil,
-		},
-	}, s.Faults)
 }
 
 // Advance runs all events up to and including a time. It reports false if it stopped earlier,
 // because the run is over or was interrupted.
 func (x *Execution) Advance(until time.Duration) bool {
-	for x.interrupted = false; !x.over && !x.interrupted; {
-		if x.runSlice(until) {
+	x.interrupted = false
+	for !x.over && !x.interrupted {
+		if x.watch.Run(x.sim, until, x.nextAudit()) {
 			return true
 		}
 		switch failure := x.sim.Failure(); {
@@ -153,10 +115,6 @@ func (x *Execution) Advance(until time.Duration) bool {
 		x.checkBudget()
 	}
 	return false
-}
-
-func (x *Execution) runSlice(until time.Duration) bool {
-	return x.watch.Run(x.sim, until, x.nextAudit())
 }
 
 // Interrupt makes Advance return after the present event. It is for probes.

@@ -36,7 +36,7 @@ type Scenario struct {
 	Faults   []faults.Fault  `key:"faults"`
 	// Budget is the most events that the run may take. Zero is a budget that grows with time, nodes and operations.
 	Budget int `key:"budget" zero:"the run could take no event; leave it out for a budget that fits the scenario"`
-	// Pinned names what shrinking must leave as it is: options, and any of [Pinnable]. It has no effect on the run.
+	// Pinned names what shrinking must leave as it is: options, and [PinnedNodes] and its like. It has no effect on the run.
 	Pinned   []string `key:"pinned"`
 	Recorded Recorded `key:"recorded"`
 }
@@ -48,9 +48,6 @@ const (
 	PinnedClients   = "clients"
 	PinnedFaults    = "faults" // no fault is turned into one of another kind
 )
-
-// Pinnable is those names.
-var Pinnable = []string{PinnedNodes, PinnedByzantine, PinnedClients, PinnedFaults}
 
 // Pins reports whether shrinking must leave something as it is.
 func (s *Scenario) Pins(name string) bool { return slices.Contains(s.Pinned, name) }

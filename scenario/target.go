@@ -54,12 +54,16 @@ var usualSizes = []int{3, 3, 3, 3, 4, 5}
 
 // OrDefault fills in what is zero.
 func (s Sizes) OrDefault() Sizes {
-	if s.Draw == nil {
-		if s.Draw = usualSizes; s.Min > 3 || s.Max > 0 && s.Max < 5 {
-			s.Draw = []int{min(max(s.Min, 3), cmp.Or(s.Max, sim.MaxNodes))}
-		}
+	s.Min = max(s.Min, 1)
+	s.Max = cmp.Or(s.Max, sim.MaxNodes)
+	switch {
+	case s.Draw != nil:
+	case s.Min <= slices.Min(usualSizes) && s.Max >= slices.Max(usualSizes):
+		s.Draw = usualSizes
+	default: // Only the size that is nearest to the usual one.
+		s.Draw = []int{min(max(s.Min, usualSizes[0]), s.Max)}
 	}
-	return Sizes{max(s.Min, 1), cmp.Or(s.Max, sim.MaxNodes), s.Draw}
+	return s
 }
 
 // A Mark declares something that nodes report with [sim.Env.Mark].

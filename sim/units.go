@@ -61,20 +61,23 @@ func (r Range) String() string {
 func (r Range) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 // UnmarshalText reads what String writes.
-func (r *Range) UnmarshalText(text []byte) (err error) {
+func (r *Range) UnmarshalText(text []byte) error {
 	low, high, isRange := strings.Cut(string(text), "..")
 	if !isRange {
 		high = low
 	}
-	if r.Min, err = ParseDuration(low); err != nil {
+	least, err := ParseDuration(low)
+	if err != nil {
 		return err
 	}
-	if r.Max, err = ParseDuration(high); err != nil {
+	most, err := ParseDuration(high)
+	if err != nil {
 		return err
 	}
-	if r.Min > r.Max || r.Max == Forever {
+	if least > most || most == Forever {
 		return fmt.Errorf("range %s must rise and end, as in 1ms..10ms", text)
 	}
+	*r = Range{least, most}
 	return nil
 }
 

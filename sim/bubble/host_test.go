@@ -26,7 +26,8 @@ type world struct {
 
 func newWorld(t *testing.T, observe func(*kernel.Instance, *trace.Observation)) *world {
 	needRuntime(t)
-	w := &world{Sim: kernel.New(kernel.Config{Sync: sim.Range{Min: 10 * ms, Max: 10 * ms}, Messages: Messages(sim.Messages{}), Observe: observe})}
+	config := kernel.Config{Sync: sim.Range{Min: 10 * ms, Max: 10 * ms}, Messages: Messages(sim.Messages{}), Observe: observe}
+	w := &world{Sim: kernel.New(config)}
 	before := runtime.NumGoroutine()
 	t.Cleanup(func() {
 		w.Close()

@@ -172,7 +172,8 @@ func TestLargeMapsKeepTheRulesOfRange(t *testing.T) {
 		}
 		visits, sum := 0, 0
 		for _, v := range m {
-			if visits++; visits == 1 {
+			visits++
+			if visits == 1 {
 				maps.DeleteFunc(m, func(k float64, _ int) bool { return k >= 1 })
 				m[0] = 10
 			}

@@ -37,12 +37,8 @@ func (v *Invariants) Observe(node sim.ID, step int, o *trace.Observation) *check
 	now := claim{value: o.Args[1], step: int32(step), node: int32(node)}
 	switch o.Kind {
 	case trace.Enters:
-		if now.value = o.Args[0]; v.epochs != nil {
-			before := v.epochs[node]
-			if v.epochs[node] = now; now.value < before.value {
-				return v.wentBack(before, now)
-			}
-		}
+		now.value = o.Args[0]
+		return v.entered(now)
 	case trace.Leads:
 		now.value = uint64(node)
 		if first := v.leaders.record(o.Args[0], now); first != nil {
@@ -65,7 +61,8 @@ func (v *Invariants) Observe(node sim.ID, step int, o *trace.Observation) *check
 		v.requests.moveTo(node, o.Args[0], true)
 	case trace.Crashes:
 		v.states.interrupt(node)
-		if v.requests.moveTo(node, 0, false); v.epochs != nil {
+		v.requests.moveTo(node, 0, false)
+		if v.epochs != nil {
 			v.epochs[node] = claim{}
 		}
 	}
@@ -81,14 +78,24 @@ func conflict(check string, first, second claim) *checkers.Violation {
 func (v *Invariants) twoLeaders(epoch uint64, first, second claim) *checkers.Violation {
 	broken := conflict(checkers.ElectionSafety, first, second)
 	broken.Epoch = &epoch
-	broken.Message = fmt.Sprintf("%s and %s both lead %s %s", sim.ID(first.node), sim.ID(second.node), v.words.Epoch, sim.FormatEpoch(epoch))
+	broken.Message = fmt.Sprintf("%s and %s both lead %s %s",
+		sim.ID(first.node), sim.ID(second.node), v.words.Epoch, sim.FormatEpoch(epoch))
 	return broken
 }
 
-func (v *Invariants) wentBack(before, now claim) *checkers.Violation {
+func (v *Invariants) entered(now claim) *checkers.Violation {
+	if v.epochs == nil {
+		return nil
+	}
+	before := v.epochs[now.node]
+	v.epochs[now.node] = now
+	if now.value >= before.value {
+		return nil
+	}
 	broken := conflict(checkers.EpochOrder, before, now)
-	broken.Epoch = &before.value
-	broken.Message = fmt.Sprintf("%s goes back from %s %s to %s", sim.ID(now.node), v.words.Epoch, sim.FormatEpoch(before.value), sim.FormatEpoch(now.value))
+	broken.Epoch = new(before.value)
+	broken.Message = fmt.Sprintf("%s goes back from %s %s to %s",
+		sim.ID(now.node), v.words.Epoch, sim.FormatEpoch(before.value), sim.FormatEpoch(now.value))
 	return broken
 }
 

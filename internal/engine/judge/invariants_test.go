@@ -25,23 +25,51 @@ func (r report) observation() *trace.Observation {
 func TestInvariants(t *testing.T) {
 	far := sim.Epoch(1<<30, 2)
 	for name, c := range map[string]struct {
-		reports []report // only the last may be a violation
 		check   string
+		reports []report // only the last may be a violation
 	}{
-		"two leaders":               {[]report{{1, trace.Leads, 3, 0}, {2, trace.Leads, 4, 0}, {1, trace.Leads, 3, 0}, {2, trace.Leads, 3, 0}}, checkers.ElectionSafety},
-		"two leaders at a height":   {[]report{{1, trace.Leads, far, 0}, {2, trace.Leads, 2, 0}, {2, trace.Leads, far, 0}}, checkers.ElectionSafety},
-		"an earlier epoch":          {[]report{{1, trace.Enters, 3, 0}, {1, trace.Crashes, 0, 0}, {1, trace.Enters, 2, 0}, {1, trace.Enters, 1, 0}}, checkers.EpochOrder},
-		"two digests":               {[]report{{1, trace.Commits, 1, 7}, {2, trace.Commits, 1, 7}, {3, trace.Commits, 1, 8}}, checkers.Agreement},
-		"a node contradicts itself": {[]report{{1, trace.Commits, 1, 7}, {1, trace.Crashes, 0, 0}, {1, trace.Commits, 1, 8}}, checkers.Agreement},
-		"a far index is remembered": {[]report{{1, trace.Commits, 1500, 7}, {1, trace.Commits, 1000, 1}, {1, trace.Commits, 1600, 1}, {2, trace.Commits, 1500, 8}}, checkers.Agreement},
-		"two states":                {[]report{{1, trace.HasState, 1, 7}, {2, trace.HasState, 1, 8}}, checkers.StateAgreement},
-		"two indexes":               {[]report{{1, trace.Applies, 1, 1}, {2, trace.Applies, 2, 1}}, checkers.AtMostOnce},
-		"twice in a batch":          {[]report{{1, trace.Applies, 1, 1}, {1, trace.Applies, 1, 2}, {1, trace.Applies, 1, 1}}, checkers.AtMostOnce},
-		"again after a snapshot":    {[]report{{1, trace.Applies, 1, 1}, {2, trace.Restores, 1, 0}, {2, trace.Applies, 1, 1}}, checkers.AtMostOnce},
-		"never sent":                {[]report{{1, trace.Applies, 1, 3}}, checkers.Validity},
-		"backwards":                 {[]report{{1, trace.Applies, 2, 1}, {1, trace.Applies, 1, 2}}, checkers.ApplyOrder},
-		"again after a restart":     {[]report{{1, trace.Applies, 1, 1}, {1, trace.Applies, 2, 2}, {1, trace.Crashes, 0, 0}, {1, trace.Applies, 1, 1}}, ""},
-		"a jump at a restore":       {[]report{{1, trace.Restores, 9, 0}, {1, trace.Applies, 10, 1}}, ""},
+		"two leaders": {checkers.ElectionSafety, []report{
+			{1, trace.Leads, 3, 0}, {2, trace.Leads, 4, 0}, {1, trace.Leads, 3, 0}, {2, trace.Leads, 3, 0},
+		}},
+		"two leaders at a height": {checkers.ElectionSafety, []report{
+			{1, trace.Leads, far, 0}, {2, trace.Leads, 2, 0}, {2, trace.Leads, far, 0},
+		}},
+		"an earlier epoch": {checkers.EpochOrder, []report{
+			{1, trace.Enters, 3, 0}, {1, trace.Crashes, 0, 0}, {1, trace.Enters, 2, 0}, {1, trace.Enters, 1, 0},
+		}},
+		"two digests": {checkers.Agreement, []report{
+			{1, trace.Commits, 1, 7}, {2, trace.Commits, 1, 7}, {3, trace.Commits, 1, 8},
+		}},
+		"a node contradicts itself": {checkers.Agreement, []report{
+			{1, trace.Commits, 1, 7}, {1, trace.Crashes, 0, 0}, {1, trace.Commits, 1, 8},
+		}},
+		"a far index is remembered": {checkers.Agreement, []report{
+			{1, trace.Commits, 1500, 7}, {1, trace.Commits, 1000, 1}, {1, trace.Commits, 1600, 1}, {2, trace.Commits, 1500, 8},
+		}},
+		"two states": {checkers.StateAgreement, []report{
+			{1, trace.HasState, 1, 7}, {2, trace.HasState, 1, 8},
+		}},
+		"two indexes": {checkers.AtMostOnce, []report{
+			{1, trace.Applies, 1, 1}, {2, trace.Applies, 2, 1},
+		}},
+		"twice in a batch": {checkers.AtMostOnce, []report{
+			{1, trace.Applies, 1, 1}, {1, trace.Applies, 1, 2}, {1, trace.Applies, 1, 1},
+		}},
+		"again after a snapshot": {checkers.AtMostOnce, []report{
+			{1, trace.Applies, 1, 1}, {2, trace.Restores, 1, 0}, {2, trace.Applies, 1, 1},
+		}},
+		"never sent": {checkers.Validity, []report{
+			{1, trace.Applies, 1, 3},
+		}},
+		"backwards": {checkers.ApplyOrder, []report{
+			{1, trace.Applies, 2, 1}, {1, trace.Applies, 1, 2},
+		}},
+		"again after a restart": {"", []report{
+			{1, trace.Applies, 1, 1}, {1, trace.Applies, 2, 2}, {1, trace.Crashes, 0, 0}, {1, trace.Applies, 1, 1},
+		}},
+		"a jump at a restore": {"", []report{
+			{1, trace.Restores, 9, 0}, {1, trace.Applies, 10, 1},
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := judge.NewInvariants(kernel.New(kernel.Config{}), checkers.Words{}, 3, 1)

@@ -54,19 +54,20 @@ func (e *Instance) Drift(rate sim.Ratio) (undo func()) {
 }
 
 func (e *Instance) setClock(jump time.Duration, drift sim.Ratio) {
-	// A handler whose sync is in progress has read the clock up to the end of that sync.
-	now := max(e.sim.now, e.disk.busyUntil)
-	if !e.queued {
-		now = e.sim.now
+	// A handler that waits for a sync has already read the clock up to the end of that sync, so the change
+	// takes effect only then. A crash may cut the sync short, and then it has taken effect at once.
+	now, effective := e.sim.now, e.sim.now
+	if e.queued {
+		effective = max(now, e.disk.busyUntil)
 	}
-	if at := e.sim.now; now > at {
+	if effective > now {
 		before := &e.clock
-		if e.clock.since > at {
+		if e.clock.since > now { // An earlier change is waiting too.
 			before = e.undeferred
 		}
-		e.undeferred = &clock{before.read(at) + jump, at, drift}
+		e.undeferred = &clock{base: before.read(now) + jump, since: now, drift: drift}
 	}
-	e.clock = clock{e.clock.read(now) + jump, now, drift}
+	e.clock = clock{base: e.clock.read(effective) + jump, since: effective, drift: drift}
 	for id := range e.timers {
 		e.arm(id)
 	}

@@ -43,7 +43,8 @@ func (w *world) Route(from *kernel.Instance, to sim.ID, typ trace.Name, body any
 
 func newWorld(seed uint64) *world {
 	w := new(world)
-	w.Sim = kernel.New(kernel.Config{Seed: seed, Sync: sim.Range{Min: 10 * ms, Max: 10 * ms}, Observe: func(e *kernel.Instance, o *trace.Observation) {
+	sync := sim.Range{Min: 10 * ms, Max: 10 * ms}
+	w.Sim = kernel.New(kernel.Config{Seed: seed, Sync: sync, Observe: func(e *kernel.Instance, o *trace.Observation) {
 		if w.observe != nil {
 			w.observe(e, o)
 		}

@@ -47,20 +47,22 @@ func (n *Network) disturb(p *kernel.Packet, l *link, key uint64, takes time.Dura
 }
 
 func (n *Network) rollDice(p *kernel.Packet, l *link, v *verdict) {
-	// Each purpose has its own bits, so that changing one chance leaves the others' outcomes alone.
+	// Loss, delay and duplication each look at 21 bits of their own, so that changing one chance
+	// leaves the outcomes of the others alone.
+	const width = 21
 	bits := sim.Mix(v.key, 'c')
 	hits := func(field uint64, chance sim.Ratio) bool {
-		return sim.Ratio(field&(1<<21-1)*uint64(sim.Always)>>21) < chance
+		return sim.Ratio(field&(1<<width-1)*uint64(sim.Always)>>width) < chance
 	}
 	bits ^= bits >> 32
 	strike := func(action Action, by time.Duration) {
 		n.chance.Action, n.chance.Tag, n.chance.By = action, ByChance, by
 		n.act(p, &n.chance, v)
 	}
-	if hits(bits>>43, l.loss) {
+	if hits(bits>>(2*width+1), l.loss) {
 		strike(Drop, 0)
 	}
-	if hits(bits>>22, n.config.Delay) {
+	if hits(bits>>(width+1), n.config.Delay) {
 		strike(Delay, latency(uniform, n.config.DelayBy, sim.Mix(v.key, 'l')))
 	}
 	if hits(bits>>1, n.config.Duplicate) {
@@ -97,7 +99,10 @@ func (n *Network) act(p *kernel.Packet, r *Rule, v *verdict) {
 	}
 	r.acted++
 	if n.sim.Tracing() {
-		n.incidents = append(n.incidents, Incident{r.Tag, r.Action, p.From.Name(), p.To.Name(), n.sim.Text(p.Type), p.Nth, n.sim.Now(), r.By})
+		n.incidents = append(n.incidents, Incident{
+			Tag: r.Tag, Action: r.Action, At: n.sim.Now(), By: r.By,
+			From: p.From.Name(), To: p.To.Name(), Type: n.sim.Text(p.Type), Nth: p.Nth,
+		})
 	}
 }
 

@@ -77,7 +77,8 @@ func TestInOrderLinksKeepOrderUnderDelay(t *testing.T) {
 }
 
 func TestLinkOverridesOnlyItsDirection(t *testing.T) {
-	require.Equal(t, ms, send(network.Config{Latency: spread, Links: []network.Link{{From: 1, Latency: sim.Range{Min: ms, Max: ms}}}}, nil).times[sent-1])
+	fast := network.Link{From: 1, Latency: sim.Range{Min: ms, Max: ms}}
+	require.Equal(t, ms, send(network.Config{Latency: spread, Links: []network.Link{fast}}, nil).times[sent-1])
 	require.Len(t, send(network.Config{Links: []network.Link{{From: 2, Loss: sim.Always}}}, nil).numbers, sent)
 }
 

@@ -92,7 +92,8 @@ func sampleUnder(t *testing.T, plan ...faults.Fault) ([]*sample, *scenario.Resul
 			}}, nil
 		},
 	}
-	_, s, err := scenario.Parse("f", []byte("{target: sampler, byzantine: n2, network: {latency: 1ms}, workload: {operations: []}}"), target)
+	const file = "{target: sampler, byzantine: n2, network: {latency: 1ms}, workload: {operations: []}}"
+	_, s, err := scenario.Parse("f", []byte(file), target)
 	require.NoError(t, err)
 	s.Calm, s.Faults = sampledFor, plan
 	r, err := inspect.Run(target, s, inspect.Hooks{Trace: w.see})

@@ -133,18 +133,23 @@ func (v *Vocabulary) validateTrigger(f *faults.Fault) error {
 	return text.Unknown("trigger", name, valid)
 }
 
+// keysOf returns the parameters that a fault has been given.
 func keysOf(f *faults.Fault) (keys faults.Keys) {
 	for i, who := range Aims(f) {
 		if *who != "" {
-			keys |= 1 << i
+			keys |= faults.KeyNode << i
 		}
 	}
-	for i, set := range [...]bool{
-		f.Message != "" || f.Chance != 0 || f.Nth != 0 && f.When == "", f.By != 0, f.Every != 0, f.Rate != 0, f.For != 0,
-	} {
+	given := func(key faults.Keys, set bool) {
 		if set {
-			keys |= faults.KeyMessage << i
+			keys |= key
 		}
 	}
+	countsMessages := f.Nth != 0 && f.When == ""
+	given(faults.KeyMessage, f.Message != "" || f.Chance != 0 || countsMessages)
+	given(faults.KeyBy, f.By != 0)
+	given(faults.KeyEvery, f.Every != 0)
+	given(faults.KeyRate, f.Rate != 0)
+	given(faults.KeyFor, f.For != 0)
 	return keys
 }

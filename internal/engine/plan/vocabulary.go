@@ -32,6 +32,14 @@ func (v *Vocabulary) Kind(name string) *faults.Kind {
 	return nil
 }
 
+// Has reports whether the scenario has a node or client at an address. The zero ID stands for all, and so it has.
+func (v *Vocabulary) Has(id sim.ID) bool {
+	if id.IsClient() {
+		return id.Client() <= v.Clients
+	}
+	return int(id) <= v.Nodes
+}
+
 // AllKinds returns the built-in kinds, then the target's own.
 func (v *Vocabulary) AllKinds() []*faults.Kind { return slices.Concat(faults.Kinds, v.Kinds) }
 
@@ -53,9 +61,20 @@ func (v *Vocabulary) Respell(f *faults.Fault) {
 	for _, who := range append(aims[:], &f.On) {
 		*who = faults.Who(strings.ToLower(strings.ReplaceAll(string(*who), " ", "")))
 	}
-	f.Message, f.When = text.Spelling(f.Message, v.Messages), text.Spelling(f.When, v.Marks)
-	verb, message, _ := strings.Cut(f.When, " ")
-	if kind, _ := parseTrigger(strings.ToLower(f.When)); kind != trace.Marks || strings.EqualFold(f.When, kind.String()) {
-		f.When = strings.TrimSpace(strings.ToLower(verb) + " " + text.Spelling(message, v.Messages))
+	f.Message = text.Spelling(f.Message, v.Messages)
+	f.When = v.respellTrigger(f.When)
+}
+
+func (v *Vocabulary) respellTrigger(when string) string {
+	kind, name := parseTrigger(strings.ToLower(when))
+	switch {
+	case kind == trace.Marks && name != "":
+		return text.Spelling(when, v.Marks)
+	case when == "":
+		return ""
+	case name == "":
+		return kind.String()
 	}
+	_, message, _ := strings.Cut(when, " ")
+	return kind.String() + " " + text.Spelling(message, v.Messages)
 }

@@ -85,7 +85,8 @@ func TestAPackageImportsOnlyTheRowsBelowIt(t *testing.T) {
 			other, otherRow := placeOf(imported)
 			assert.True(t, other == own || otherRow < row, "%s imports %s, which is not in a lower row", name, imported)
 			knowsProtocols := own == "protocols" || own == "targets" || own == "examples"
-			assert.True(t, other != "protocols" || knowsProtocols, "%s imports %s; only targets and examples know a protocol", name, imported)
+			assert.True(t, other != "protocols" || knowsProtocols,
+				"%s imports %s; only targets and examples know a protocol", name, imported)
 		}
 	})
 }

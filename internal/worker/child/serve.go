@@ -107,9 +107,11 @@ type fatalWriter struct{ io.Writer }
 
 func (w fatalWriter) Write(line []byte) (int, error) {
 	var callers [8]uintptr
-	for frames, more := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])]), true; more; {
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
+	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "log.") && strings.Contains(frame.Function, ".Fatal") {
+		frame, more = frames.Next()
+		if strings.HasPrefix(frame.Function, "log.") && strings.Contains(frame.Function, ".Fatal") {
 			return fmt.Fprintf(w.Writer, "%s\n%s", line, debug.Stack())
 		}
 	}

@@ -28,7 +28,8 @@ func Gap() {
 	if !tookOver {
 		return
 	}
-	if runs++; runs%lookEvery != 0 {
+	runs++
+	if runs%lookEvery != 0 {
 		return
 	}
 	metrics.Read(allocated)
