@@ -15,7 +15,6 @@ import (
 
 	"github.com/quorumsim/quorumsim/cli"
 	"github.com/quorumsim/quorumsim/internal/testbed/unruly"
-	"github.com/quorumsim/quorumsim/targets/etcd"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
@@ -23,7 +22,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"unruly": func() { cli.Main(unruly.Targets...) },
-		"simrun": func() { cli.Main(raft.Target, pbft.Target, etcd.Target) },
+		"simrun": func() { cli.Main(raft.Target, pbft.Target) },
 	})
 }
 

@@ -5,18 +5,17 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"testing"
 	"time"
-	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/testbed/suite"
+	"github.com/quorumsim/quorumsim/internal/testbed/toy"
 	"github.com/quorumsim/quorumsim/internal/tools/zoo"
 	"github.com/quorumsim/quorumsim/report"
-	"github.com/quorumsim/quorumsim/report/internal/toy"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
@@ -36,17 +35,6 @@ func requireGolden(t *testing.T, name, story string) {
 	require.Equal(t, string(want), story+"\n", "if the new story is as good, run: go test ./report -rewrite")
 }
 
-func tell(t *testing.T, target *scenario.Target, s *scenario.Scenario) string {
-	t.Helper()
-	lines, err := report.Story(target, s)
-	require.NoError(t, err)
-	require.LessOrEqual(t, len(lines), report.MaxLines)
-	for _, line := range lines {
-		require.False(t, strings.ContainsFunc(line, unicode.IsControl), "%q", line)
-	}
-	return strings.Join(lines, "\n")
-}
-
 func load(t *testing.T, name string) (*scenario.Target, *scenario.Scenario) {
 	t.Helper()
 	target, s, err := scenario.Load("testdata/"+name+".yaml", raft.Target, pbft.Target)
@@ -58,7 +46,7 @@ func TestGoldenStories(t *testing.T) {
 	for _, name := range []string{"lost-vote", "equivocation"} {
 		t.Run(name, func(t *testing.T) {
 			target, s := load(t, name)
-			requireGolden(t, name, requireTruth(t, target, s))
+			requireGolden(t, name, suite.RequireTruth(t, target, s))
 		})
 	}
 }
@@ -88,7 +76,7 @@ func TestStories(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			target := toy.Target(c.flaw, 0)
-			story := requireTruth(t, target, toy.Scenario(target, 20*time.Millisecond))
+			story := suite.RequireTruth(t, target, toy.Scenario(target, 20*time.Millisecond))
 			for _, want := range append(c.want, `\\x1b\[2J`) {
 				assert.Regexp(t, want, story)
 			}
@@ -105,7 +93,7 @@ workload: {clients: 1, operations: []}
 faults: [{when: commits, after: 20ms, do: crash, node: follower, for: 10ms}]
 `), raft.Target)
 	require.NoError(t, err)
-	story := requireTruth(t, target, s)
+	story := suite.RequireTruth(t, target, s)
 	for _, want := range []string{
 		`crashes, losing \d+ unsynced writes`, `ends with role follower;.*log empty`, `keeps sending AppendReply to n., lately: .*no match at 1`,
 	} {
@@ -114,7 +102,7 @@ faults: [{when: commits, after: 20ms, do: crash, node: follower, for: 10ms}]
 }
 
 func TestPassingRunHasNoStory(t *testing.T) {
-	assert.Empty(t, tell(t, raft.Target, scenario.New(raft.Target)))
+	assert.Empty(t, suite.Tell(t, raft.Target, scenario.New(raft.Target)))
 }
 
 func TestLongRunKeepsTheWindowAroundItsFailure(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/testbed/toy"
 	"github.com/quorumsim/quorumsim/report"
-	"github.com/quorumsim/quorumsim/report/internal/toy"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/raft"

@@ -2,10 +2,7 @@ package report_test
 
 import (
 	"cmp"
-	"flag"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,36 +14,14 @@ import (
 	"github.com/quorumsim/quorumsim/examples/primarybackup"
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/testbed/suite"
+	"github.com/quorumsim/quorumsim/internal/testbed/toy"
 	"github.com/quorumsim/quorumsim/internal/testbed/unruly"
-	"github.com/quorumsim/quorumsim/report"
-	"github.com/quorumsim/quorumsim/report/internal/oracle"
-	"github.com/quorumsim/quorumsim/report/internal/toy"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
-	"github.com/quorumsim/quorumsim/targets/etcd"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
-
-var scale = flag.Int("stories", 1, "hold so many times as many stories to their traces")
-
-// hear returns the story of a failing scenario, and the oracle that knows its run.
-func hear(t *testing.T, target *scenario.Target, s *scenario.Scenario) ([]string, *oracle.Oracle) {
-	t.Helper()
-	story := strings.Split(tell(t, target, s), "\n")
-	o, err := oracle.New(target, s, report.NewWording(target))
-	require.NoError(t, err)
-	return story, o
-}
-
-// requireTruth returns the story of a failing scenario, all of which the trace must bear out.
-func requireTruth(t *testing.T, target *scenario.Target, s *scenario.Scenario) string {
-	t.Helper()
-	lines, o := hear(t, target, s)
-	story := strings.Join(lines, "\n")
-	require.NoError(t, o.Check(lines), "seed %d, with %d faults:\n%s", s.Seed, len(s.Faults), story)
-	return story
-}
 
 // wrapped returns a target whose nodes are wrapped, which hides their own kinds of fault.
 func wrapped(target *scenario.Target, wrap func(*sim.Env, sim.Node) sim.Node) *scenario.Target {
@@ -95,14 +70,6 @@ func (n *frailNode) slip(odds int) {
 	}
 }
 
-// A source is a way to draw runs that fail.
-type source struct {
-	target   *scenario.Target
-	pins     explore.Pins
-	failures int
-	only     []string // the checks whose failures count; nil for all
-}
-
 func set(name, value string) map[string]string { return map[string]string{name: value} }
 
 // toyPins leave out duplicates, which the toy passes round for ever.
@@ -113,75 +80,27 @@ var (
 	stalls  = []string{checkers.Liveness, checkers.CatchUp}
 )
 
-var sources = map[string]source{
-	"local reads":    {raft.Target, explore.Pins{Options: set("reads", "local")}, 8, nil},
-	"no fsync":       {raft.Target, noFsync, 12, nil},
-	"stalls":         {raft.Target, noFsync, 3, stalls},
-	"Byzantine raft": {raft.Target, explore.Pins{Byzantine: new(1)}, 8, nil},
-	"pbft outvoted":  {pbft.Target, explore.Pins{Nodes: 4, Byzantine: new(2)}, 8, nil},
-	"pbft wiped":     {pbft.Target, explore.Pins{Nodes: 4, Faults: []string{"default", "wipe"}}, 2, nil},
-	"etcd's leases":  {etcd.Target, explore.Pins{Options: set("reads", "lease")}, 2, nil},
-	"etcd wiped":     {etcd.Target, explore.Pins{Faults: []string{"default", "wipe", "corrupt"}}, 8, nil},
-	"no state":       {taciturn, noFsync, 3, stalls},
-	"panics":         {frail, explore.Pins{}, 16, []string{checkers.Panic}},
-	"few reports":    {primarybackup.Target, explore.Pins{}, 4, nil},
-	"storms":         {unruly.Target("storm"), explore.Pins{}, 1, []string{checkers.Storm}},
-	"hostile words":  {toy.Target(toy.None, 0), toyPins, 4, nil},
-	"own invariant":  {toy.Target(toy.BreaksInvariant, 0), toyPins, 4, []string{"quiet"}},
+var sources = map[string]suite.Source{
+	"local reads":    {Target: raft.Target, Pins: explore.Pins{Options: set("reads", "local")}, Failures: 8},
+	"no fsync":       {Target: raft.Target, Pins: noFsync, Failures: 12},
+	"stalls":         {Target: raft.Target, Pins: noFsync, Failures: 3, Only: stalls},
+	"Byzantine raft": {Target: raft.Target, Pins: explore.Pins{Byzantine: new(1)}, Failures: 8},
+	"pbft outvoted":  {Target: pbft.Target, Pins: explore.Pins{Nodes: 4, Byzantine: new(2)}, Failures: 8},
+	"pbft wiped":     {Target: pbft.Target, Pins: explore.Pins{Nodes: 4, Faults: []string{"default", "wipe"}}, Failures: 2},
+	"no state":       {Target: taciturn, Pins: noFsync, Failures: 3, Only: stalls},
+	"panics":         {Target: frail, Failures: 16, Only: []string{checkers.Panic}},
+	"few reports":    {Target: primarybackup.Target, Failures: 4},
+	"storms":         {Target: unruly.Target("storm"), Failures: 1, Only: []string{checkers.Storm}},
+	"hostile words":  {Target: toy.Target(toy.None, 0), Pins: toyPins, Failures: 4},
+	"own invariant":  {Target: toy.Target(toy.BreaksInvariant, 0), Pins: toyPins, Failures: 4, Only: []string{"quiet"}},
 }
 
-// failing returns the first scenarios of a source that fail.
-func (from source) failing(t *testing.T, count int) (found []*scenario.Scenario) {
-	t.Helper()
-	g, err := explore.NewGenerator(from.target, from.pins)
-	require.NoError(t, err)
-	for seed := uint64(1); len(found) < count; seed++ {
-		require.Less(t, seed, uint64(5000*count), "too few seeds fail")
-		s, err := g.Scenario(seed)
-		require.NoError(t, err)
-		result, err := scenario.Run(from.target, s, scenario.Probes{})
-		require.NoError(t, err)
-		if result.Violation != nil && (from.only == nil || slices.Contains(from.only, result.Check())) {
-			found = append(found, s)
-		}
-	}
-	return found
-}
-
-// Every statement of a story is true of the trace: as seeds draw their runs, and after shrinking.
-func TestStoriesAreTrue(t *testing.T) {
-	const shrinkEvery = 8
-	for name, from := range sources {
-		t.Run(name, func(t *testing.T) {
-			for i, s := range from.failing(t, from.failures**scale) {
-				requireTruth(t, from.target, s)
-				if i%shrinkEvery == 1 {
-					shrunk, err := explore.Shrink(t.Context(), from.target, s)
-					require.NoError(t, err)
-					requireTruth(t, from.target, shrunk.Scenario)
-				}
-			}
-		})
-	}
-}
-
-func TestStoriesOfFindingsInEtcdAreTrue(t *testing.T) {
-	files, err := filepath.Glob("../testdata/scenarios/etcd-*.yaml")
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		target, s, err := scenario.Load(file, etcd.Target)
-		require.NoError(t, err)
-		if s.Recorded.Check != "" {
-			requireTruth(t, target, s)
-		}
-	}
-}
+func TestStoriesAreTrue(t *testing.T) { suite.RequireTrueStories(t, sources) }
 
 func TestStoriesOfLongRunsAreTrue(t *testing.T) {
 	t.Parallel()
 	target, s := load(t, "long-run")
-	story := requireTruth(t, target, s)
+	story := suite.RequireTruth(t, target, s)
 	assert.Regexp(t, `left out: most of the first [\d,]+ events, and after them [\d,]+ operations`, story)
 }
 
@@ -221,7 +140,7 @@ func TestFalsehoodsAreNeitherToldNorBelieved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			target, s := load(t, c.file)
-			lines, o := hear(t, cmp.Or(c.target, target), s)
+			lines, o := suite.Hear(t, cmp.Or(c.target, target), s)
 			require.NoError(t, o.Check(lines))
 			story := strings.Join(lines, "\n")
 			require.Regexp(t, c.truth, story)
@@ -233,7 +152,7 @@ func TestFalsehoodsAreNeitherToldNorBelieved(t *testing.T) {
 
 func TestANodeThatIsDownDoesNotCrash(t *testing.T) {
 	target, s := load(t, "crashes-overlap")
-	assert.Contains(t, requireTruth(t, target, s), "n2 is kept down and n1 crashes")
+	assert.Contains(t, suite.RequireTruth(t, target, s), "n2 is kept down and n1 crashes")
 }
 
 func TestFaultsThatComeToNothingSaySo(t *testing.T) {
@@ -242,7 +161,7 @@ func TestFaultsThatComeToNothingSaySo(t *testing.T) {
 		faults.Fault{At: time.Millisecond, For: time.Millisecond, Do: "silent", Node: "n2", Message: "NewView"},
 		faults.Fault{At: time.Millisecond, Do: "request", Node: "n3"},
 	)
-	story := requireTruth(t, target, s)
+	story := suite.RequireTruth(t, target, s)
 	assert.Regexp(t, `n2 withholds .* \(to no effect\), until 0.002s`, story)
 	assert.Regexp(t, `next operation \(to no effect\)`, story)
 	assert.NotRegexp(t, `n1 lies .*to no effect`, story)

@@ -95,7 +95,7 @@ func Format(frames []Frame) string {
 const Module = "github.com/quorumsim/quorumsim"
 
 // guests are the folders of the module that hold code under test. All the rest is the simulator.
-var guests = []string{"protocols/", "targets/", "examples/", "cmd/", "cli/internal/starter/", "internal/testbed/unruly/", "internal/testbed/bench/"}
+var guests = []string{"protocols/", "targets/", "examples/", "cmd/", "cli/internal/starter/", "internal/testbed/unruly/", "external/"}
 
 var mainModule = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path != "" {

@@ -38,12 +38,13 @@ var rows = [][]string{
 	{"explore"},
 	{"latency", "internal/tools"},
 	{"cli", "simtest"},
-	{"cmd", "examples", "deploy", "internal/testbed"},
+	{"cmd", "examples", "deploy", "bench", "tests", "internal/testbed"},
 }
 
 // placeOf returns the listed folder that holds another most closely, and its row.
 func placeOf(folder string) (place string, row int) {
-	for place = folder; place != "."; place = path.Dir(place) {
+	// The second module's folders stand where those of the same names do in the first.
+	for place = strings.TrimPrefix(folder, "external/"); place != "."; place = path.Dir(place) {
 		row = slices.IndexFunc(rows, func(places []string) bool { return slices.Contains(places, place) })
 		if row >= 0 {
 			break

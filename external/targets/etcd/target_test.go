@@ -8,12 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/external/targets/etcd"
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
-	"github.com/quorumsim/quorumsim/targets/etcd"
 )
 
 func Example() {

@@ -7,10 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/external/targets/etcd"
 	"github.com/quorumsim/quorumsim/internal/base/cputime"
 	"github.com/quorumsim/quorumsim/internal/worker/garbage"
 	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/targets/etcd"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )

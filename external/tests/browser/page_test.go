@@ -1,4 +1,4 @@
-package page_test
+package browser
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/report/internal/toy"
+	"github.com/quorumsim/quorumsim/internal/testbed/toy"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/pbft"
@@ -35,7 +35,7 @@ func TestInChromium(t *testing.T) {
 
 func (b *browser) openFile(t *testing.T, name string) {
 	t.Helper()
-	target, s, err := scenario.Load("../testdata/"+name+".yaml", raft.Target, pbft.Target)
+	target, s, err := scenario.Load("../../../report/testdata/"+name+".yaml", raft.Target, pbft.Target)
 	require.NoError(t, err)
 	path, _ := write(t, target, s)
 	b.open(t, path)

@@ -1,4 +1,4 @@
-package bubble_test
+package goroutines
 
 import (
 	"fmt"
@@ -12,17 +12,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/external/targets/dbft"
+	"github.com/quorumsim/quorumsim/external/targets/hashicorp"
 	"github.com/quorumsim/quorumsim/internal/base/cputime"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/internal/worker/garbage"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim/bubble"
-	"github.com/quorumsim/quorumsim/targets/dbft"
-	"github.com/quorumsim/quorumsim/targets/hashicorp"
 )
-
-// The tests here run real libraries on the host.
 
 var libraries = []*scenario.Target{hashicorp.Target, dbft.Target}
 

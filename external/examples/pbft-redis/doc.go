@@ -5,7 +5,7 @@
 // message, the answer, and how often each replica executed the request.
 //
 //	redis-server --bind 127.0.0.1 --save '' &
-//	go run ./examples/pbft-redis
+//	go run -C external ./examples/pbft-redis
 //
 // Each member is a goroutine with its own key and subscription, and shares nothing with the others but Redis.
 // Keys and storage last for one run.
