@@ -44,12 +44,10 @@ func Messages(own sim.Messages) sim.Messages {
 	outer := sim.Messages{
 		Type:     func(message any) string { return m.TypeOf(open(message)) },
 		Describe: func(message any) string { return m.Text(open(message)) },
+		Contents: func(message any) sim.Contents { return m.ContentsOf(open(message)) },
 	}
 	if m.Clone != nil {
 		outer.Clone = func(message any) any { return refill(message, m.Copy(open(message))) }
-	}
-	if m.Digest != nil {
-		outer.Digest = func(message any) uint64 { return m.Digest(open(message)) }
 	}
 	if m.Digest != nil {
 		outer.Digest = func(message any) uint64 { return m.Digest(open(message)) }

@@ -40,6 +40,14 @@ func (m *Messages) Text(message any) string {
 	return strings.TrimPrefix(fmt.Sprintf("%+v", message), "&")
 }
 
+// ContentsOf returns what a message carries, as far as the target says.
+func (m *Messages) ContentsOf(message any) sim.Contents {
+	if _, own := message.(Plain); m.Contents == nil || own {
+		return sim.Contents{}
+	}
+	return m.Contents(message)
+}
+
 // Copy returns a message that can be delivered beside the original.
 func (m *Messages) Copy(message any) any {
 	if _, own := message.(Plain); m.Clone == nil || own {

@@ -45,7 +45,7 @@ func (s *Sim) emit(e *Instance, event *trace.Event) int32 {
 func (s *Sim) traceSend(p *Packet, after time.Duration) int32 {
 	return s.emit(p.From, &trace.Event{
 		Kind: trace.SentEvent, Peer: p.To.Name(), Type: s.Text(p.Type), Nth: p.Nth, Fate: p.Fate, Takes: after,
-		Text: s.Messages().Text(p.Body), Note: p.Note,
+		Text: s.Messages().Text(p.Body), Contents: s.Messages().ContentsOf(p.Body), Note: p.Note,
 	})
 }
 
@@ -74,16 +74,25 @@ func (e *Instance) traceObservation(o *trace.Observation) {
 	if o.Kind == trace.Crashes {
 		event.Cause, event.Midway = int(e.crashCause), e.midway
 	}
+	event.Erased = o.Kind == trace.Restarts && e.loss == LoseDisk
 	e.sim.emit(e, &event)
 }
 
 func (e *Instance) traceState() {
-	if node, ok := e.node.(sim.Describer); ok && e.Tracing() {
-		if state := node.Describe(); !slices.Equal(state, e.lastState) {
-			e.lastState = state
-			e.sim.emit(e, &trace.Event{Kind: trace.StateEvent, State: state})
-		}
+	describer, describes := e.node.(sim.Describer)
+	if !describes || !e.Tracing() {
+		return
 	}
+	state := describer.Describe()
+	if slices.Equal(state, e.lastState) {
+		return
+	}
+	e.lastState = state
+	event := trace.Event{Kind: trace.StateEvent, State: state}
+	if annotator, annotates := e.node.(sim.Annotator); annotates {
+		event.Annotations = annotator.Annotate()
+	}
+	e.sim.emit(e, &event)
 }
 
 // Log adds a line to the trace, in its turn among the node's effects.

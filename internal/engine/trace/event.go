@@ -14,14 +14,14 @@ type EventKind uint8
 
 // The kinds of event.
 const (
-	SentEvent     EventKind = iota + 1 // Peer, Type, Nth, Fate, Takes, Text, and Note if altered
+	SentEvent     EventKind = iota + 1 // Peer, Type, Nth, Fate, Takes, Text, Contents, and Note if altered
 	ReceivedEvent                      // Peer, Type, Text as it is on arrival; Cause is the SentEvent
 	MissedEvent                        // like ReceivedEvent, but the node was down
 	TimerEvent                         // Nth is the timer's id
 	CallEvent                          // a handler for After, Call or StartSync
-	ObservedEvent                      // Observation; Type is a mark's name. A crash has Midway, and its fault as Cause
+	ObservedEvent                      // Observation; Type is a mark's name. A crash has Midway, and its fault as Cause; a restart, Erased
 	LogEvent                           // Text
-	StateEvent                         // State
+	StateEvent                         // State, Annotations
 	FaultEvent                         // a fault begins: Nth is its place in the plan, Type its kind, Text, Involved
 	HealEvent                          // it ends: as FaultEvent, with that as Cause
 	InvokeEvent                        // a client begins an operation: Nth is its place in the history, Text
@@ -46,8 +46,11 @@ type Event struct {
 	Takes       time.Duration
 	Text, Note  string
 	Observation Observation
+	Contents    sim.Contents
 	State       []sim.Field
+	Annotations []sim.Annotation
 	Midway      bool // the crash cut a handler short, so the node had moved on from the state that it last described
+	Erased      bool // the node restarts with its disk erased
 }
 
 // A Fate is what the network did to one copy of a message.
