@@ -39,7 +39,7 @@ var Checks = []Check{
 	{Agreement, "an index is committed with one digest, on all nodes and for the whole run"},
 	{StateAgreement, "nodes that have applied the same index have the same state"},
 	{AtMostOnce, "a request takes effect at one index, and once"},
-	{Validity, "only requests that a client has sent take effect"},
+	{Validity, "only requests that a client has sent take effect, and none that it saw fail"},
 	{ApplyOrder, "a node applies indexes in rising order"},
 	{Liveness, "after the faults end, clients are served by the target's deadline"},
 	{CatchUp, "after the faults end, every connected node learns all that is committed, if the target promises it"},
@@ -57,6 +57,9 @@ var Checks = []Check{
 type Violation struct {
 	Check   string
 	Message string // the broken promise, with its nodes and values
+
+	// OfHistory says that a service's check found it in the clients' history, after the run had gone on to its end.
+	OfHistory bool
 
 	Nodes      sim.NodeSet
 	Epoch      *uint64

@@ -16,6 +16,7 @@ import (
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/report/page"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -188,11 +189,7 @@ func (how *inspection) trace(stdout io.Writer, t *scenario.Target, s *scenario.S
 func (how *inspection) writeFiles(t *scenario.Target, s *scenario.Scenario, r *scenario.Result) error {
 	history := func(w io.Writer) error {
 		format, _ := jepsen.FormatOf(how.History) // The flag has been checked.
-		operations, err := t.Service(s.Workload.Service).KVHistory(r.History)
-		if err != nil {
-			return err
-		}
-		return jepsen.Write(w, operations, format)
+		return clients.CheckOf(t.Service(s.Workload.Service)).Write(w, r.History, format)
 	}
 	return cmp.Or(writeFile(how.History, history), writeFile(how.HTML, func(w io.Writer) error { return page.Write(w, t, s) }))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers/jepsen"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -42,7 +43,7 @@ func (f *inspectFlags) check(t *scenario.Target, s *scenario.Scenario) error {
 	if f.history == "" {
 		return nil
 	}
-	if !t.Service(s.Workload.Service).IsKV() {
+	if clients.CheckOf(t.Service(s.Workload.Service)).Write == nil {
 		return fmt.Errorf("--history needs the service kv, and this run has %q", s.Workload.Service)
 	}
 	_, err := jepsen.FormatOf(f.history)

@@ -12,6 +12,7 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/workload"
@@ -71,8 +72,21 @@ func sectionsOf(t *scenario.Target) []section {
 		{"checks", slices.Concat(
 			entries(checkers.Checks, func(c checkers.Check) entry { return entry{Name: c.Name, Doc: c.Doc} }),
 			entries(t.Invariants, func(i scenario.Invariant) entry { return entry{Name: i.Name, Doc: "the target's own invariant"} }),
+			serviceChecks(t),
 		)},
 	}
+}
+
+// serviceChecks lists the checks of the target's services that are not built in.
+func serviceChecks(t *scenario.Target) (list []entry) {
+	for _, s := range t.AllServices() {
+		check := clients.CheckOf(s)
+		own := entry{Name: check.Name, Doc: "the check of the service " + s.Name}
+		if check.Name != "" && check.Name != checkers.Linearizability && !slices.Contains(list, own) {
+			list = append(list, own)
+		}
+	}
+	return list
 }
 
 func targetEntry(t *scenario.Target) entry {

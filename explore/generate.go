@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
-	"github.com/quorumsim/quorumsim/workload"
 )
 
 // A Generator makes the scenario that a seed names. It is safe for concurrent use.
@@ -212,11 +212,11 @@ func (d *draft) workload() {
 		w.Reads, w.Roam = sim.Pick[sim.Ratio](r, 0, 20, 50, 50, 70)*percent, sim.Pick[sim.Ratio](r, 0, 30, 100, 100)*percent
 		w.Think = sim.Range{Max: d.share(sim.Pick[sim.Ratio](r, 30, 100, 200, 400, 800) * percent)}
 		w.Timeout, w.Attempts = d.share(sim.Pick[sim.Ratio](r, 50, 100, 200)*percent), sim.Pick(r, 0, 1, 2)
-		w.Timeout = min(w.Timeout, workload.MaxTimeout)
+		w.Timeout = min(w.Timeout, clients.MaxTimeout)
 		if d.model.Outstanding > 1 && r.OneIn(3) {
 			w.Outstanding = 2 + r.IntN(min(d.model.Outstanding, 4)-1)
 		}
 	}
 	w.Clients = cmp.Or(d.g.Pins.Clients, w.Clients)
-	w.Operations = min(w.Clients*(2+int(2*d.s.Calm/w.Think.Max)), workload.MaxOperations)
+	w.Operations = min(w.Clients*(2+int(2*d.s.Calm/w.Think.Max)), clients.MaxOperations)
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/network"
@@ -19,7 +18,7 @@ import (
 // moments before the failure first, which takes many seeds but is cheap, and then longer and longer stretches.
 func (k *shrinker) endSooner() {
 	usual, end := usualRun*k.result.Timeout, k.result.Simulated
-	if v := k.result.Violation; v.Check == checkers.Linearizability { // The history is judged long after the fact.
+	if v := k.result.Violation; v.OfHistory && len(v.Operations) > 0 { // The history is judged long after the fact.
 		end = 0
 		for _, place := range v.Operations {
 			end = max(end, k.result.History[place].End)

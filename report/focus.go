@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -81,10 +82,14 @@ func (f *focus) findCulprits() {
 	for i := range f.Events {
 		e, guilty := &f.Events[i], false
 		switch {
+		case e.Kind == trace.FailEvent:
+			guilty = slices.Contains(v.Operations, e.Nth)
 		case byObservation:
 			guilty = observes(e, kind) && slices.Contains(v.Steps, e.Step) && v.Nodes.Has(trace.IdentityOf(e.Node)) && f.breaks(e)
-		case e.Kind == trace.InvokeEvent || e.Kind == trace.ReturnEvent:
-			guilty = slices.Contains(v.Operations, e.Nth) && f.Result.History[e.Nth].Returned() == (e.Kind == trace.ReturnEvent)
+		case e.Kind == trace.ReturnEvent:
+			guilty = slices.Contains(v.Operations, e.Nth)
+		case e.Kind == trace.InvokeEvent: // It stands for an operation that has no definite outcome.
+			guilty = slices.Contains(v.Operations, e.Nth) && f.Result.History[e.Nth].ReturnStamp == linear.Pending
 		}
 		if guilty {
 			f.culprits = append(f.culprits, e)
@@ -147,7 +152,7 @@ func (f *focus) findSubjects() {
 		}
 	}
 	for _, e := range f.culprits {
-		if reply := f.origin(e); e.Kind == trace.ReturnEvent && reply != nil {
+		if reply := f.origin(e); isResponse(e) && reply != nil {
 			e = reply
 		}
 		f.handler = e.Cause

@@ -128,7 +128,7 @@ func (o *observer) setback(e *trace.Event) string {
 // weighEntry prefers the commit, which names the requests in it, and is told only once for each node.
 func (o *observer) weighEntry(e *trace.Event) int {
 	index := e.Observation.Args[0]
-	answers := e.Cause == o.handler && o.violation.Check == checkers.Linearizability
+	answers := e.Cause == o.handler && o.violation.OfHistory
 	if !o.indexes[index] && !answers {
 		return 0
 	}

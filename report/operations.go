@@ -5,6 +5,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
 )
 
 // operationFacts tells of an operation when it begins, or when it returns if what it returns breaks the promise.
@@ -21,7 +22,7 @@ func (f *focus) operationFacts() (facts []*fact) {
 				continue
 			}
 			one = f.invocation(e)
-		case e.Kind == trace.ReturnEvent && f.isCulprit(e):
+		case isResponse(e) && f.isCulprit(e):
 			one = f.response(e)
 			if crowded {
 				one.what += " (begun at " + f.clock(f.Result.History[e.Nth].Op.At) + ")"
@@ -36,11 +37,14 @@ func (f *focus) operationFacts() (facts []*fact) {
 	return facts
 }
 
+// isResponse reports whether an event ends an operation with a definite outcome: a result, or a failure.
+func isResponse(e *trace.Event) bool { return e.Kind == trace.ReturnEvent || e.Kind == trace.FailEvent }
+
 func (f *focus) invocation(e *trace.Event) *fact {
 	call := f.Result.History[e.Nth]
 	one := newFact(e, requestName(call.Client, call.Seq)+" begins: "+e.Text, marginal, operationNoun)
 	switch {
-	case f.isCulprit(e) && call.Abandoned:
+	case f.isCulprit(e) && call.Outcome == workload.GivenUp:
 		one.what, one.weight = one.what+", and is given up at "+f.clock(call.End), breaks
 	case f.isCulprit(e): // It may well get answers: redirections, or too few that agree.
 		one.what, one.weight = one.what+", and never returns", breaks
@@ -56,7 +60,11 @@ func (f *focus) invocation(e *trace.Event) *fact {
 
 func (f *focus) response(e *trace.Event) *fact {
 	call := f.Result.History[e.Nth]
-	one := newFact(e, requestName(call.Client, call.Seq)+" returns: "+e.Text, breaks, operationNoun)
+	verb := " returns: "
+	if e.Kind == trace.FailEvent {
+		verb = " fails: "
+	}
+	one := newFact(e, requestName(call.Client, call.Seq)+verb+e.Text, breaks, operationNoun)
 	reply := f.origin(e)
 	if reply == nil {
 		return one

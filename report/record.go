@@ -138,7 +138,7 @@ func (r *Recording) isLandmark(e *trace.Event) bool {
 	switch e.Kind {
 	case trace.FaultEvent, trace.HealEvent, trace.CalmEvent:
 		return true
-	case trace.InvokeEvent, trace.ReturnEvent, trace.AbandonEvent:
+	case trace.InvokeEvent, trace.ReturnEvent, trace.FailEvent, trace.AbandonEvent:
 		return v != nil && slices.Contains(v.Operations, e.Nth)
 	case trace.ObservedEvent:
 		switch e.Observation.Kind {

@@ -35,7 +35,7 @@ var kindNames = [...]string{
 	trace.SentEvent: "send", trace.ReceivedEvent: "receive", trace.MissedEvent: "miss", trace.TimerEvent: "timer",
 	trace.CallEvent: "call", trace.ObservedEvent: "observe", trace.LogEvent: "log", trace.StateEvent: "state",
 	trace.FaultEvent: "fault", trace.HealEvent: "heal", trace.InvokeEvent: "invoke", trace.ReturnEvent: "return",
-	trace.AbandonEvent: "abandon", trace.CalmEvent: "calm",
+	trace.FailEvent: "fail", trace.AbandonEvent: "abandon", trace.CalmEvent: "calm",
 }
 
 // A traceLine is an event as JSON.

@@ -180,6 +180,8 @@ func (w *Wording) Event(e *trace.Event) string {
 		return "begins " + e.Text
 	case trace.ReturnEvent:
 		return "completes " + e.Text
+	case trace.FailEvent:
+		return "fails to " + e.Text
 	case trace.AbandonEvent:
 		return "gives up on " + e.Text
 	case trace.CalmEvent:

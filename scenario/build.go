@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/hidden"
 	"github.com/quorumsim/quorumsim/internal/engine/judge"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
@@ -47,8 +48,9 @@ func (x *Execution) buildJudges(v *plan.Vocabulary) {
 }
 
 func (x *Execution) buildClients(v *plan.Vocabulary) {
-	x.workload = workload.New(x.sim, &x.clients, workload.Cluster{
-		Nodes: v.Nodes, Service: x.target.Service(x.clients.Service), NewClient: x.model.Client, SendOnce: x.model.SendOnce,
+	x.workload = clients.New(x.sim, &x.clients, clients.Cluster{
+		Nodes: v.Nodes, Timeout: x.model.Timeout, Service: x.target.Service(x.clients.Service),
+		NewClient: x.model.Client, SendOnce: x.model.SendOnce,
 		Invoked: func(c *workload.Call) { x.invariants.Invoked(c.Client) }, Ended: x.ended,
 	})
 }
@@ -58,6 +60,7 @@ func (x *Execution) buildNetwork() {
 	config.InOrder = config.InOrder || x.model.InOrder
 	x.network = links.New(x.sim, config)
 	x.network.ClientsOnce = x.model.SendOnce
+	x.network.Duplicated = x.workload.Duplicated
 }
 
 func (x *Execution) buildPlan(v *plan.Vocabulary) {

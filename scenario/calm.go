@@ -20,7 +20,6 @@ type calm struct {
 	sound    sim.NodeSet   // honest, live and connected to each other
 	current  sim.NodeSet   // those of them that must catch up
 
-	oldest     int           // no operation before this place in the history is waiting
 	answeredAt time.Duration // when a client was last answered
 	wait       wait
 	served     bool          // the clients are done

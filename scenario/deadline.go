@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/wire"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -57,20 +59,18 @@ func (x *Execution) judge() {
 const unjudgedWait = 8
 
 func (x *Execution) judgeClients() {
-	c, history := &x.calm, x.History()
-	for c.oldest < len(history) && !history[c.oldest].Waiting() {
-		c.oldest++
-	}
-	if c.oldest == len(history) {
+	c := &x.calm
+	longest, anyone := x.workload.LongestWait()
+	if !anyone {
 		return
 	}
-	wanted := max(c.quiet, history[c.oldest].Wanted)
+	wanted := max(c.quiet, longest.Since)
 	since := max(wanted, c.answeredAt)
 	switch {
 	case !c.judged() && x.sim.Now()-since > unjudgedWait*x.model.Timeout:
 		x.end()
 	case c.judged() && x.isOverdue(since, x.workload.SearchTime()):
-		x.fail(x.starved(x.sim.Now() - wanted))
+		x.fail(x.starved(longest, x.sim.Now()-wanted))
 	}
 }
 
@@ -82,13 +82,14 @@ func (x *Execution) judgeNodes() {
 	}
 }
 
-func (x *Execution) starved(waited time.Duration) *checkers.Violation {
-	call := x.History()[x.calm.oldest]
-	return &checkers.Violation{
-		Check: checkers.Liveness, Nodes: x.calm.sound, Operations: []int{x.calm.oldest},
-		Message: fmt.Sprintf("%s still waits for %s after %s of calm, with %s up and connected",
-			call.Client, call.Op, sim.FormatDuration(waited.Round(time.Millisecond)), x.calm.sound),
+func (x *Execution) starved(w clients.Wait, waited time.Duration) *checkers.Violation {
+	call := x.History()[w.Place]
+	message := fmt.Sprintf("%s still waits for %s after %s of calm, with %s up and connected",
+		call.Client, call.Op, sim.FormatDuration(waited.Round(time.Millisecond)), x.calm.sound)
+	if w.Calls > 1 {
+		message += wire.WithReason(fmt.Sprintf("; it has tried %d times", w.Calls), w.Reason)
 	}
+	return &checkers.Violation{Check: checkers.Liveness, Message: message, Nodes: x.calm.sound, Operations: []int{w.Place}}
 }
 
 func (x *Execution) unstable() *checkers.Violation {

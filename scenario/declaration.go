@@ -8,6 +8,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
 )
 
@@ -34,6 +35,9 @@ func (t *Target) checkDeclaration() error {
 	for i, s := range t.Services {
 		if s == nil || s.Name == "" || s.Draw == nil || s.Encode == nil {
 			return lacks("Services", i, "Name, Draw and Encode")
+		}
+		if err := clients.ValidateCheck(s); err != nil {
+			return fmt.Errorf("target %s: Services[%d]: %w", t.Name, i, err)
 		}
 		if t.Service(s.Name) != s {
 			return fmt.Errorf("target %s: two services are named %q, so Services[%d] would never run; rename it", t.Name, s.Name, i)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -82,7 +83,7 @@ func (x *Execution) Submit(op workload.Op) error {
 		return err
 	}
 	op.At = max(op.At, now)
-	if err := op.Validate(x.target.Service(x.clients.Service), x.plan.Nodes, x.plan.Clients); err != nil {
+	if err := clients.ValidateOp(&op, x.target.Service(x.clients.Service), x.plan.Nodes, x.plan.Clients); err != nil {
 		return err
 	}
 	x.scenario.Workload.List = append(x.scenario.Workload.List, op)

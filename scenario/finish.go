@@ -3,10 +3,9 @@ package scenario
 import (
 	"slices"
 
-	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/hidden"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -76,14 +75,19 @@ func (x *Execution) giveVerdict(r *Result) {
 func (x *Execution) checkHistory() {
 	service := x.target.Service(x.clients.Service)
 	defer func() {
-		if value := recover(); value != nil {
-			x.violation = panicOf("the model of the service "+service.Name, traceback.Recovered(value))
+		value := recover()
+		if value == nil {
+			return
 		}
+		culprit := "the check " + service.Check.Name
+		if service.Model != nil {
+			culprit = "the model"
+		}
+		x.violation = panicOf(culprit+" of the service "+service.Name, traceback.Recovered(value))
 	}()
-	switch r := service.Check(x.History()); r.Verdict {
-	case linear.Fail:
-		x.violation = &checkers.Violation{Check: checkers.Linearizability, Message: r.Reason, Operations: r.Witness}
-	case linear.Unknown:
-		x.unknown = r.Reason
+	violation, unknown := clients.Judge(service, x.History())
+	x.violation = violation
+	if unknown != "" {
+		x.unknown = unknown
 	}
 }

@@ -48,6 +48,11 @@ func (x *Execution) ended(c *workload.Call) {
 			x.sim.Reach(ReachedUnderFaults)
 		}
 	}
+	if c.Outcome == workload.Failed && !c.ReadOnly && !x.over { // A read has no effect to take.
+		if v := x.invariants.Failed(c.Client, c.Seq, x.sim.Steps()); v != nil {
+			x.fail(v)
+		}
+	}
 	if ended := hidden.In(&x.probes.hooks).Ended; ended != nil {
 		ended(c)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/network"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -30,7 +31,7 @@ func (t *Target) respell(s *Scenario) {
 	s.Workload.Service = text.Spelling(s.Workload.Service, t.serviceNames())
 	if service := t.Service(s.Workload.Service); service != nil {
 		for i := range s.Workload.List {
-			service.Respell(&s.Workload.List[i])
+			clients.Respell(&s.Workload.List[i], service)
 		}
 	}
 	vocabulary := t.vocabulary(s)

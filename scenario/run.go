@@ -7,6 +7,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/judge"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/links"
@@ -48,7 +49,7 @@ type Execution struct {
 	network    *links.Network
 	plan       *plan.Plan
 	roster     *roster.Roster
-	workload   *workload.Workload
+	workload   *clients.Workload
 	invariants *judge.Invariants
 	progress   *judge.Progress
 	inspected  []sim.Node

@@ -8,6 +8,7 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
+	"github.com/quorumsim/quorumsim/internal/engine/wire"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -145,7 +146,7 @@ func (t *Target) vocabulary(s *Scenario) plan.Vocabulary {
 
 // Names returns the names that a fault may use for message types and marks; nil if the target declares none.
 func (t *Target) Names() (messages, marks []string) {
-	for _, name := range slices.Concat(t.MessageTypes, workload.MessageTypes) {
+	for _, name := range slices.Concat(t.MessageTypes, wire.MessageTypes) {
 		if t.MessageTypes != nil && !slices.Contains(messages, name) {
 			messages = append(messages, name)
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
@@ -65,7 +66,7 @@ func (t *Target) validate(s *Scenario, system *System, vocabulary *plan.Vocabula
 	if err := s.Network.Validate(); err != nil {
 		return keyError{"network", err}
 	}
-	if err := s.Workload.Validate(); err != nil {
+	if err := clients.ValidateConfig(&s.Workload); err != nil {
 		return keyError{"workload", err}
 	}
 	switch {
@@ -91,7 +92,7 @@ func (t *Target) validate(s *Scenario, system *System, vocabulary *plan.Vocabula
 	}
 	service := t.Service(s.Workload.Service)
 	for i := range s.Workload.List {
-		if err := s.Workload.List[i].Validate(service, vocabulary.Nodes, vocabulary.Clients); err != nil {
+		if err := clients.ValidateOp(&s.Workload.List[i], service, vocabulary.Nodes, vocabulary.Clients); err != nil {
 			return keyError{"workload.operations." + strconv.Itoa(i), err}
 		}
 	}

@@ -121,7 +121,7 @@ func (o *Operation) Wait() string {
 	c := o.cluster
 	c.t.Helper()
 	began := c.Now()
-	c.RunUntil(c.patience(), func() bool { call := o.call(); return call != nil && !call.Waiting() })
+	c.RunUntil(c.patience(), func() bool { call := o.call(); return call != nil && call.Outcome != workload.Waiting })
 	result, returned := o.Result()
 	if !returned {
 		c.t.Fatalf("operation %d of %s has not returned after %s", o.seq, o.client, sim.FormatDuration(c.Now()-began))

@@ -6,8 +6,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/engine/wire"
 	"github.com/quorumsim/quorumsim/internal/inspect"
-	"github.com/quorumsim/quorumsim/workload"
 )
 
 // aimRuns is how many runs may go by without a declared message, in case only rare ones are declared.
@@ -23,7 +23,7 @@ func (h *hunt) demandAim() {
 	}
 	var sent []string
 	note := func(e *trace.Event) {
-		if e.Kind == trace.SentEvent && !slices.Contains(sent, e.Type) && !slices.Contains(workload.MessageTypes, e.Type) {
+		if e.Kind == trace.SentEvent && !slices.Contains(sent, e.Type) && !slices.Contains(wire.MessageTypes, e.Type) {
 			sent = append(sent, e.Type)
 		}
 	}

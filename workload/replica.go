@@ -3,6 +3,7 @@ package workload
 import (
 	"encoding/binary"
 
+	"github.com/quorumsim/quorumsim/internal/engine/wire"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -30,7 +31,8 @@ func NewReplica(env *sim.Env, machine Machine) *Replica { return &Replica{env: e
 func (r *Replica) Machine() Machine { return r.machine }
 
 func (r *Replica) session(client sim.ID) *session {
-	if missing := client.Client() - len(r.sessions); missing > 0 {
+	missing := client.Client() - len(r.sessions)
+	if missing > 0 {
 		r.sessions = append(r.sessions, make([]session, missing)...)
 	}
 	return &r.sessions[client.Client()-1]
@@ -83,7 +85,8 @@ func (r *Replica) Apply(index uint64, entry []byte) {
 		r.env.Mark("retry recognised", uint64(client), seq)
 		return
 	}
-	s.applied, s.result = seq, r.machine.Apply(command)
+	s.result = r.machine.Apply(command)
+	s.applied = seq
 	r.env.Applied(index, client, seq)
 	r.env.StateSoFar(index, r.machine.Digest())
 	if s.expected == seq {
@@ -91,13 +94,17 @@ func (r *Replica) Apply(index uint64, entry []byte) {
 	}
 }
 
+// In a snapshot, each session is a length of so many bytes, and then an entry that holds the result in place of a command.
+const sessionLengthSize = 4
+
 // Snapshot returns the machine's state and the sessions.
 func (r *Replica) Snapshot() []byte {
 	snapshot := appendField(nil, r.machine.Snapshot())
 	for k, s := range r.sessions {
 		if s.applied > 0 {
-			snapshot = binary.BigEndian.AppendUint32(snapshot, uint32(entryHeader+len(s.result)))
-			snapshot = append(appendEntryHeader(snapshot, sim.ClientID(k+1), s.applied), s.result...)
+			snapshot = binary.BigEndian.AppendUint32(snapshot, uint32(wire.HeaderSize+len(s.result)))
+			snapshot = wire.AppendHeader(snapshot, sim.ClientID(k+1), s.applied)
+			snapshot = append(snapshot, s.result...)
 		}
 	}
 	return snapshot
@@ -105,29 +112,41 @@ func (r *Replica) Snapshot() []byte {
 
 // Restore replaces the state by a snapshot that covers everything up to an index, and reports that.
 func (r *Replica) Restore(index uint64, snapshot []byte) error {
-	state, rest, ok := cutField(snapshot)
+	state, sessions, ok := cutField(snapshot)
 	if !ok {
 		return errSnapshot
 	}
 	if err := r.machine.Restore(state); err != nil {
 		return err
 	}
-	for k := range r.sessions {
-		r.sessions[k].applied, r.sessions[k].result = 0, nil
+	if err := r.restoreSessions(sessions); err != nil {
+		return err
 	}
-	for len(rest) > 0 {
-		if len(rest) < 4 || int(binary.BigEndian.Uint32(rest)) > len(rest)-4 {
+	r.env.Restored(index)
+	r.env.State(index, r.machine.Digest())
+	return nil
+}
+
+func (r *Replica) restoreSessions(data []byte) error {
+	for k, s := range r.sessions {
+		r.sessions[k] = session{expected: s.expected}
+	}
+	for len(data) > 0 {
+		if len(data) < sessionLengthSize {
 			return errSnapshot
 		}
-		end := 4 + int(binary.BigEndian.Uint32(rest))
-		client, seq, result, ok := ParseEntry(rest[4:end:end])
+		end := sessionLengthSize + int(binary.BigEndian.Uint32(data))
+		if end > len(data) {
+			return errSnapshot
+		}
+		client, seq, result, ok := ParseEntry(data[sessionLengthSize:end:end])
 		if !ok || !client.IsClient() {
 			return errSnapshot
 		}
 		s := r.session(client)
-		s.applied, s.result, rest = seq, result, rest[end:]
+		s.applied = seq
+		s.result = result
+		data = data[end:]
 	}
-	r.env.Restored(index)
-	r.env.State(index, r.machine.Digest())
 	return nil
 }

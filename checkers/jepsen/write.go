@@ -49,8 +49,8 @@ type event struct {
 
 // Write writes a history of gets, puts, appends and CASes, which the model "kv"
 // reads back to the same verdict. A CAS that found another value is :ok with
-// that value, a pending operation ends in :info, and processes are numbered by
-// [linear.Processes]. A history that cannot be written leaves w untouched.
+// that value, a failed operation ends in :fail and a pending one in :info, and
+// processes are numbered by [linear.Processes]. A history that cannot be written leaves w untouched.
 func Write(w io.Writer, history []linear.Op, format Format) error {
 	events := make([]event, 0, 2*len(history))
 	for i, op := range history {
@@ -68,9 +68,13 @@ func Write(w io.Writer, history []linear.Op, format Format) error {
 	for index, e := range events {
 		op := &history[e.op]
 		outcome := "invoke"
-		if e.at == linear.Pending {
+		switch {
+		case e.returns == 0:
+		case op.Failed:
+			outcome = "fail"
+		case op.Return == linear.Pending:
 			outcome = "info"
-		} else if e.returns == 1 {
+		default:
 			outcome = "ok"
 		}
 		value := syntax.null

@@ -99,7 +99,7 @@ type workspace struct {
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // split groups operations into parts that share no key, since a history is
-// linearizable exactly if each such part is. It leaves out pending gets.
+// linearizable exactly if each such part is. It leaves out pending gets and what failed.
 func (w *workspace) split(history []Op) [][]int {
 	w.keys, w.byName, w.partOf, w.parts = w.keys[:0], nil, w.partOf[:0], w.parts[:0]
 	w.inverted = none
@@ -109,7 +109,7 @@ func (w *workspace) split(history []Op) [][]int {
 			w.inverted = i
 		}
 		steps := accesses(history, i)
-		if len(steps) == 0 || history[i].Kind == Get && history[i].Return == Pending {
+		if len(steps) == 0 || history[i].Failed || history[i].Kind == Get && history[i].Return == Pending {
 			continue
 		}
 		if p == none || steps[0].Key != key {

@@ -46,6 +46,7 @@ const Pending = math.MaxInt64
 type Op struct {
 	Client int
 	Kind   Kind
+	Failed bool // it did not and will not take effect, so a check leaves it out
 	Key    string
 	Value  string // written or appended
 	Expect string // what a CAS expects
@@ -119,7 +120,10 @@ var KV Model
 
 // Describe is [Op.String] in the model's notation. Long values lose their middle.
 func (m Model) Describe(o Op) string {
-	if o.Return == Pending {
+	switch {
+	case o.Failed:
+		return m.describe(&o, true) + " (failed)"
+	case o.Return == Pending:
 		return m.describe(&o, true) + " (no reply)"
 	}
 	return m.describe(&o, false)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/checkers/linear"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -19,36 +20,26 @@ const (
 	// maxNotes is the most faults in the picture of a history, and spread leaves room for their ends between two stamps.
 	maxNotes = 100
 	spread   = 2*maxNotes + 1
-	// maxModelled is the longest history of a service other than kv that is drawn.
-	maxModelled = 2000
 )
 
-// drawHistory returns porcupine's page for the run's history, or nothing if there is none to draw.
+// drawHistory returns the picture that the service's check draws of the run's history, or nothing if there is none.
 func drawHistory(r *report.Recording) (string, error) {
-	history, service := r.Result.History, r.Target.Service(r.Scenario.Workload.Service)
-	if len(history) == 0 || !service.IsKV() && (service.Model == nil || len(history) > maxModelled) {
+	check := clients.CheckOf(r.Target.Service(r.Scenario.Workload.Service))
+	if len(r.Result.History) == 0 || check.Picture == nil {
 		return "", nil
 	}
-	var picture strings.Builder
-	if service.IsKV() {
-		operations, err := service.KVHistory(history)
-		if err != nil {
-			return "", nil // The run's verdict says that the service needs a Model.
-		}
-		for i := range operations {
-			operations[i].Call, operations[i].Return = widen(operations[i].Call), widen(operations[i].Return)
-		}
-		err = linear.Visualize(&picture, linear.KV, operations, faultNotes(r))
-		return picture.String(), err
-	}
 	if v := r.Result.Violation; v != nil && v.Check == checkers.Panic && v.Nodes == 0 {
-		return "", nil // No node panicked, so it may have been the model, which drawing would call again.
+		return "", nil // No node panicked, so it may have been a model, which drawing would call again.
 	}
-	operations := workload.ModelHistory(history)
-	for i := range operations {
-		operations[i].Call, operations[i].Return = widen(operations[i].Call), widen(operations[i].Return)
+	history := make([]*workload.Call, len(r.Result.History))
+	for i, call := range r.Result.History {
+		wide := *call
+		wide.CallStamp = widen(call.CallStamp)
+		wide.ReturnStamp = widen(call.ReturnStamp)
+		history[i] = &wide
 	}
-	err := linear.VisualizeModel(&picture, *service.Model, operations, faultNotes(r))
+	var picture strings.Builder
+	err := check.Picture(&picture, history, faultNotes(r))
 	return picture.String(), err
 }
 
@@ -66,7 +57,7 @@ func faultNotes(r *report.Recording) (notes []porcupine.Annotation) {
 	var stamps, ends []time.Duration
 	for _, call := range r.Result.History {
 		stamps = append(stamps, call.Op.At)
-		if call.Returned() {
+		if call.ReturnStamp != linear.Pending {
 			stamps = append(stamps, call.End)
 		}
 	}

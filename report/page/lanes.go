@@ -25,6 +25,9 @@ type band struct {
 	Leads, Down bool
 }
 
+// outcomeLabels mark the operations that end without a result.
+var outcomeLabels = map[trace.EventKind]string{trace.FailEvent: "failed: ", trace.AbandonEvent: "given up: "}
+
 func lanes(r *report.Recording) []lane {
 	var all []lane
 	places := map[string]int{}
@@ -45,9 +48,9 @@ func lanes(r *report.Recording) []lane {
 		case e.Kind == trace.InvokeEvent:
 			operations[e.Nth] = len(l.Bands)
 			l.Bands = append(l.Bands, band{From: i, To: -1, Role: shown(e.Text)})
-		case e.Kind == trace.ReturnEvent || e.Kind == trace.AbandonEvent:
+		case e.Kind == trace.ReturnEvent || e.Kind == trace.FailEvent || e.Kind == trace.AbandonEvent:
 			if begun, ok := operations[e.Nth]; ok {
-				l.Bands[begun].To, l.Bands[begun].Role = i, shown(e.Text)
+				l.Bands[begun].To, l.Bands[begun].Role = i, outcomeLabels[e.Kind]+shown(e.Text)
 			}
 		case !l.Client && e.Kind != trace.MissedEvent: // That is no sign of life from a node that has yet to start.
 			l.follow(r, i, colours)

@@ -27,7 +27,8 @@ type requests struct {
 
 type sentRequest struct {
 	effect claim // whose value is the index
-	place  int   // in the history
+	place  int32 // in the history
+	failed bool  // its client saw it fail, so it must have no effect
 }
 
 // An applier has applied everything below index since it last started, and at index the requests in batch;
@@ -45,8 +46,20 @@ func newRequests(s *kernel.Sim, nodes, clients int) requests {
 // Invoked tells the checker that a client has begun its next operation.
 func (v *Invariants) Invoked(client sim.ID) {
 	sent := &v.requests.sent[client.Client()-1]
-	*sent = append(v.requests.arena.Grow(*sent, 1), sentRequest{place: v.requests.count})
+	*sent = append(v.requests.arena.Grow(*sent, 1), sentRequest{place: int32(v.requests.count)})
 	v.requests.count++
+}
+
+// Failed judges a client's word, in a step of the kernel, that its request did not and will not take effect.
+func (v *Invariants) Failed(client sim.ID, seq uint64, step int) *checkers.Violation {
+	sent := &v.requests.sent[client.Client()-1][seq-1]
+	sent.failed = true
+	if sent.effect.node == 0 {
+		return nil
+	}
+	broken := v.misapplied(checkers.Validity, request{client, seq}, sent, sent.effect, "which its client later sees fail")
+	broken.Steps[1] = step
+	return broken
 }
 
 func (r *requests) moveTo(node sim.ID, index uint64, restored bool) {
@@ -58,7 +71,7 @@ func (v *Invariants) applied(r request, now claim) *checkers.Violation {
 	node, index := sim.ID(now.node), now.value
 	k := r.client.Client() - 1
 	if k < 0 || k >= len(v.requests.sent) || r.seq-1 >= uint64(len(v.requests.sent[k])) {
-		return v.misapplied(checkers.Validity, r, &sentRequest{now, -1}, now, "which no client has sent")
+		return v.misapplied(checkers.Validity, r, &sentRequest{effect: now, place: -1}, now, "which no client has sent")
 	}
 	sent, a := &v.requests.sent[k][r.seq-1], &v.requests.nodes[node]
 	known := sent.effect.node != 0
@@ -66,6 +79,8 @@ func (v *Invariants) applied(r request, now claim) *checkers.Violation {
 		sent.effect = now
 	}
 	switch {
+	case sent.failed:
+		return v.misapplied(checkers.Validity, r, sent, now, "which its client saw fail")
 	case sent.effect.value != index:
 		return v.misapplied(checkers.AtMostOnce, r, sent, now,
 			fmt.Sprintf("which took effect at %s %d on %s", v.words.Index, sent.effect.value, sim.ID(sent.effect.node)))
@@ -87,7 +102,7 @@ func (v *Invariants) misapplied(check string, r request, sent *sentRequest, now 
 	broken.Index = &now.value
 	broken.Message = fmt.Sprintf("at %s %d, %s applies %s, %s", v.words.Index, now.value, sim.ID(now.node), r, why)
 	if sent.place >= 0 {
-		broken.Operations = []int{sent.place}
+		broken.Operations = []int{int(sent.place)}
 	}
 	return broken
 }

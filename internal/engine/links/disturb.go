@@ -123,6 +123,9 @@ func (n *Network) carryOut(p *kernel.Packet, l *link, takes time.Duration, v *ve
 			n.transmit(p, l, takes)
 		}
 	}
+	if len(v.echoes) > 0 && n.Duplicated != nil {
+		n.Duplicated(p.Body)
+	}
 	send(takes + v.delay)
 	for _, echo := range v.echoes {
 		p.Body, p.Fate = n.sim.Messages().Copy(p.Body), p.Fate|trace.Duplicated

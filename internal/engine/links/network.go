@@ -22,6 +22,8 @@ type Network struct {
 
 	// ClientsOnce keeps the network from duplicating what clients send and receive.
 	ClientsOnce bool
+	// Duplicated, if set, is told of each message that will arrive more than once, before any copy does.
+	Duplicated func(message any)
 
 	nodes    [sim.MaxNodes + 1][2]*kernel.Instance // by ID, with twins
 	clients  []*kernel.Instance

@@ -28,6 +28,7 @@ const (
 	ReturnEvent                        // it returns: as InvokeEvent
 	AbandonEvent                       // the client gives up on it: as InvokeEvent
 	CalmEvent                          // the calm phase begins
+	FailEvent                          // an operation has failed, and will never take effect: as InvokeEvent
 )
 
 // An Event is one line of a trace.

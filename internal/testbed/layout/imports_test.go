@@ -26,7 +26,7 @@ var rows = [][]string{
 	{"protocols", "internal/base", "internal/engine/arena", "internal/engine/hidden"},
 	{"internal/engine/journal", "internal/worker"},
 	{"sim"},
-	{"network", "checkers", "internal/engine/trace"},
+	{"network", "checkers", "internal/engine/trace", "internal/engine/wire"},
 	{"internal/engine/kernel", "internal/engine/roster"},
 	{"sim/bubble", "internal/engine/links", "internal/engine/judge"},
 	{"workload", "internal/engine/stage"},

@@ -273,5 +273,6 @@ var (
 		trace.SentEvent:   {(*hearing).readMishap},
 		trace.InvokeEvent: {(*hearing).readInvocation},
 		trace.ReturnEvent: {(*hearing).readReturn},
+		trace.FailEvent:   {(*hearing).readReturn},
 	}
 )

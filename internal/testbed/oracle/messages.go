@@ -136,7 +136,7 @@ func (h *hearing) readCarrier(w *words, e *event) bool {
 
 // readDetail reads the line that goes on from the one about an event.
 func (h *hearing) readDetail(w *words, e *event) bool {
-	if e.Kind == trace.ReturnEvent {
+	if e.Kind == trace.ReturnEvent || e.Kind == trace.FailEvent {
 		reply := h.reply(e)
 		return reply != nil && w.take(reply.Node, " answered ") && h.readCarrier(w, reply)
 	}

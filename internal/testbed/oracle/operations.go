@@ -1,10 +1,15 @@
 package oracle
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 )
+
+func (e *event) isOperation() bool {
+	return slices.Contains([]trace.EventKind{trace.InvokeEvent, trace.ReturnEvent, trace.FailEvent, trace.AbandonEvent}, e.Kind)
+}
 
 // operation returns the number of an event's operation among its client's, and its events: the beginning, and the end if it has one.
 func (r *run) operation(e *event) (nth string, events []*event) {
@@ -12,7 +17,7 @@ func (r *run) operation(e *event) (nth string, events []*event) {
 		return other.Kind == trace.InvokeEvent && other.Node == e.Node && other.Nth <= e.Nth
 	})
 	return strconv.Itoa(len(own)), r.all(func(other *event) bool {
-		return other.Nth == e.Nth && (other.Kind == trace.InvokeEvent || other.Kind == trace.ReturnEvent || other.Kind == trace.AbandonEvent)
+		return other.Nth == e.Nth && other.isOperation()
 	})
 }
 
@@ -38,7 +43,11 @@ func (h *hearing) readReturn(w *words, e *event) bool {
 		return false
 	}
 	nth, events := h.operation(e)
-	if !w.take(nth, " returns: ", e.Text) {
+	verb := " returns: "
+	if e.Kind == trace.FailEvent {
+		verb = " fails: "
+	}
+	if !w.take(nth, verb, e.Text) {
 		return false
 	}
 	w.mention(events[0])

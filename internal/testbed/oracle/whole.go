@@ -63,27 +63,30 @@ func tellsOfEach(line string, causes []string) bool {
 
 // toldToTheLastCulprit has the checks whose stories end with what breaks them, though the trace may go on.
 var toldToTheLastCulprit = []string{
-	checkers.Linearizability, checkers.ElectionSafety, checkers.EpochOrder, checkers.Agreement, checkers.StateAgreement,
+	checkers.ElectionSafety, checkers.EpochOrder, checkers.Agreement, checkers.StateAgreement,
 	checkers.AtMostOnce, checkers.Validity, checkers.ApplyOrder,
+}
+
+func endsWithCulprit(v *checkers.Violation) bool {
+	return v.OfHistory && len(v.Operations) > 0 || slices.Contains(toldToTheLastCulprit, v.Check)
 }
 
 // tellsTheBreach reports whether a story that should end with what breaks the promise does.
 func (h *hearing) tellsTheBreach() bool {
 	v, last := h.result.Violation, h.events[h.latest]
 	switch {
-	case !slices.Contains(toldToTheLastCulprit, v.Check):
+	case !endsWithCulprit(v):
 		return true
 	case len(v.Steps) > 0:
 		return last.Step == slices.Max(v.Steps)
 	}
-	isOperation := last.Kind == trace.InvokeEvent || last.Kind == trace.ReturnEvent
-	return len(v.Operations) == 0 || isOperation && slices.Contains(v.Operations, last.Nth)
+	return len(v.Operations) == 0 || last.isOperation() && slices.Contains(v.Operations, last.Nth)
 }
 
 // leftOut returns the last line that a story must have after what it has told.
 func (h *hearing) leftOut() string {
 	events := h.events[1:]
-	if slices.Contains(toldToTheLastCulprit, h.result.Check()) {
+	if h.result.Violation != nil && endsWithCulprit(h.result.Violation) {
 		events = events[:h.latest]
 	}
 	counts, disturbed := map[string]int{}, h.disturbed()

@@ -1,8 +1,8 @@
 // The run, as data.go wrote it. An event is its place in the columns.
 
 // sim.EventKind and sim.Fate.
-const [SENT, RECEIVED, MISSED, TIMER, CALL, OBSERVED, LOG, STATE, FAULT, HEAL, INVOKE, RETURN, ABANDON, CALM] =
-  Array.from({ length: 14 }, (_, i) => i + 1);
+const [SENT, RECEIVED, MISSED, TIMER, CALL, OBSERVED, LOG, STATE, FAULT, HEAL, INVOKE, RETURN, ABANDON, CALM, FAIL] =
+  Array.from({ length: 15 }, (_, i) => i + 1);
 const [DROPPED, CUT, DUPLICATED, DELAYED, ALTERED] = [1, 2, 4, 8, 16];
 
 async function unpack(base64) {
@@ -73,7 +73,7 @@ class Run {
 
   // inputOf returns the event whose handler made an observation or a send; any other event is its own.
   inputOf(e) {
-    const made = [SENT, OBSERVED, LOG, STATE, RETURN].includes(this.Kind[e]), cause = this.cause(e);
+    const made = [SENT, OBSERVED, LOG, STATE, RETURN, FAIL].includes(this.Kind[e]), cause = this.cause(e);
     return made && cause >= 0 && this.Node[cause] === this.Node[e] ? cause : e;
   }
 

@@ -8,20 +8,19 @@ import (
 	"github.com/anishathalye/porcupine"
 	"github.com/stretchr/testify/require"
 
-	"github.com/quorumsim/quorumsim/checkers/linear"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 func returned(op Op, result string, call, ret int64) *Call {
-	c := &Call{Result: result, callStamp: call, returnStamp: ret}
+	c := &Call{Outcome: Returned, Result: result, CallStamp: call, ReturnStamp: ret}
 	c.Client, c.Op = sim.ClientID(1), op
 	return c
 }
 
-// list is a service whose state keeps the order of its writes, which makes a search as hard as it gets.
+// list checks a service whose state keeps the order of its writes, which makes a search as hard as it gets.
 // It counts how often its model is asked anything.
-func list(asked *int) *Service {
-	return &Service{Name: "list", Model: &porcupine.Model{
+func list(asked *int) Check {
+	return Linearizable(porcupine.Model{
 		Init: func() any { return "" },
 		Step: func(state, input, output any) (bool, any) {
 			*asked++
@@ -32,7 +31,7 @@ func list(asked *int) *Service {
 			*asked++
 			return a == b
 		},
-	}}
+	})
 }
 
 func hardHistory() (history []*Call) {
@@ -44,22 +43,22 @@ func hardHistory() (history []*Call) {
 
 func TestAHardHistoryOfAnOwnModelIsGivenUpSoon(t *testing.T) {
 	asked := 0
-	require.Equal(t, linear.Unknown, list(&asked).Check(hardHistory()).Verdict)
+	require.ErrorAs(t, list(&asked).Judge(hardHistory()), new(*Undecided))
 	require.Less(t, asked, 2_000_000)
 }
 
 // BenchmarkHardHistory is the most that one run can cost, for a model with a map as its state and no Hash or Equal.
 func BenchmarkHardHistory(b *testing.B) {
-	service := &Service{Model: &porcupine.Model{
+	check := Linearizable(porcupine.Model{
 		Init: func() any { return map[int]string{} },
 		Step: func(state, input, _ any) (bool, any) {
 			next := maps.Clone(state.(map[int]string))
 			next[len(next)] = input.(Op).Value
 			return input.(Op).Do == "add", next
 		},
-	}}
+	})
 	for b.Loop() {
-		require.Equal(b, linear.Unknown, service.Check(hardHistory()).Verdict)
+		require.ErrorAs(b, check.Judge(hardHistory()), new(*Undecided))
 	}
 }
 
@@ -68,13 +67,7 @@ func TestALongHistoryOfAnOwnModelIsDecided(t *testing.T) {
 	for n := range history {
 		history[n] = returned(Op{Do: "add", Value: "1 + 1"}, "2", int64(n), int64(n+5))
 	}
-	require.Equal(t, linear.Pass, Adder.Check(history).Verdict)
-}
-
-func TestAServiceWithoutAModelIsNotPassed(t *testing.T) {
-	result := (&Service{Name: "own"}).Check(nil)
-	require.Equal(t, linear.Unknown, result.Verdict)
-	require.Contains(t, result.Reason, "own has no Model")
+	require.NoError(t, Adder.Check.Judge(history))
 }
 
 func TestRegistersAreKVWithOnlyGetAndPut(t *testing.T) {
@@ -85,19 +78,43 @@ func TestRegistersAreKVWithOnlyGetAndPut(t *testing.T) {
 	_, _, err := Registers.Encode(nil, &Op{Do: "append"})
 	require.ErrorContains(t, err, `unknown operation "append"`)
 
-	history := []*Call{returned(Op{Do: "put", Key: "x", Value: "1"}, "", 1, 2), returned(Registers.Draw(&Draw{ReadOnly: true, Key: "x"}), "1", 3, 4)}
-	for _, call := range history {
-		call.Command, _, err = Registers.Encode(nil, &call.Op)
-		require.NoError(t, err)
-	}
-	require.Equal(t, linear.Pass, Registers.Check(history).Verdict)
-	history[1].Result = ""
-	require.Equal(t, linear.Fail, Registers.Check(history).Verdict)
+	put := returned(Op{Do: "put", Key: "x", Value: "1"}, "", 1, 2)
+	get := returned(Registers.Draw(&Draw{ReadOnly: true, Key: "x"}), "1", 3, 4)
+	require.NoError(t, Registers.Check.Judge([]*Call{put, get}))
+	get.Result = ""
+	require.ErrorAs(t, Registers.Check.Judge([]*Call{put, get}), new(*Anomaly))
 }
 
-func TestAClientsTimeoutHasALimit(t *testing.T) {
-	c := Config{Clients: 1, Keys: 1, Timeout: MaxTimeout}
-	require.NoError(t, c.Validate())
-	c.Timeout++
-	require.ErrorContains(t, c.Validate(), "at most an hour")
+func failed(op Op, call, end int64) *Call {
+	c := returned(op, "", call, end)
+	c.Outcome = Failed
+	c.Reason = "no room"
+	return c
+}
+
+func TestAFailedOperationThatTookEffectIsBlamed(t *testing.T) {
+	for verb, check := range map[string]Check{"append": KV.Check, "add": list(new(int))} {
+		write := func(value string) Op { return Op{Do: verb, Value: value} }
+		history := []*Call{
+			failed(write("1;"), 1, 2),
+			failed(write("2;"), 3, 4),
+			failed(write("3;"), 5, 6),
+			returned(Op{Do: "get"}, "", 7, 8),
+		}
+		require.NoError(t, check.Judge(history))
+
+		var anomaly *Anomaly
+		history[3].Result = "2;"
+		require.ErrorAs(t, check.Judge(history), &anomaly)
+		require.ElementsMatch(t, []*Call{history[1], history[3]}, anomaly.Blamed)
+		require.Contains(t, anomaly.Reason, verb+` "2;" would explain it, but failed (no room)`)
+
+		history[3].Result = "4;"
+		require.ErrorAs(t, check.Judge(history), &anomaly)
+		require.Equal(t, history[3:], anomaly.Blamed, "no failed operation explains that")
+
+		history[1].Outcome = GivenUp
+		history[3].Result = "2;"
+		require.NoError(t, check.Judge(history))
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -94,7 +95,9 @@ func TestACopyOfKVKeepsItsCheck(t *testing.T) {
 		"values that repeat":           copyOf(workload.KV, repeatValues),
 		"registers that repeat":        copyOf(workload.Registers, repeatValues),
 		"its own commands and machine": copyOf(workload.KV, frame),
-		"made of the parts":            {Name: "parts", New: workload.KV.New, Draw: workload.KV.Draw, Encode: workload.KV.Encode},
+		"made of the parts": {
+			Name: "parts", New: workload.KV.New, Draw: workload.KV.Draw, Encode: workload.KV.Encode, Check: workload.KV.Check,
+		},
 		"a verb that Encode translates": copyOf(workload.KV, func(s *workload.Service) {
 			s.Draw, s.Encode = drawWithDelete, encodeWithDelete
 		}),
@@ -107,7 +110,8 @@ func TestACopyOfKVKeepsItsCheck(t *testing.T) {
 		}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.True(t, service.IsKV())
+			require.NotNil(t, clients.CheckOf(service).Write)
+			require.NotNil(t, clients.CheckOf(service).Picture)
 			for seed := range uint64(50) {
 				require.Equal(t, scenario.Pass, run(t, serving(true, service), seed).Verdict, "seed %d", seed)
 				stale := run(t, serving(false, service), seed)
@@ -126,7 +130,7 @@ func TestACopyIsCheckedByItsOwnModel(t *testing.T) {
 	}
 	for _, original := range workload.Services {
 		lax, strict := copyOf(original, agreeing(true)), copyOf(original, agreeing(false))
-		require.False(t, lax.IsKV())
+		require.Nil(t, clients.CheckOf(lax).Write)
 		require.Equal(t, scenario.Pass, run(t, serving(false, lax), 1).Verdict, original.Name)
 		require.Equal(t, scenario.Fail, run(t, serving(true, strict), 1).Verdict, original.Name)
 	}
@@ -150,7 +154,7 @@ func TestACopyWithAnOperationOfUnknownMeaningIsNotPassed(t *testing.T) {
 	service.Draw = drawWithDelete
 	result := run(t, serving(true, service), 1)
 	require.Equal(t, scenario.Unknown, result.Verdict)
-	require.Regexp(t, "kv needs a Model.*: delete . is no get", result.Reason)
+	require.Regexp(t, "needs a Check or Model.*: delete . is no get", result.Reason)
 }
 
 func TestACopyCannotHideBehindItsOriginal(t *testing.T) {
