@@ -38,13 +38,13 @@ func tellSaying(one, several string) func(*Action) string {
 
 var silent = &Kind{
 	Name: "silent", Doc: "say nothing, to everyone or to some nodes or clients",
-	Needs: KeyNode, Takes: sayingKeys, Weight: 3, Byzantine: true,
+	Needs: KeyNode, Takes: sayingKeys, Weight: 3, Byzantine: true, Untimely: true,
 	Draw: drawAudience, Start: startRule(links.Drop), Tell: tellSaying("withholds", "withhold"),
 }
 
 var lag = &Kind{
 	Name: "lag", Doc: "send messages late by some time; seeds draw up to just under a time-out",
-	Needs: KeyNode | KeyBy, Takes: sayingKeys, Weight: 1, Byzantine: true,
+	Needs: KeyNode | KeyBy, Takes: sayingKeys, Weight: 1, Byzantine: true, Untimely: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.By = sim.Pick(d.Rand, d.Span(10*sim.Percent, 90*sim.Percent), d.Span(80*sim.Percent, 98*sim.Percent))
 		return drawAudience(d, f)

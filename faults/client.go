@@ -10,7 +10,7 @@ var clientKinds = []*Kind{request}
 
 var request = &Kind{
 	Name: "request", Doc: "make an idle client send its next drawn operation to a node at this moment",
-	Needs: KeyNode, Hows: []string{"read", "write"},
+	Needs: KeyNode, Hows: []string{"read", "write"}, Untimely: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node, f.How = d.Victim(f), sim.Pick(d.Rand, "read", "write")
 		return f.Cued()

@@ -18,7 +18,7 @@ func (a *Action) idleWithoutSyncs() {
 
 var slowDisk = &Kind{
 	Name: "slow-disk", Doc: "make each sync take longer by some time",
-	Needs: KeyNode | KeyBy, Takes: KeyFor, Weight: 1,
+	Needs: KeyNode | KeyBy, Takes: KeyFor, Weight: 1, Untimely: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.By = d.Span(5*sim.Percent, 50*sim.Percent)
 		return drawVictim(d, f)
@@ -34,7 +34,7 @@ var slowDisk = &Kind{
 
 var stallDisk = &Kind{
 	Name: "stall-disk", Doc: "let no new sync complete",
-	Needs: KeyNode | KeyFor, Weight: 1, Draw: drawVictim,
+	Needs: KeyNode | KeyFor, Weight: 1, Untimely: true, Draw: drawVictim,
 	Start: func(a *Action) func() {
 		a.idleWithoutSyncs()
 		until := a.Now() + sim.MaxTime

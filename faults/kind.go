@@ -20,6 +20,9 @@ type Kind struct {
 	Kills     bool // it crashes its nodes, and keeps them down while it lasts
 	Fitful    bool // its nodes keep failing and coming back while it lasts
 	Spares    bool // it has a use for nodes outside the first configuration
+	// Untimely says that it only changes when nodes act, and when or whether messages arrive. Such kinds can stand in
+	// for each other, so failures that differ only in them are reported as one.
+	Untimely bool
 
 	// Draw fills in a fault's parameters. For is already drawn, and may be changed. It reports false if the kind does not fit.
 	Draw func(*Draw, *Fault) bool
@@ -29,6 +32,8 @@ type Kind struct {
 	Start func(*Action) (undo func())
 	// Exceeds reports, for a kind that changes clocks, whether a fault breaks a bound on their drift.
 	Exceeds func(f *Fault, bound sim.Ratio) bool
+	// Plainer returns faults of simpler kinds that may do the same harm as one of this kind. Shrinking tries them in order.
+	Plainer func(Fault) []Fault
 	// Tell puts it in words for the trace and the story, such as "n1 is paused".
 	Tell func(*Action) string
 }

@@ -16,7 +16,8 @@ var messageKinds = []*Kind{drop, duplicate, delay, hold}
 const messageKeys = KeyFrom | KeyTo | KeyMessage | KeyFor
 
 var drop = &Kind{
-	Name: "drop", Doc: "lose messages", Takes: messageKeys, Weight: 4,
+	Name: "drop", Doc: "lose messages",
+	Takes: messageKeys, Weight: 4, Untimely: true,
 	Draw: drawMessages, Start: startRule(links.Drop), Tell: tellMessages("lost"),
 }
 
@@ -30,7 +31,8 @@ var duplicate = &Kind{
 }
 
 var delay = &Kind{
-	Name: "delay", Doc: "deliver messages later by some time", Needs: KeyBy, Takes: messageKeys, Weight: 3,
+	Name: "delay", Doc: "deliver messages later by some time",
+	Needs: KeyBy, Takes: messageKeys, Weight: 3, Untimely: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.By = d.Span(10*sim.Percent, 600*sim.Percent)
 		return drawMessages(d, f)
@@ -39,7 +41,8 @@ var delay = &Kind{
 }
 
 var hold = &Kind{
-	Name: "hold", Doc: "hold messages back, and release them together when the fault ends", Takes: messageKeys,
+	Name: "hold", Doc: "hold messages back, and release them together when the fault ends",
+	Takes: messageKeys, Untimely: true,
 	Draw: drawMessages, Start: startRule(links.Hold), Tell: tellMessages("held back"),
 }
 

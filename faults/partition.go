@@ -61,7 +61,7 @@ func drawPair(d *Draw, f *Fault) bool {
 
 var isolate = &Kind{
 	Name: "isolate", Doc: "cut a node off from every other node",
-	Needs: KeyNode, Takes: KeyFor, Weight: 6, Whole: true,
+	Needs: KeyNode, Takes: KeyFor, Weight: 6, Whole: true, Untimely: true,
 	Draw:  func(d *Draw, f *Fault) bool { return drawVictim(d, f) && d.Nodes > 1 },
 	Start: func(a *Action) func() { return a.separate(a.Node, a.Nodes()) },
 	Tell:  tell("is cut off from the other nodes", "are each cut off from the other nodes"),
@@ -69,16 +69,34 @@ var isolate = &Kind{
 
 var partition = &Kind{
 	Name: "partition", Doc: "split the nodes in two; clients named in the side reach only it",
-	Needs: KeySide, Takes: KeyFor, Weight: 4, Whole: true, Draw: drawSide,
+	Needs: KeySide, Takes: KeyFor, Weight: 4, Whole: true, Untimely: true, Draw: drawSide,
 	Start: func(a *Action) func() { return a.separate(a.Side, stage.Except(a.Nodes(), a.Side)) },
+	Plainer: func(f Fault) (isolations []Fault) {
+		for node := range f.Side.Terms() {
+			one := f
+			one.Do = isolate.Name
+			one.Node = node
+			one.Side = ""
+			isolations = append(isolations, one)
+		}
+		return isolations
+	},
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the network splits: %s | %s", list(a.Side), list(stage.Except(a.Nodes(), a.Side)))
 	},
 }
 
+// asPartition returns the steady, complete split along the same line.
+func asPartition(f Fault) []Fault {
+	f.Do = partition.Name
+	f.Node = ""
+	f.Every = 0
+	return []Fault{f}
+}
+
 var cut = &Kind{
 	Name: "cut", Doc: "cut the links between some nodes or clients and others, both ways",
-	Needs: KeyFrom | KeyTo, Takes: KeyFor, Draw: drawPair,
+	Needs: KeyFrom | KeyTo, Takes: KeyFor, Untimely: true, Draw: drawPair,
 	Start: func(a *Action) func() { return a.separate(a.From, a.To) },
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the link between %s and %s is cut", list(apart(a.From, a.To)), list(apart(a.To, a.From)))
@@ -87,7 +105,7 @@ var cut = &Kind{
 
 var oneWay = &Kind{
 	Name: "one-way", Doc: "cut links in one direction only",
-	Needs: KeyFrom | KeyTo, Takes: KeyFor, Draw: drawPair,
+	Needs: KeyFrom | KeyTo, Takes: KeyFor, Untimely: true, Draw: drawPair,
 	Start: func(a *Action) func() {
 		a.IdleUnless(grows(func() int { return a.stage().Network.Traffic(a.From, a.To) }), noTraffic)
 		return a.stage().Network.Cut(a.From, a.To)
@@ -99,7 +117,7 @@ var oneWay = &Kind{
 
 var bridge = &Kind{
 	Name: "bridge", Doc: "split the nodes in two, with one node that reaches both sides",
-	Needs: KeyNode | KeySide, Takes: KeyFor, Weight: 1,
+	Needs: KeyNode | KeySide, Takes: KeyFor, Weight: 1, Untimely: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node = sim.Pick(d.Rand, Follower, d.AnyNode())
 		return drawSide(d, f) && d.Nodes > 2
@@ -107,6 +125,7 @@ var bridge = &Kind{
 	Start: func(a *Action) func() {
 		return a.separate(stage.Except(a.Side, a.Node), stage.Except(a.Nodes(), a.Side, a.Node))
 	},
+	Plainer: asPartition,
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("the network splits: %s | %s, and only %s reaches both",
 			list(stage.Except(a.Side, a.Node)), list(stage.Except(a.Nodes(), a.Side, a.Node)), list(a.Node))
@@ -115,7 +134,7 @@ var bridge = &Kind{
 
 var flap = &Kind{
 	Name: "flap", Doc: "a partition that comes and goes",
-	Needs: KeySide | KeyEvery, Takes: KeyFor, Weight: 1,
+	Needs: KeySide | KeyEvery, Takes: KeyFor, Weight: 1, Untimely: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Every = d.Span(20*sim.Percent, 300*sim.Percent)
 		f.For = f.Every * sim.Pick[time.Duration](d.Rand, 3, 5, 7)
@@ -127,6 +146,7 @@ var flap = &Kind{
 		f.toggle()
 		return f.stop
 	},
+	Plainer: asPartition,
 	Tell: func(a *Action) string {
 		return fmt.Sprintf("%s, on and off every %s", partition.Tell(a), sim.FormatDuration(a.Fault.Every))
 	},

@@ -30,8 +30,16 @@ var crash = &Kind{
 		}
 		return true
 	},
-	Start: func(a *Action) func() { return a.crash(kernel.Loss(max(slices.Index(crashHows, a.Fault.How), 0))) },
-	Tell:  tellCrash("", ""),
+	Start:   func(a *Action) func() { return a.crash(kernel.Loss(max(slices.Index(crashHows, a.Fault.How), 0))) },
+	Plainer: asIsolation,
+	Tell:    tellCrash("", ""),
+}
+
+// asIsolation returns the fault that takes the same nodes out of reach, and lets them run on.
+func asIsolation(f Fault) []Fault {
+	f.Do = isolate.Name
+	f.How = ""
+	return []Fault{f}
 }
 
 // tellCrash returns a Tell that says who crashes and who is down already, and then more of one node, or of several.
@@ -69,7 +77,7 @@ func drawSleepers(d *Draw, f *Fault) bool {
 
 var pause = &Kind{
 	Name: "pause", Doc: "freeze a node; its clock runs on and its input waits",
-	Needs: KeyNode, Takes: KeyFor, Whole: true, Draw: drawSleepers,
+	Needs: KeyNode, Takes: KeyFor, Whole: true, Untimely: true, Draw: drawSleepers,
 	Start: func(a *Action) func() {
 		waits := func(e *kernel.Instance) int { return e.HeldUp() + a.stage().StartsPutOff(e) }
 		a.IdleUnless(a.growsOnNodes(waits), "the node had nothing to do meanwhile")
@@ -81,5 +89,6 @@ var pause = &Kind{
 			return stage.Both(e.Pause(), release)
 		})
 	},
-	Tell: tell("is paused", "are paused"),
+	Plainer: asIsolation,
+	Tell:    tell("is paused", "are paused"),
 }
