@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/traceback"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/inspect"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/internal/worker/watchdog"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -22,8 +22,8 @@ import (
 )
 
 // causeOf explains one death of a child, by what the child left.
-func causeOf(d *child.Died) *explore.Death {
-	death := &explore.Death{Seed: d.Seed}
+func causeOf(d *child.Died) *campaign.Death {
+	death := &campaign.Death{Seed: d.Seed}
 	a := d.Alarm
 	switch {
 	case a == nil && starved(d.Output):
@@ -46,7 +46,7 @@ func causeOf(d *child.Died) *explore.Death {
 }
 
 // autopsy names the cause of a death that has been confirmed, in words that do not depend on what the child had run before.
-func (w *worker) autopsy(ctx context.Context, j *job, death *explore.Death, d *child.Died) *explore.Death {
+func (w *worker) autopsy(ctx context.Context, j *job, death *campaign.Death, d *child.Died) *campaign.Death {
 	if _, known := crashOf(d); d.Alarm == nil && !known {
 		death.Violation = exitOf(w.dieAgain(ctx, j, d))
 	}
@@ -133,11 +133,8 @@ const witnessMark = "\n\x00handler\t"
 func (w *worker) dieAgain(ctx context.Context, j *job, first *child.Died) *child.Died {
 	again := &job{Scenario: j.Scenario, Witness: true}
 	if j.Sweep != nil {
-		// Both have worked before. If they did not, the witness would refuse the job.
-		if g, err := explore.NewGenerator(w.target, w.pins); err == nil {
-			if s, err := g.Scenario(first.Seed); err == nil {
-				again.Scenario = scenario.Marshal(w.target, s)
-			}
+		if s := w.scenarioOf(first.Seed); s != nil { // Without one, the witness refuses the job.
+			again.Scenario = scenario.Marshal(w.target, s)
 		}
 	}
 	_, err := w.Call(ctx, again)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/internal/worker/child"
 )
 
 // do has a child do a job or, of a batch, at least the first seed. It is where a child's death is judged.
 //
-// The error is an [*explore.Death] only if one run, alone in a new child, ends that child. The answer is then
+// The error is an [*campaign.Death] only if one run, alone in a new child, ends that child. The answer is then
 // the child's draft, if it made one.
 func (w *worker) do(ctx context.Context, j *job) (*answer, error) {
 	for {
@@ -45,7 +46,7 @@ func (w *worker) do(ctx context.Context, j *job) (*answer, error) {
 const confirmations = 3
 
 // confirm does a job of one run again, after it has ended a child with some status.
-func (w *worker) confirm(ctx context.Context, j *job, first *explore.Death, status string) (*answer, error) {
+func (w *worker) confirm(ctx context.Context, j *job, first *campaign.Death, status string) (*answer, error) {
 	previous := first
 	for range confirmations {
 		got, err := w.Call(ctx, j)
@@ -68,7 +69,7 @@ func (w *worker) confirm(ctx context.Context, j *job, first *explore.Death, stat
 		previous, status = death, died.Status
 	}
 	reason := fmt.Sprintf("the run ends its process, but not twice in the same way; the last time, %s", previous)
-	return nil, &explore.Death{Seed: first.Seed, Unknown: reason}
+	return nil, &campaign.Death{Seed: first.Seed, Unknown: reason}
 }
 
 // alike reports whether two deaths are of one kind. Where the watchdog finds a node can be a matter of chance.
@@ -101,7 +102,7 @@ func (j *job) part(first, count uint64) *job {
 
 // noVerdict returns the reason in an error that is the fault of neither the input nor the nodes, or else nothing.
 func noVerdict(err error) string {
-	if death, ok := errors.AsType[*explore.Death](err); ok {
+	if death, ok := errors.AsType[*campaign.Death](err); ok {
 		return death.Unknown
 	}
 	if killed, ok := errors.AsType[*child.Killed](err); ok {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -73,7 +74,7 @@ func (f *fuzzFlags) resolve() (err error) {
 	c := &f.campaign
 	switch {
 	case f.seeds != "":
-		if c.First, c.Last, err = explore.ParseSeeds(f.seeds); err != nil {
+		if c.First, c.Last, err = campaign.ParseSeeds(f.seeds); err != nil {
 			return fmt.Errorf("--seeds %w", err)
 		}
 		return nil
@@ -82,7 +83,7 @@ func (f *fuzzFlags) resolve() (err error) {
 	case c.For == 0 && c.CPU == 0:
 		c.For = defaultCampaign
 	}
-	c.First, c.Last = explore.RandomStart(), scenario.MaxSeed
+	c.First, c.Last = campaign.RandomStart(), scenario.MaxSeed
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
 	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/internal/engine/clients"
+	"github.com/quorumsim/quorumsim/internal/search/audit"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/report/page"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -151,7 +152,7 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 		return nil, fmt.Errorf("--break %d: the run has only %s", how.BreakAt, text.Count(r.Events, "step"))
 	}
 	if r.Verdict == scenario.Fail || r.Events <= auditedEvents || s.Recorded.Check == checkers.Determinism {
-		r = explore.Audit(t, s, r)
+		r = audit.Run(t, s, r)
 	}
 	o := &outcome{
 		Verdict: r.Verdict, Check: r.Check(), Message: r.Reason, Seed: s.Seed, Fingerprint: r.Fingerprint.String(),

@@ -10,8 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
+	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -56,7 +57,7 @@ func (a *app) serveTrials(host child.Host[answer], target string, b *trialBatch)
 
 // A fatalTrial is one that killed its child. It ends the study: each further hang would cost the watchdog's whole wait.
 type fatalTrial struct {
-	*explore.Death
+	*campaign.Death
 	series string
 }
 
@@ -64,7 +65,7 @@ type fatalTrial struct {
 func (w *worker) fill(ctx context.Context, s *latency.Series, first uint64, trials []latency.Trial) error {
 	for len(trials) > 0 {
 		got, err := w.do(ctx, &job{Target: s.Target.Name, Trials: &trialBatch{Setup: s.Setup, First: first, Count: len(trials)}})
-		death, died := errors.AsType[*explore.Death](err)
+		death, died := errors.AsType[*campaign.Death](err)
 		switch {
 		case died && death.Unknown != "":
 			return fmt.Errorf("the trial of seed %d in %s has no result: %w", death.Seed, s.Name, err)
@@ -132,6 +133,6 @@ func saveSlowest(ctx context.Context, w *worker, s *latency.Series, dir string) 
 	if !strings.HasPrefix(name+" ", s.Target.Name+" ") {
 		name = s.Target.Name + "-" + name
 	}
-	stem := explore.FileStem(fmt.Sprintf("%.100s-seed-%d", name, trial.Seed))
-	return explore.SaveBeside(filepath.Join(dir, stem), append([]byte(head+".\n"), got.Scenario...))
+	stem := distill.FileStem(fmt.Sprintf("%.100s-seed-%d", name, trial.Seed))
+	return distill.SaveBeside(filepath.Join(dir, stem), append([]byte(head+".\n"), got.Scenario...))
 }

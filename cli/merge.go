@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/search/distill"
 )
 
 func mergeCommand(a *app) *cobra.Command {
@@ -22,7 +23,7 @@ func mergeCommand(a *app) *cobra.Command {
 		Use:   "merge DIR...",
 		Short: "Add up a campaign's shards",
 		Long: "Add up a campaign's shards, and give the result that one machine would have given.\n" +
-			"Missing or unfinished shards exit 3, even if the others found a violation.\nShards from another build or other flags exit 2.",
+			"Missing or unfinished shards exit 3, even if the others found a violation.\nShards that differ in build or in flags exit 2.",
 		Example: "  simrun merge campaign\n  simrun merge shard-0 shard-1 --out failures",
 		Args:    takes(1, math.MaxInt, "one or more folders of shards"),
 		RunE:    func(c *cobra.Command, dirs []string) error { return a.merge(c.Context(), dirs, how) },
@@ -57,10 +58,16 @@ func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
 			_, count := s.span()
 			gaps = append(gaps, fmt.Sprintf("shard %d/%d is unfinished (%d of %d seeds)", i, s.Count, s.Tally.Runs, count))
 		}
+		distill.AdoptSaved(g.Target, &shards[i].Tally, filepath.Dir(shards[i].path))
 		tally.Add(&shards[i].Tally)
 	}
-	if err := a.checkBuild(first, tally); err != nil {
-		return err
+	if len(tally.Groups) > 0 {
+		a.noteOtherBuild(first)
+		w := a.newWorker(g.Target, g.Pins)
+		defer w.Close()
+		if err := distill.Redraw(ctx, w, tally); err != nil {
+			a.noteOnce("a failure's seed was not run again: " + err.Error())
+		}
 	}
 	s := newSummary(g, first.Seeds[0], tally)
 	if missing != nil {
@@ -123,13 +130,10 @@ func readShards(dirs []string) (shards map[uint64]*shard, first *shard, err erro
 	return shards, first, nil
 }
 
-// checkBuild refuses to make failures again from their seeds if this is not the build that found them,
-// for it may draw other scenarios. Counting runs needs no such thing.
-func (a *app) checkBuild(s *shard, tally *explore.Tally) error {
+// noteOtherBuild warns that failures were found by another build, in which seeds and code may have been different.
+func (a *app) noteOtherBuild(s *shard) {
 	build, err := buildID()
-	if err == nil && build != s.Build && len(tally.Groups) > 0 {
-		err = fmt.Errorf("%s was made by another build of the program, and only that build can merge its failures; "+
-			"their scenarios are beside it, and replay in any", s.path)
+	if err == nil && build != s.Build {
+		a.noteOnce("another build made these shards: the counts and seeds are its own, and the scenarios are run again here")
 	}
-	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -32,7 +33,7 @@ func runCommand(a *app) *cobra.Command {
 				return err
 			}
 			if !c.Flags().Changed("seed") {
-				seed = explore.RandomStart()
+				seed = campaign.RandomStart()
 			}
 			s, err := g.Scenario(seed)
 			if err != nil {

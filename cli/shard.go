@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	shardFormat  = 1
+	shardFormat  = 2 // Format 1 is the same, but its failures have seeds and no cases.
 	maxShards    = 100_000
 	shardPattern = "shard-*-of-*.json"
 	saveEvery    = time.Second
@@ -131,8 +131,8 @@ func readShard(path string) (*shard, error) {
 	if err := json.Unmarshal(data, s); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
-	if s.Format != shardFormat {
-		return nil, fmt.Errorf("%s has format %d, and this version reads format %d", path, s.Format, shardFormat)
+	if s.Format < 1 || s.Format > shardFormat {
+		return nil, fmt.Errorf("%s has format %d, and this version reads formats 1 to %d", path, s.Format, shardFormat)
 	}
 	if !s.sound() {
 		return nil, fmt.Errorf("%s is damaged: its numbers contradict each other", path)

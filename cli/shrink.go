@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
+	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -36,7 +38,7 @@ func shrinkCommand(a *app) *cobra.Command {
 			w := a.newWorker(t, explore.Pins{})
 			defer w.Close()
 			shrunk, err := w.Shrink(c.Context(), s)
-			if death := (*explore.Death)(nil); errors.As(err, &death) {
+			if death := (*campaign.Death)(nil); errors.As(err, &death) {
 				err = fmt.Errorf("it cannot be shrunk, because %w", err)
 			}
 			if err != nil {
@@ -51,7 +53,7 @@ func shrinkCommand(a *app) *cobra.Command {
 				err = saveScenario(c.Context(), save, t, shrunk.Scenario)
 			} else {
 				stem := strings.TrimSuffix(args[0], filepath.Ext(args[0])) + "-shrunk"
-				o.File, err = explore.SaveBeside(stem, scenario.Marshal(t, shrunk.Scenario))
+				o.File, err = distill.SaveBeside(stem, scenario.Marshal(t, shrunk.Scenario))
 			}
 			if err != nil {
 				return err

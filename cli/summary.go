@@ -9,6 +9,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
+	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -43,12 +45,10 @@ const reportedSeeds = 100
 func newSummary(g *explore.Generator, first uint64, t *explore.Tally) *summary {
 	s := &summary{
 		Target: g.Target.Name, FirstSeed: first, Runs: t.Runs, Unknown: t.Unknown.Count, Events: t.Events, Messages: t.Messages,
-		Simulated: float64(t.Simulated) / 1e6, CPU: t.CPU.Seconds(), Reached: map[string]float64{}, Failures: []failureSummary{},
+		Simulated: float64(t.Simulated) / 1e6, CPU: t.CPU.Seconds(), Failures: []failureSummary{},
 	}
 	s.Verdict, s.Reason = t.Verdict()
-	for _, name := range t.Names(g.Target) {
-		s.Reached[name] = t.Share(name)
-	}
+	s.Reached = campaign.Coverage{Target: g.Target, Runs: t.Runs, Reached: t.Reached}.Shares()
 	return s
 }
 
@@ -64,26 +64,20 @@ func (s *summary) inconclusive(reason string) {
 func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.Tally, s *summary, how saving) error {
 	w := a.newWorker(g.Target, g.Pins)
 	defer w.Close()
-	var shrinker explore.Worker
+	var shrinker distill.Shrinker
 	if !how.noShrink && len(tally.Groups) > 0 && ctx.Err() == nil {
-		shrinker = lenientShrinker{w}
+		shrinker = lenientShrinker{w}.Shrink
 		fmt.Fprintf(a.stderr, "seed %d fails; shrinking\n", tally.Groups[0].Seeds[0])
 	}
-	failures, err := explore.Distill(ctx, g, shrinker, tally)
+	failures, err := distill.Failures(ctx, g.Target, shrinker, tally)
 	if err != nil {
 		return err
 	}
 	var unsaved error
 	for _, f := range failures {
-		o := bareOutcome(f.Scenario, f.Check, f.Message)
-		if explore.Replayable(f.Check) {
-			if told, err := w.inspect(ctx, f.Scenario, inspection{}); err == nil && told.Verdict == scenario.Fail {
-				// The audit may have found that the real cause is nondeterminism.
-				o, f.Check, f.Scenario.Recorded.Check = told, told.Check, told.Check
-			}
-		}
+		o := w.tellFailure(ctx, f)
 		o.Seed, o.Story = f.Seed, append(o.Story, footnote(f)...)
-		file, err := f.Save(g.Target, how.out)
+		file, err := distill.Save(g.Target, f, how.out)
 		if err != nil {
 			file, unsaved = "", cmp.Or(unsaved, err)
 		}
@@ -103,6 +97,29 @@ func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.T
 	return cmp.Or(err, unsaved, statusOf(s.Verdict))
 }
 
+// tellFailure runs a failure's scenario for its story. If that shows the real cause to be nondeterminism, it renames the failure.
+func (w *worker) tellFailure(ctx context.Context, f *explore.Failure) *outcome {
+	if f.Scenario == nil {
+		why := "there is no scenario: the shards have only seeds, which do not fail so in this build; merge with the one that made them"
+		return &outcome{Verdict: scenario.Fail, Check: f.Check, Message: f.Message, Story: []string{why}}
+	}
+	bare := bareOutcome(f.Scenario, f.Check, f.Message)
+	if !distill.Replayable(f.Check) {
+		return bare
+	}
+	told, err := w.inspect(ctx, f.Scenario, inspection{})
+	switch {
+	case err != nil || told.Verdict == scenario.Unknown:
+		return bare
+	case told.Check != f.Check && distill.Replayable(told.Check):
+		bare.Story = []string{"its scenario does not fail that check in this build"}
+		return bare
+	}
+	f.Check = told.Check
+	f.Scenario.Recorded.Check = told.Check
+	return told
+}
+
 // A lenientShrinker lets no trouble of the machine cost a campaign its failures.
 type lenientShrinker struct{ *worker }
 
@@ -111,7 +128,7 @@ func (w lenientShrinker) Shrink(ctx context.Context, s *scenario.Scenario) (*exp
 	shrunk, err := w.worker.Shrink(ctx, s)
 	if reason := noVerdict(err); reason != "" {
 		w.noteOnce("a failure was not shrunk: " + reason)
-		return nil, &explore.Death{Seed: s.Seed, Unknown: reason}
+		return nil, &campaign.Death{Seed: s.Seed, Unknown: reason}
 	}
 	return shrunk, err
 }

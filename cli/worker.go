@@ -9,6 +9,7 @@ import (
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/cputime"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -105,12 +106,25 @@ func (a *app) newWorker(t *scenario.Target, pins explore.Pins) *worker {
 
 func (w *worker) Sweep(ctx context.Context, b explore.Batch) (*explore.Tally, error) {
 	got, err := w.do(ctx, &job{Target: w.target.Name, Pins: w.pins, Sweep: &b})
+	if death, died := errors.AsType[*campaign.Death](err); died {
+		death.Target, death.Scenario = w.target, w.scenarioOf(death.Seed)
+	}
 	if err != nil {
 		return nil, err
 	}
 	got.Tally.CPU = w.CPU + got.CPU - w.charged
 	w.charged += got.Tally.CPU
 	return got.Tally, nil
+}
+
+// scenarioOf draws what a child was running when it died. It returns nil if the child could not have drawn it either.
+func (w *worker) scenarioOf(seed uint64) *scenario.Scenario {
+	g, err := explore.NewGenerator(w.target, w.pins)
+	if err != nil {
+		return nil
+	}
+	s, _ := g.Scenario(seed)
+	return s
 }
 
 func (w *worker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shrunk, error) {
@@ -128,7 +142,7 @@ func (w *worker) Shrink(ctx context.Context, s *scenario.Scenario) (*explore.Shr
 // inspect runs a scenario once. If that kills the child, the death is the outcome.
 func (w *worker) inspect(ctx context.Context, s *scenario.Scenario, how inspection) (*outcome, error) {
 	got, err := w.do(ctx, &job{Scenario: scenario.Marshal(w.target, s), Inspect: &how})
-	death, died := errors.AsType[*explore.Death](err)
+	death, died := errors.AsType[*campaign.Death](err)
 	reason := noVerdict(err)
 	switch {
 	case reason != "" && got != nil:

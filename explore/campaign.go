@@ -3,8 +3,9 @@ package explore
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
+
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 )
 
 // A Campaign runs the seeds from First to Last, in batches that are added up in order. So its tally is always
@@ -15,120 +16,73 @@ type Campaign struct {
 	For, CPU time.Duration
 	// KeepGoing goes on after a failure. Otherwise the campaign ends with its lowest failing seed.
 	KeepGoing bool
-	Workers   []Worker
-	// Progress is called whenever the tally has grown. An error ends the campaign.
+	// Workers run at the same time, each on one batch.
+	Workers []Worker
+	// Progress, if set, is called whenever the tally has grown. An error ends the campaign.
 	Progress func(*Tally) error
-}
-
-// RandomStart returns a first seed for a campaign that names none. It is short enough to type.
-func RandomStart() uint64 { return rand.Uint64N(1e6) * 1e6 }
-
-// batchTime is about how long a batch should take: long against the cost of handing it over, short for a person.
-const batchTime = 40 * time.Millisecond
-
-// ErrCutShort is the error of a campaign whose worker did not return from a run.
-var ErrCutShort = errors.New("a run ended its goroutine, by runtime.Goexit as in t.Fatal, or by a panic outside any handler")
-
-type outcome struct {
-	worker Worker
-	batch  Batch
-	tally  *Tally
-	took   time.Duration
-	err    error
 }
 
 // Run adds the campaign's runs to a tally, going on after those that it already holds. If the context is done,
 // it returns that error at once, and the tally keeps what was finished.
 func (c *Campaign) Run(ctx context.Context, tally *Tally) error {
-	batches, cancel := context.WithCancel(ctx)
-	outcomes := make(chan outcome)
-	running := 0
-	defer func() {
-		cancel()
-		for ; running > 0; running-- {
-			<-outcomes
-		}
-	}()
-	began, next, size, failed := time.Now(), c.First+uint64(tally.Runs), uint64(1), false
-	launch := func(w Worker) {
-		if next > c.Last || failed || c.For > 0 && time.Since(began) >= c.For && next > c.First || c.CPU > 0 && tally.CPU >= c.CPU {
-			return
-		}
-		b := Batch{next, min(size, c.Last-next+1), c.KeepGoing}
-		next += b.Count
-		running++
-		go func() {
-			start, o := time.Now(), outcome{worker: w, batch: b, err: ErrCutShort}
-			defer func() { outcomes <- o }()
-			o.tally, o.err = sweep(batches, w, b)
-			o.took = time.Since(start)
-		}()
+	schedule := campaign.Schedule[*Tally]{
+		First:    c.First + uint64(tally.Runs),
+		Last:     c.Last,
+		For:      c.For,
+		Spent:    func() bool { return c.CPU > 0 && tally.CPU >= c.CPU },
+		Decisive: c.endsWith,
+		Collect: func(batch *Tally) error {
+			tally.Add(batch)
+			if c.Progress == nil {
+				return nil
+			}
+			return c.Progress(tally)
+		},
 	}
 	for _, w := range c.Workers {
-		launch(w)
+		schedule.Workers = append(schedule.Workers, func(ctx context.Context, first, count uint64) (*Tally, error) {
+			return c.sweep(ctx, w, first, count)
+		})
 	}
-	early := map[uint64]*Tally{} // batches that finished before an earlier one, by first seed
-	for running > 0 {
-		o := <-outcomes
-		running--
-		if o.err != nil {
-			if !c.KeepGoing {
-				keepFailures(tally, early)
-			}
-			return o.err
-		}
-		early[o.batch.First] = o.tally
-		failed = failed || len(o.tally.Groups) > 0 && !c.KeepGoing
-		size = min(max(uint64(batchTime*time.Duration(o.batch.Count)/max(o.took, 1)), 1), 8*o.batch.Count)
-		launch(o.worker)
-		if done, err := c.collect(tally, early); done || err != nil {
-			return err
+	beyondGap, err := schedule.Run(ctx)
+	// A campaign that is after one failure keeps any that it has found. One that keeps going may be resumed
+	// at the gap, and would then count them twice.
+	if !c.KeepGoing {
+		for _, batch := range beyondGap {
+			tally.Add(&Tally{Groups: batch.Groups})
 		}
 	}
-	return nil
+	return err
 }
 
-// collect adds the batches that are next in order, and reports whether the campaign has found what it was after.
-func (c *Campaign) collect(tally *Tally, early map[uint64]*Tally) (done bool, err error) {
-	for err == nil && !done {
-		first := c.First + uint64(tally.Runs)
-		if early[first] == nil {
-			break
-		}
-		tally.Add(early[first])
-		delete(early, first)
-		done = len(tally.Groups) > 0 && !c.KeepGoing
-		if c.Progress != nil {
-			err = c.Progress(tally)
-		}
-	}
-	return done, err
-}
+// endsWith reports whether a tally makes later seeds needless.
+func (c *Campaign) endsWith(t *Tally) bool { return len(t.Groups) > 0 && !c.KeepGoing }
 
-// keepFailures saves the failures that were found beyond a gap from being lost when a campaign ends early.
-func keepFailures(tally *Tally, early map[uint64]*Tally) {
-	for _, t := range early {
-		tally.Add(&Tally{Groups: t.Groups})
-	}
-}
-
-// sweep runs a batch, around any seeds that kill the worker.
-func sweep(ctx context.Context, w Worker, b Batch) (*Tally, error) {
+// sweep has a worker run all of some seeds, though it may stop short or be killed by some of them.
+func (c *Campaign) sweep(ctx context.Context, w Worker, first, count uint64) (*Tally, error) {
 	total := new(Tally)
-	for b.Count > 0 && (b.KeepGoing || len(total.Groups) == 0) {
-		tally, err := w.Sweep(ctx, b)
-		var death *Death
-		if errors.As(err, &death) && death.Seed-b.First < b.Count {
-			tally, err = sweep(ctx, w, Batch{b.First, death.Seed - b.First, b.KeepGoing})
-			if err == nil && (b.KeepGoing || len(tally.Groups) == 0) {
-				tally.Add(death.tally())
-			}
+	for uint64(total.Runs) < count && !c.endsWith(total) {
+		done := uint64(total.Runs)
+		rest := Batch{First: first + done, Count: count - done, KeepGoing: c.KeepGoing}
+		part, err := w.Sweep(ctx, rest)
+		death, died := errors.AsType[*campaign.Death](err)
+		if died && rest.holds(death.Seed) {
+			part, err = c.sweepUpTo(ctx, w, rest.First, death)
 		}
 		if err != nil {
 			return nil, err
 		}
-		total.Add(tally)
-		b.First, b.Count = b.First+uint64(tally.Runs), b.Count-uint64(tally.Runs)
+		total.Add(part)
 	}
 	return total, nil
+}
+
+// sweepUpTo makes up for a worker's death, which loses its whole batch. It runs the seeds before the deadly one
+// again, and counts that one without running it.
+func (c *Campaign) sweepUpTo(ctx context.Context, w Worker, first uint64, death *campaign.Death) (*Tally, error) {
+	tally, err := c.sweep(ctx, w, first, death.Seed-first)
+	if err == nil && !c.endsWith(tally) {
+		tally.Add(tallyOfDeath(death))
+	}
+	return tally, err
 }

@@ -2,7 +2,7 @@ package explore_test
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 	"slices"
 	"testing"
 	"time"
@@ -16,6 +16,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/inspect"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
@@ -88,7 +89,7 @@ func TestPinsHold(t *testing.T) {
 	}
 }
 
-func campaign(t *testing.T, c explore.Campaign, workers ...explore.Worker) *explore.Tally {
+func tallyOf(t *testing.T, c explore.Campaign, workers ...explore.Worker) *explore.Tally {
 	c.Workers = workers
 	tally := new(explore.Tally)
 	require.NoError(t, c.Run(t.Context(), tally))
@@ -99,10 +100,45 @@ func TestATallyDoesNotDependOnTheWorkers(t *testing.T) {
 	w := &explore.Local{Generator: generator(t, raft.Target, staleReads)}
 	for _, keepGoing := range []bool{false, true} {
 		c := explore.Campaign{First: 10, Last: 200, KeepGoing: keepGoing}
-		one := campaign(t, c, w)
+		one := tallyOf(t, c, w)
 		require.Equal(t, checkers.Linearizability, one.Groups[0].Check)
-		require.Equal(t, one, campaign(t, c, w, w, w))
+		require.Equal(t, one, tallyOf(t, c, w, w, w))
 	}
+}
+
+func TestATallyKeepsFailuresAsScenariosHoweverItIsDivided(t *testing.T) {
+	w := &explore.Local{Generator: generator(t, raft.Target, staleReads)}
+	sweep := func(first, count uint64) *explore.Tally {
+		tally, err := w.Sweep(t.Context(), explore.Batch{First: first, Count: count, KeepGoing: true})
+		require.NoError(t, err)
+		return tally
+	}
+	whole := sweep(0, 300)
+	var sum explore.Tally
+	for _, first := range []uint64{200, 0, 100} {
+		data, err := json.Marshal(sweep(first, 100))
+		require.NoError(t, err)
+		var part explore.Tally
+		require.NoError(t, json.Unmarshal(data, &part))
+		sum.Add(&part)
+	}
+	require.Equal(t, whole, &sum)
+
+	group, kept := whole.Groups[0], 0
+	require.Len(t, group.Cases, len(group.Seeds))
+	for _, c := range group.Cases {
+		require.Contains(t, c.Features, "reads=local")
+		if c.Scenario == "" {
+			continue
+		}
+		kept++
+		_, s, err := scenario.Parse("kept", []byte(c.Scenario), raft.Target)
+		require.NoError(t, err)
+		require.Equal(t, c.Seed, s.Seed)
+		require.Equal(t, s.Recorded, run(t, raft.Target, s, scenario.Probes{}).Record())
+	}
+	require.GreaterOrEqual(t, kept, 8)
+	require.Less(t, kept, len(group.Cases)/2)
 }
 
 // mortal is a worker that dies on every seventh seed.
@@ -110,17 +146,17 @@ type mortal struct{ explore.Worker }
 
 func (m mortal) Sweep(ctx context.Context, b explore.Batch) (*explore.Tally, error) {
 	if seed := (b.First + 6) / 7 * 7; seed < b.First+b.Count {
-		return nil, &explore.Death{Seed: seed, Violation: checkers.Violation{Check: checkers.Exit}}
+		return nil, &campaign.Death{Seed: seed, Violation: checkers.Violation{Check: checkers.Exit}}
 	}
 	return m.Worker.Sweep(ctx, b)
 }
 
 func TestACampaignGoesOnAroundDeaths(t *testing.T) {
 	w := mortal{&explore.Local{Generator: generator(t, raft.Target, explore.Pins{})}}
-	tally := campaign(t, explore.Campaign{First: 1, Last: 30, KeepGoing: true}, w, w)
+	tally := tallyOf(t, explore.Campaign{First: 1, Last: 30, KeepGoing: true}, w, w)
 	require.EqualValues(t, 30, tally.Runs)
 	require.Equal(t, []uint64{7, 14, 21, 28}, tally.Groups[0].Seeds)
-	require.EqualValues(t, 7, campaign(t, explore.Campaign{First: 1, Last: 30}, w, w).Runs)
+	require.EqualValues(t, 7, tallyOf(t, explore.Campaign{First: 1, Last: 30}, w, w).Runs)
 }
 
 func TestAnEmptyCampaignIsNoPass(t *testing.T) {
@@ -138,8 +174,8 @@ func TestAnEmptyCampaignIsNoPass(t *testing.T) {
 
 func TestShrinkingIsSmallCompleteAndRepeatable(t *testing.T) {
 	g := generator(t, raft.Target, staleReads)
-	tally := campaign(t, explore.Campaign{First: 1, Last: 1000}, &explore.Local{Generator: g})
-	s, err := g.Scenario(tally.Groups[0].Seeds[0])
+	tally := tallyOf(t, explore.Campaign{First: 1, Last: 1000}, &explore.Local{Generator: g})
+	_, s, err := scenario.Parse("kept", []byte(tally.Groups[0].Cases[0].Scenario), raft.Target)
 	require.NoError(t, err)
 	shrunk, err := explore.Shrink(t.Context(), raft.Target, s)
 	require.NoError(t, err)
@@ -171,17 +207,27 @@ func TestALongRunShrinksToo(t *testing.T) {
 	require.LessOrEqual(t, shrunk.To.Operations, 4)
 }
 
-func ExampleCampaign() {
-	g, err := explore.NewGenerator(raft.Target, explore.Pins{Nodes: 3})
-	if err != nil {
-		panic(err)
+func breaches(t *testing.T, target *scenario.Target, s *scenario.Scenario) []scenario.Breach {
+	model, err := target.Model(s)
+	require.NoError(t, err)
+	return model.Breaches()
+}
+
+func TestSeedsDrawOnlyWhatIsAdmitted(t *testing.T) {
+	eachScenario(t, 3000, func(target *scenario.Target, s *scenario.Scenario) {
+		require.Empty(t, breaches(t, target, s), "%s seed %d", target.Name, s.Seed)
+	})
+	two := 2
+	g := generator(t, pbft.Target, explore.Pins{Byzantine: &two})
+	for seed := range uint64(100) {
+		s, err := g.Scenario(seed)
+		require.NoError(t, err)
+		require.Empty(t, breaches(t, pbft.Target, s))
 	}
-	campaign := explore.Campaign{First: 1, Last: 100, Workers: []explore.Worker{&explore.Local{Generator: g}}}
-	var tally explore.Tally
-	if err := campaign.Run(context.Background(), &tally); err != nil {
-		panic(err)
-	}
-	verdict, _ := tally.Verdict()
-	fmt.Println(tally.Runs, verdict)
-	// Output: 100 pass
+}
+
+func TestAnEmptyListOfKindsIsNone(t *testing.T) {
+	s, err := generator(t, raft.Target, explore.Pins{Faults: []string{}}).Scenario(1)
+	require.NoError(t, err)
+	require.Empty(t, s.Faults)
 }

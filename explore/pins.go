@@ -1,17 +1,13 @@
 package explore
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/text"
-	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -31,116 +27,84 @@ type Pins struct {
 	Options   map[string]string `json:"options,omitempty"`
 	// Faults are the kinds that may be drawn. "default" stands for all under which the target promises to be
 	// correct, "-KIND" takes one away, and "none" is none, as is a list that is empty but not nil.
+	// A kind that is named is drawn even if the target does not claim to survive it.
 	Faults   []string      `json:"faults,omitempty"`
-	Strategy string        `json:"strategy,omitempty"`
+	Strategy string        `json:"strategy,omitempty"` // Mixed if empty
 	Clients  int           `json:"clients,omitempty"`
 	Service  string        `json:"service,omitempty"`
 	Duration time.Duration `json:"duration,omitempty"` // of simulated time before the calm phase
 }
 
-// Flags returns the command-line flags that set the pins.
+// The words of Pins.Faults that are not kinds.
+const (
+	defaultKinds = "default"
+	noKinds      = "none"
+)
+
+// Flags returns the flags of simrun that set the pins.
 func (p *Pins) Flags() (flags []string) {
-	add := func(set bool, name, value string) {
-		if set {
-			flags = append(flags, "--"+name, value)
-		}
+	if p.Nodes != 0 {
+		flags = append(flags, "--nodes", strconv.Itoa(p.Nodes))
 	}
-	add(p.Nodes != 0, "nodes", strconv.Itoa(p.Nodes))
 	if p.Byzantine != nil {
-		add(true, "byzantine", strconv.Itoa(*p.Byzantine))
+		flags = append(flags, "--byzantine", strconv.Itoa(*p.Byzantine))
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Options)) {
-		add(true, "set", name+"="+p.Options[name])
+		flags = append(flags, "--set", name+"="+p.Options[name])
 	}
-	add(p.Faults != nil, "faults", strings.Join(p.Faults, ","))
-	add(p.Strategy == Uniform, "strategy", p.Strategy)
-	add(p.Clients != 0, "clients", strconv.Itoa(p.Clients))
-	add(p.Service != "", "service", p.Service)
-	add(p.Duration != 0, "duration", sim.FormatDuration(p.Duration))
+	if p.Faults != nil {
+		flags = append(flags, "--faults", strings.Join(p.Faults, ","))
+	}
+	if p.Strategy == Uniform {
+		flags = append(flags, "--strategy", p.Strategy)
+	}
+	if p.Clients != 0 {
+		flags = append(flags, "--clients", strconv.Itoa(p.Clients))
+	}
+	if p.Service != "" {
+		flags = append(flags, "--service", p.Service)
+	}
+	if p.Duration != 0 {
+		flags = append(flags, "--duration", sim.FormatDuration(p.Duration))
+	}
 	return flags
 }
 
-// names returns what a scenario says is pinned. The duration is not among it: a shorter run is the point of shrinking.
-func (p *Pins) names() (names []string) {
-	add := func(set bool, name string) {
-		if set {
-			names = append(names, name)
-		}
+// respelled returns the pins in one spelling, so that shards which were given "1s" and "1000ms" can be merged.
+func (p Pins) respelled(t *scenario.Target) (Pins, error) {
+	options, err := respellOptions(t, p.Options)
+	if err != nil {
+		return Pins{}, err
 	}
-	add(p.Nodes != 0, scenario.PinnedNodes)
-	add(p.Byzantine != nil, scenario.PinnedByzantine)
-	add(p.Clients != 0, scenario.PinnedClients)
-	add(p.Faults != nil, scenario.PinnedFaults)
-	return append(names, slices.Sorted(maps.Keys(p.Options))...)
-}
-
-// Resolve checks the pins against a target, and returns them in their usual spelling.
-func (p Pins) Resolve(t *scenario.Target) (Pins, error) {
-	options := p.Options
-	p.Options = nil
-	for _, name := range slices.Sorted(maps.Keys(options)) {
-		o, err := t.Option(name)
-		if err != nil {
-			return p, err
-		}
-		if p.Options == nil {
-			p.Options = map[string]string{}
-		}
-		if p.Options[o.Name], err = o.Parse(options[name]); err != nil {
-			return p, err
-		}
-	}
+	p.Options = options
 	if p.Faults != nil && len(p.Faults) == 0 {
-		p.Faults = []string{"none"}
+		p.Faults = []string{noKinds} // An empty list would be lost in JSON.
 	}
-	switch p.Strategy = strings.ToLower(p.Strategy); p.Strategy {
+	switch strategy := strings.ToLower(p.Strategy); strategy {
 	case Mixed, "":
 		p.Strategy = ""
 	case Uniform:
+		p.Strategy = Uniform
 	default:
-		return p, text.Unknown("strategy", p.Strategy, []string{Mixed, Uniform})
+		return Pins{}, text.Unknown("strategy", strategy, []string{Mixed, Uniform})
 	}
-	switch {
-	case p.Byzantine != nil && (*p.Byzantine < 0 || *p.Byzantine > cmp.Or(p.Nodes, t.Nodes.OrDefault().Max)):
-		return p, fmt.Errorf("there cannot be %d Byzantine nodes in this cluster", *p.Byzantine)
-	case p.Clients < 0 || p.Clients > sim.MaxClients:
-		return p, fmt.Errorf("a workload has 1 to %d clients, not %d", sim.MaxClients, p.Clients)
-	case p.Duration < 0 || p.Duration > sim.MaxTime:
-		return p, fmt.Errorf("a run cannot last %s", sim.FormatDuration(p.Duration))
-	}
-	_, err := p.kinds(t)
-	return p, err
+	return p, nil
 }
 
-// An allowance is a kind of fault that may be drawn. One that was asked for by name is drawn even where the
-// target does not claim to survive it.
-type allowance struct {
-	*faults.Kind
-	named bool
-}
-
-func (p *Pins) kinds(t *scenario.Target) (allowed []allowance, err error) {
-	vocabulary := plan.Vocabulary{Kinds: t.Faults}
-	valid := append(vocabulary.KindNames(), "default", "none")
-	usual := !slices.ContainsFunc(p.Faults, func(word string) bool { return !strings.HasPrefix(word, "-") })
-	var named, removed []string
-	for _, word := range p.Faults {
-		name, negative := strings.CutPrefix(strings.TrimSpace(word), "-")
-		switch name = text.Spelling(name, valid); {
-		case !slices.Contains(valid, name):
-			return nil, text.Unknown("fault", name, valid)
-		case negative:
-			removed = append(removed, name)
-		case name == "default":
-			usual = true
-		default:
-			named = append(named, name)
+func respellOptions(t *scenario.Target, given map[string]string) (map[string]string, error) {
+	if len(given) == 0 {
+		return nil, nil
+	}
+	options := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		o, err := t.Option(name)
+		if err != nil {
+			return nil, err
+		}
+		options[o.Name], err = o.Parse(given[name])
+		if err != nil {
+			return nil, err
 		}
 	}
-	for _, k := range vocabulary.AllKinds() {
-		if asked := slices.Contains(named, k.Name); k.Draw != nil && (asked || usual && !k.OnRequest) && !slices.Contains(removed, k.Name) {
-			allowed = append(allowed, allowance{k, asked})
-		}
-	}
-	return allowed, nil
+	return options, nil
 }

@@ -50,6 +50,7 @@ func NewExperiment(t *scenario.Target, s Setup) (*Experiment, error) {
 	}
 	base.Nodes, base.Options, base.Workload.Clients = s.Nodes, s.Options, 1
 	base.Network.Latency, base.Network.Loss, base.Disk.Sync = s.Network, s.Loss, s.Sync
+	base.Workload.List = []workload.Op{} // Clients do only what a trial submits.
 	e := &Experiment{target: t, base: base}
 	if s.Preset != "" {
 		preset, err := FindPreset(t, s.Preset)

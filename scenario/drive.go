@@ -11,28 +11,44 @@ import (
 	"github.com/quorumsim/quorumsim/workload"
 )
 
-// Drive is [Start] for a run that is steered by hand, with Inject, Heal and Submit. It works on a copy of the
-// scenario, to which each action is added. Clients do only what is listed or submitted, and the calm phase begins at Finish.
+// Drive is [Start] for a run that is steered as it goes, with Inject, Heal and Submit. It works on a copy of the
+// scenario, to which each action is added. The scenario's own faults and operations, listed or drawn, happen as in any run.
+// The calm phase begins at the scenario's Calm or, if that is zero, at Finish.
 func Drive(t *Target, s *Scenario, probes Probes) (*Execution, error) {
 	s = s.Clone()
-	if s.Calm = 0; s.Workload.List == nil {
-		s.Workload.List = []workload.Op{}
+	x, err := start(t, s, probes)
+	if err != nil {
+		return nil, err
 	}
-	return start(t, s, probes)
+	x.driven = true
+	if s.Calm != 0 {
+		x.calmAt(s.Calm)
+	}
+	// A lie that is injected later can use what faulty nodes have seen from the start, as it will in a replay.
+	x.plan.Stage.StartRemembering()
+	return x, nil
 }
 
 // Scenario returns the scenario of the run. Once a driven run is finished, running it gives the same run again.
 func (x *Execution) Scenario() *Scenario { return x.scenario }
 
-var errNotDriven = errors.New("the run is over, or was not started with Drive")
+// ErrTooLate is the error of an action on a driven run that is over, or has come to its calm phase.
+var ErrTooLate = errors.New("the run is over, or its calm phase has begun")
 
 // next returns the time of an action by hand. It is a moment after now, because events at the present time
 // have run already, and in a replay the action would come before them.
 func (x *Execution) next() (time.Duration, error) {
-	if x.over || x.plan.Stage.CalmAt != sim.Forever {
-		return 0, errNotDriven
+	if !x.driven {
+		return 0, errors.New("the run was not started with Drive")
 	}
-	return x.sim.Now() + time.Microsecond, nil
+	if x.over {
+		return 0, ErrTooLate
+	}
+	next := x.sim.Now() + time.Microsecond
+	if next >= x.plan.Stage.CalmAt {
+		return 0, ErrTooLate
+	}
+	return next, nil
 }
 
 // Inject adds a fault, which starts or begins to watch for its trigger now, or at its At if that is later.
@@ -67,7 +83,7 @@ func (x *Execution) Heal(index int) error {
 		return errors.New("the plan has no such fault")
 	}
 	f := &x.scenario.Faults[index]
-	if kind := x.plan.Kind(f.Do); f.Cued() || f.For != 0 || f.At >= now || !kind.Lasts() {
+	if f.Cued() || f.For != 0 || f.At >= now || !x.plan.Kind(f.Do).Lasts() {
 		return errors.New("only a lasting fault that has started, and has no trigger and no end, can be healed")
 	}
 	f.For = now - f.At
@@ -77,10 +93,14 @@ func (x *Execution) Heal(index int) error {
 }
 
 // Submit adds an operation, which begins now, or at its At if that is later, or as soon afterwards as its client is free.
+// The scenario's workload must have a List, even an empty one. To prompt a client that draws its operations, inject a request.
 func (x *Execution) Submit(op workload.Op) error {
 	now, err := x.next()
 	if err != nil {
 		return err
+	}
+	if x.scenario.Workload.List == nil {
+		return errors.New("the clients draw their operations; give the workload a List, even an empty one, or inject a request")
 	}
 	op.At = max(op.At, now)
 	if err := clients.ValidateOp(&op, x.target.Service(x.clients.Service), x.plan.Nodes, x.plan.Clients); err != nil {
@@ -94,11 +114,18 @@ func (x *Execution) Submit(op workload.Op) error {
 
 // closeByHand begins the calm phase of a driven run, once every fault with a set time has had it.
 func (x *Execution) closeByHand() {
-	calm := x.sim.Now()
+	now := x.sim.Now()
+	calm := now
 	for _, f := range x.scenario.Faults {
-		if calm = max(calm, f.At); f.For != sim.Forever {
-			calm = max(calm, f.At+f.For)
+		end := f.At
+		if f.Cued() {
+			// It may have fired just now. A fault that was begun with no calm phase in sight must not be cut short by one.
+			end = max(end, now)
 		}
+		if f.For != sim.Forever {
+			end += f.For
+		}
+		calm = max(calm, end)
 	}
 	x.scenario.Calm = calm + time.Microsecond
 	x.calmAt(x.scenario.Calm)

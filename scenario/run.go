@@ -61,6 +61,7 @@ type Execution struct {
 	completed   int  // operations
 	underFaults bool // one of them completed while a fault was at work
 
+	driven      bool // it was started with Drive
 	over        bool
 	interrupted bool
 	violation   *checkers.Violation

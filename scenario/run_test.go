@@ -272,6 +272,7 @@ func TestADrivenRunReplays(t *testing.T) {
 	for seed := range uint64(30) {
 		s := scenario.New(raft.Target)
 		s.Seed, s.Network.Latency = seed, sim.Range{Min: ms, Max: ms} // Equal times are the hard case.
+		s.Workload.List = []workload.Op{}
 		x, err := scenario.Drive(raft.Target, s, scenario.Probes{})
 		require.NoError(t, err)
 		for step, kind := range []string{"isolate", "crash", "pause"} {

@@ -4,11 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/inspect"
+	"github.com/quorumsim/quorumsim/internal/search/audit"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
 )
 
 // A Cluster is a run that a test drives step by step. Time passes only in its methods.
@@ -32,6 +33,11 @@ func NewCluster(t TB, target *scenario.Target, s *scenario.Scenario) *Cluster {
 		s = scenario.New(target)
 	}
 	must(t, target.Validate(s))
+	s = s.Clone()
+	s.Calm = 0
+	if s.Workload.List == nil {
+		s.Workload.List = []workload.Op{}
+	}
 	c := &Cluster{t: t, target: target}
 	x, err := scenario.Drive(target, s, scenario.Probes{BreakAt: flags.breakAt})
 	must(t, err)
@@ -62,7 +68,7 @@ func (c *Cluster) Finish() *scenario.Result {
 	if c.result == nil {
 		s := c.x.Scenario()
 		c.result = c.x.Finish()
-		c.result = explore.Audit(c.target, s, c.result)
+		c.result = audit.Run(c.target, s, c.result)
 		c.trail.close()
 		must(c.t, printTrace(c.target, s))
 		demandPass(c.t, c.target, s, c.result)

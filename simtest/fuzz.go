@@ -13,6 +13,9 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/search/audit"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
+	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/internal/worker/garbage"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -109,8 +112,8 @@ func newHunt(t testing.TB, target *scenario.Target, config Config) *hunt {
 	h := &hunt{t: t, target: target, generator: g, campaign: explore.Campaign{For: config.For}}
 	c := &h.campaign
 	if config.Seeds == "" {
-		c.First, c.Last, c.For = explore.RandomStart(), scenario.MaxSeed, cmp.Or(c.For, defaultBudget)
-	} else if c.First, c.Last, err = explore.ParseSeeds(config.Seeds); err != nil {
+		c.First, c.Last, c.For = campaign.RandomStart(), scenario.MaxSeed, cmp.Or(c.For, defaultBudget)
+	} else if c.First, c.Last, err = campaign.ParseSeeds(config.Seeds); err != nil {
 		t.Fatalf("seeds %v", err)
 	}
 	if c.For < 0 {
@@ -188,17 +191,16 @@ func (h *hunt) search() *explore.Failure {
 	dropBallast := garbage.AddBallast(ballast)
 	err := c.Run(h.t.Context(), &h.tally)
 	dropBallast()
-	if errors.Is(err, explore.ErrCutShort) {
+	if errors.Is(err, campaign.ErrCutShort) {
 		fmt.Println(tr.whereabouts())
 	} else {
 		tr.close()
 	}
 	must(h.t, err)
 	if len(h.tally.Groups) > 0 {
-		group := h.tally.Groups[0]
-		s, err := h.generator.Scenario(group.Seeds[0])
+		f, err := distill.Unshrunk(h.target, h.tally.Groups[0])
 		must(h.t, err)
-		return h.shrink(s, group.Check, group.Message)
+		return h.shrink(f.Scenario, f.Check, f.Message)
 	}
 	for i := range min(h.tally.Runs, auditedFirst) {
 		if seed := c.First + uint64(i); !slices.Contains(h.tally.Unknown.Seeds, seed) {
@@ -215,7 +217,7 @@ func (h *hunt) shrink(s *scenario.Scenario, check, message string) *explore.Fail
 	h.t.Helper()
 	s.Recorded = scenario.Recorded{Check: check}
 	f := &explore.Failure{Check: check, Message: message, Count: 1, Seeds: []uint64{s.Seed}, Seed: s.Seed, Scenario: s}
-	if !explore.Replayable(check) {
+	if !distill.Replayable(check) {
 		return f
 	}
 	tr := openTrail(h.t, scenarioTrail)
@@ -228,7 +230,7 @@ func (h *hunt) shrink(s *scenario.Scenario, check, message string) *explore.Fail
 	}
 	r, err := scenario.Run(h.target, f.Scenario, scenario.Probes{})
 	if err == nil {
-		if r = explore.Audit(h.target, f.Scenario, r); r.Violation != nil {
+		if r = audit.Run(h.target, f.Scenario, r); r.Violation != nil {
 			f.Check, f.Message = r.Violation.Check, r.Violation.Message
 		}
 	}
@@ -248,7 +250,7 @@ func (h *hunt) tell(f *explore.Failure) string {
 // condemn saves a failure and fails the test.
 func (h *hunt) condemn(f *explore.Failure) {
 	h.t.Helper()
-	path, err := f.Save(h.target, savedIn(h.t.Name()))
+	path, err := distill.Save(h.target, f, savedIn(h.t.Name()))
 	if err != nil {
 		h.t.Fatalf("\n%snot saved: %v\nrerun: %s", h.tell(f), err, command(h.t.Name(), fmt.Sprint("-sim.seed=", f.Seed)))
 	}

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/search/audit"
+	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/report"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -60,7 +61,7 @@ func runAudited(target *scenario.Target, s *scenario.Scenario) (*scenario.Result
 	if flags.breakAt > r.Events {
 		return nil, fmt.Errorf("-sim.break=%d: the run has only %s", flags.breakAt, text.Count(r.Events, "step"))
 	}
-	return explore.Audit(target, s, r), nil
+	return audit.Run(target, s, r), nil
 }
 
 // printTrace prints a run if the flag asks for that. It goes past the test's log, which is lost if the process dies.
@@ -105,7 +106,7 @@ func asProperty(t TB) (p property, ok bool) {
 // explain returns the lines of a failure: its headline, and its story.
 func explain(target *scenario.Target, s *scenario.Scenario, check, message string, seed uint64) string {
 	lines := []string{fmt.Sprintf("FAIL %s: %s (seed %d)", text.Printable(check), text.Printable(message), seed)}
-	if explore.Replayable(check) {
+	if distill.Replayable(check) {
 		story, _ := report.Story(target, s) // It has run before; if it now does not, the headline must do.
 		lines = append(lines, story...)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/search/audit"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -83,7 +84,7 @@ func (h *hunt) tryNearby(s *scenario.Scenario) (failed *scenario.Result) {
 			continue
 		}
 		if events += r.Events; r.Verdict == scenario.Fail {
-			failed = explore.Audit(h.target, s, r)
+			failed = audit.Run(h.target, s, r)
 		}
 	}
 	tr.close()

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/internal/worker/seedfile"
 	"github.com/quorumsim/quorumsim/internal/worker/watchdog"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -46,7 +46,7 @@ var startWatchdog = sync.OnceValue(func() error {
 	return err
 })
 
-func stem(test string) string { return fmt.Sprintf("%.150s", explore.FileStem(test)) }
+func stem(test string) string { return fmt.Sprintf("%.150s", distill.FileStem(test)) }
 
 func openTrail(t TB, kind string) *trail {
 	t.Helper()

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/pbft"
@@ -23,7 +24,7 @@ func seedsOr(t *testing.T, usual uint64) (first, last uint64) {
 	if *wideSeeds == "" {
 		return 1, usual
 	}
-	first, last, err := explore.ParseSeeds(*wideSeeds)
+	first, last, err := campaign.ParseSeeds(*wideSeeds)
 	require.NoError(t, err)
 	return first, last
 }

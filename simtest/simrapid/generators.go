@@ -10,6 +10,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/search/shrink"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -133,7 +134,7 @@ func thin[V any](t *rapid.T, items []V) []V {
 func resetOption(target *scenario.Target, s *scenario.Scenario, o *scenario.Option) {
 	without := s.Clone()
 	delete(without.Options, o.Name)
-	if target.Validate(without) == nil && explore.Keeps(target, s, without) {
+	if target.Validate(without) == nil && shrink.Keeps(target, s, without) {
 		s.Options = without.Options
 	}
 }

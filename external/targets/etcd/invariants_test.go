@@ -10,6 +10,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
+	"github.com/quorumsim/quorumsim/workload"
 )
 
 // A follower in a healthy cluster is made to do what a broken library would.
@@ -32,7 +33,9 @@ func TestInvariantsReject(t *testing.T) {
 		},
 	} {
 		t.Run(want, func(t *testing.T) {
-			x, err := scenario.Drive(Target, scenario.New(Target), scenario.Probes{})
+			s := scenario.New(Target)
+			s.Workload.List = []workload.Op{}
+			x, err := scenario.Drive(Target, s, scenario.Probes{})
 			require.NoError(t, err)
 			require.True(t, x.Advance(time.Second))
 			env := inspect.Kernel(x).Envs()[0]

@@ -21,6 +21,8 @@ type outcome struct {
 	fired   bool
 	changed bool
 	why     string // it has not changed anything
+
+	passedOn cue // by its first firing, to a fault that follows it
 }
 
 // settle credits the action if it has changed anything by now, and reports whether it has.

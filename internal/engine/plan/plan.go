@@ -75,8 +75,12 @@ func (p *Plan) schedule(index int) {
 		p.outcomes = append(p.outcomes, outcome{why: notPreceded})
 		return
 	}
+	var on cue
+	if f.Then && index > 0 { // It is added to a running plan, after the fault before it has fired.
+		on = p.outcomes[index-1].passedOn
+	}
 	p.outcomes = append(p.outcomes, outcome{why: tooLate})
-	p.sim.At(f.At, kernel.StartRank(index), func() { p.arm(index, cue{}) })
+	p.sim.At(f.At, kernel.StartRank(index), func() { p.arm(index, on) })
 }
 
 // arm lets a fault begin to watch for its trigger or, if it has none, go on as its predecessor's cue says.
@@ -113,8 +117,12 @@ func (p *Plan) fire(index int, on cue) {
 	first := !p.outcomes[index].fired
 	p.outcomes[index].fired = true
 	a := p.begin(index, on)
-	if next := index + 1; first && next < len(p.faults) && p.faults[next].Then {
-		on.that = cmp.Or(on.that, a.victim())
+	if !first {
+		return
+	}
+	on.that = cmp.Or(on.that, a.victim())
+	p.outcomes[index].passedOn = on
+	if next := index + 1; next < len(p.faults) && p.faults[next].Then {
 		p.arm(next, on)
 	}
 }

@@ -36,7 +36,7 @@ var rows = [][]string{
 	{"internal/inspect"},
 	{"internal/search", "report", "targets"},
 	{"explore"},
-	{"latency", "internal/tools"},
+	{"latency", "internal/tools", "internal/search/distill"},
 	{"cli", "simtest"},
 	{"cmd", "examples", "deploy", "bench", "tests", "internal/testbed"},
 }

@@ -1,7 +1,8 @@
-package explore
+package campaign
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 
@@ -20,4 +21,11 @@ func ParseSeeds(value string) (first, last uint64, err error) {
 		return 0, 0, fmt.Errorf("%q is not a rising range such as 1..1000, within 0..%d", value, uint64(scenario.MaxSeed))
 	}
 	return first, last, nil
+}
+
+// RandomStart returns a first seed for a campaign that names none. It is short enough to type,
+// and far enough from the other starts that campaigns seldom overlap.
+func RandomStart() uint64 {
+	const starts, apart = 1_000_000, 1_000_000
+	return rand.Uint64N(starts) * apart
 }

@@ -1,4 +1,4 @@
-package explore
+package shrink
 
 import (
 	"slices"
@@ -8,7 +8,7 @@ import (
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
-// Bounds are what shrinking may not change. Past them a smaller scenario may fail on correct code too,
+// bounds are what shrinking may not change. Past them a smaller scenario may fail on correct code too,
 // or answer another question than was asked.
 type bounds struct {
 	target   *scenario.Target
@@ -19,7 +19,7 @@ type bounds struct {
 
 func boundsOf(t *scenario.Target, original *scenario.Scenario) bounds {
 	model, _ := t.Model(original) // It has run, so it has one.
-	b := bounds{t, original, model.Breaches(), map[string]bool{}}
+	b := bounds{target: t, original: original, breaches: model.Breaches(), kinds: map[string]bool{}}
 	for _, f := range original.Faults {
 		b.kinds[f.Do] = true
 	}
@@ -57,12 +57,12 @@ func (b *bounds) keepsSizes(s *scenario.Scenario) bool {
 	return true
 }
 
-// keepsOptions takes a value that no seed draws for pinned too, since only a person can have put it there.
+// keepsOptions keeps the options that are pinned, and those with a value that no seed draws: a person chose that.
 func (b *bounds) keepsOptions(s *scenario.Scenario) bool {
 	for _, o := range b.target.Options {
-		value, set := b.original.Options[o.Name]
-		chosen := value != o.Default && !slices.Contains(o.Draw, value)
-		if set && (chosen || b.original.Pins(o.Name)) && s.Options[o.Name] != value {
+		value, isSet := b.original.Options[o.Name]
+		byHand := value != o.Default && !slices.Contains(o.Draw, value)
+		if isSet && (byHand || b.original.Pins(o.Name)) && s.Options[o.Name] != value {
 			return false
 		}
 	}

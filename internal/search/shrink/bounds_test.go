@@ -1,4 +1,4 @@
-package explore_test
+package shrink_test
 
 import (
 	"testing"
@@ -8,30 +8,12 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/search/shrink"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
-
-func breaches(t *testing.T, target *scenario.Target, s *scenario.Scenario) []scenario.Breach {
-	model, err := target.Model(s)
-	require.NoError(t, err)
-	return model.Breaches()
-}
-
-func TestSeedsDrawOnlyWhatIsAdmitted(t *testing.T) {
-	eachScenario(t, 3000, func(target *scenario.Target, s *scenario.Scenario) {
-		require.Empty(t, breaches(t, target, s), "%s seed %d", target.Name, s.Seed)
-	})
-	two := 2
-	g := generator(t, pbft.Target, explore.Pins{Byzantine: &two})
-	for seed := range uint64(100) {
-		s, err := g.Scenario(seed)
-		require.NoError(t, err)
-		require.Empty(t, breaches(t, pbft.Target, s))
-	}
-}
 
 // doomed is a target whose nodes panic after a second whatever happens, so that every smaller scenario fails too.
 func doomed(sound *scenario.Target) *scenario.Target {
@@ -52,7 +34,9 @@ func TestShrinkingKeepsPins(t *testing.T) {
 	two := 2
 	target := doomed(pbft.Target)
 	pins := explore.Pins{Nodes: 8, Byzantine: &two, Clients: 3, Options: map[string]string{"batch": "8", "reads": "ordered"}}
-	s, err := generator(t, target, pins).Scenario(1)
+	g, err := explore.NewGenerator(target, pins)
+	require.NoError(t, err)
+	s, err := g.Scenario(1)
 	require.NoError(t, err)
 	_, s, err = scenario.Parse("saved", scenario.Marshal(target, s), target)
 	require.NoError(t, err)
@@ -96,9 +80,9 @@ func TestWhatWasAdmittedStaysAdmitted(t *testing.T) {
 		original := scenario.New(c.target)
 		c.original(original)
 		smaller := original.Clone()
-		require.True(t, explore.Keeps(c.target, original, smaller), name)
+		require.True(t, shrink.Keeps(c.target, original, smaller), name)
 		c.smaller(smaller)
-		require.False(t, explore.Keeps(c.target, original, smaller), name)
+		require.False(t, shrink.Keeps(c.target, original, smaller), name)
 	}
 }
 
@@ -116,10 +100,4 @@ func TestShrinkingStopsAtTheEdgeOfTheModel(t *testing.T) {
 	shrunk, err := explore.Shrink(t.Context(), &target, s)
 	require.NoError(t, err)
 	require.Equal(t, 7, shrunk.Scenario.Nodes)
-}
-
-func TestAnEmptyListOfKindsIsNone(t *testing.T) {
-	s, err := generator(t, raft.Target, explore.Pins{Faults: []string{}}).Scenario(1)
-	require.NoError(t, err)
-	require.Empty(t, s.Faults)
 }

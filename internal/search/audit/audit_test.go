@@ -1,4 +1,4 @@
-package explore_test
+package audit_test
 
 import (
 	"testing"
@@ -10,6 +10,8 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/cputime"
+	"github.com/quorumsim/quorumsim/internal/search/audit"
+	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/internal/testbed/unruly"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -19,11 +21,11 @@ import (
 func audited(t *testing.T, target *scenario.Target) *scenario.Result {
 	t.Helper()
 	s := scenario.New(target)
-	s.Seed, s.Recorded.Check = explore.RandomStart(), checkers.Determinism // The target named cache remembers seeds.
+	s.Seed, s.Recorded.Check = campaign.RandomStart(), checkers.Determinism // The target named cache remembers seeds.
 	first, err := scenario.Run(target, s, scenario.Probes{})
 	require.NoError(t, err)
 	require.Equal(t, scenario.Pass, first.Verdict)
-	return explore.Audit(target, s, first)
+	return audit.Run(target, s, first)
 }
 
 func TestAuditNamesTheCause(t *testing.T) {
@@ -79,7 +81,7 @@ func BenchmarkAudit(b *testing.B) {
 		r, err := scenario.Run(raft.Target, s, scenario.Probes{})
 		require.NoError(b, err)
 		ran := cputime.Used()
-		explore.Audit(raft.Target, s, r)
+		audit.Run(raft.Target, s, r)
 		running, watching = running+ran-began, watching+cputime.Used()-ran
 	}
 	cost := watching.Seconds() / running.Seconds()
