@@ -14,6 +14,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/failover"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/latency/chart"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -32,7 +33,7 @@ type latencyFlags struct {
 	panels    []string
 }
 
-// settingFlags are the flags that go to [latency.Setup.Set] as they are.
+// settingFlags are the flags that go to [latency.Study.Settings] as they are.
 var settingFlags = [][2]string{
 	{"down", "take `N` nodes away: the leader and those numbered after it (default 1)"},
 	{"until", "stop the clock at this `END`: leader, when all survivors have heard a new one (the default), or served"},
@@ -199,7 +200,7 @@ type studyFile struct {
 // files returns the files that a study is to write. It finds out before the study, and not after it, what cannot be drawn.
 func (f *latencyFlags) files() (files []studyFile, err error) {
 	if f.csv != "" {
-		files = append(files, studyFile{f.csv, latency.WriteCSV})
+		files = append(files, studyFile{f.csv, failover.WriteCSV})
 	}
 	switch {
 	case f.plot == "" && f.panels != nil:

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/failover"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -54,7 +55,7 @@ type seriesReport struct {
 var statistics = [...]string{"mean", "p50", "p95", "p99", "max"}
 
 func newLatencyReport(series []*latency.Series) *latencyReport {
-	r := &latencyReport{Verdict: scenario.Pass, shared: latency.SharedFacts(series...), particulars: latency.Particulars(series...)}
+	r := &latencyReport{Verdict: scenario.Pass, shared: failover.SharedFacts(series...), particulars: failover.Particulars(series...)}
 	for _, s := range series {
 		r.Series = append(r.Series, newSeriesReport(s))
 		if s.Count(latency.Failed) > 0 {
@@ -69,20 +70,20 @@ func newLatencyReport(series []*latency.Series) *latencyReport {
 func newSeriesReport(s *latency.Series) seriesReport {
 	sum, slowest := s.Summary(), s.Slowest()
 	r := seriesReport{
-		Name: s.Name, Target: s.Target.Name, Setup: s.Setup.Facts(), Trials: sum.Trials, Unfinished: sum.Unfinished,
-		Limit: latency.Milliseconds(s.Setup.Limit), LowerBounds: []string{}, Intervals: map[string][2]*float64{}, Epochs: sum.Epochs,
+		Name: s.Name, Target: s.Target.Name, Setup: failover.Facts(&s.Setup), Trials: sum.Trials, Unfinished: sum.Unfinished,
+		Limit: failover.Milliseconds(s.Setup.Limit), LowerBounds: []string{}, Intervals: map[string][2]*float64{}, Epochs: sum.Epochs,
 		SlowestSeed: slowest.Seed, Check: slowest.Check, Message: slowest.Message,
 		series: s, estimates: [...]latency.Estimate{sum.Mean, sum.P50, sum.P95, sum.P99, sum.Max},
 	}
 	for i, field := range [...]*float64{&r.Mean, &r.P50, &r.P95, &r.P99, &r.Max} {
 		e, key := r.estimates[i], statistics[i]+"_ms"
-		*field = latency.Milliseconds(e.AtLeast)
+		*field = failover.Milliseconds(e.AtLeast)
 		if e.Value == sim.Forever {
 			r.LowerBounds = append(r.LowerBounds, key)
 		}
-		interval := [2]*float64{new(latency.Milliseconds(e.Low))}
+		interval := [2]*float64{new(failover.Milliseconds(e.Low))}
 		if e.High != sim.Forever {
-			interval[1] = new(latency.Milliseconds(e.High))
+			interval[1] = new(failover.Milliseconds(e.High))
 		}
 		if field != &r.Max {
 			r.Intervals[key] = interval
@@ -91,7 +92,7 @@ func newSeriesReport(s *latency.Series) seriesReport {
 	if s.Source != nil {
 		for _, q := range s.Source.Published {
 			if q.Share == 50*sim.Percent {
-				r.Published = latency.Milliseconds(q.Time)
+				r.Published = failover.Milliseconds(q.Time)
 			}
 		}
 	}
@@ -164,7 +165,7 @@ func (r *seriesReport) cells() []string {
 
 // tableTime writes at least three digits of a number of milliseconds.
 func tableTime(d time.Duration) string {
-	switch ms := latency.Milliseconds(d); {
+	switch ms := failover.Milliseconds(d); {
 	case d == sim.Forever:
 		return "?"
 	case ms < 10:
@@ -177,7 +178,7 @@ func tableTime(d time.Duration) string {
 
 func (a *app) tellSlowest(r *seriesReport, shared []string) {
 	name := text.Printable(r.Name)
-	if own := r.series.OwnOptions(shared); own != nil {
+	if own := failover.OwnOptions(r.series, shared); own != nil {
 		name += " (" + text.Printable(strings.Join(own, ", ")) + ")"
 	}
 	if failed := r.series.Count(latency.Failed); failed > 0 {

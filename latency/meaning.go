@@ -41,7 +41,7 @@ func (study *Study) checkMeanings() error {
 func (study *Study) checkSwept(name string, place int, steps []string) error {
 	has := slices.IndexFunc(study.Targets, func(t *scenario.Target) bool { return hasOption(t, name) })
 	lacks := slices.IndexFunc(study.Targets, func(t *scenario.Target) bool { return !hasOption(t, name) })
-	isSetting := slices.ContainsFunc(settings, func(s setting) bool { return s.name == name })
+	isSetting := slices.Contains(settingNames(), name)
 	if has >= 0 && lacks >= 0 && isSetting {
 		return fmt.Errorf("a sweep of %s would change an option of %s, but the setting --%s for %s; measure them apart",
 			name, study.Targets[has].Name, name, study.Targets[lacks].Name)
@@ -67,8 +67,10 @@ func (study *Study) checkValue(name, value string) error {
 			continue
 		}
 		means, err := meaning(o, value)
+		if err != nil {
+			continue
+		}
 		switch {
-		case err != nil:
 		case first == nil:
 			first, firstMeans = t, means
 		case !sameValue(o, firstMeans, means):
@@ -81,7 +83,7 @@ func (study *Study) checkValue(name, value string) error {
 
 // sameValue reports whether two values differ at most in spelling, such as 1s and 1000ms.
 func sameValue(o *scenario.Option, a, b string) bool {
-	// An option leaves its default, and what seeds draw, as it was declared.
+	// The option itself would leave its default and its drawn values spelt as they were declared, so a bare copy parses them.
 	plain := scenario.Option{Type: o.Type, Choices: o.Choices, Min: o.Min, Max: o.Max}
 	usualA, errA := plain.Parse(a)
 	usualB, errB := plain.Parse(b)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -19,7 +18,8 @@ const maxSeries = 100
 type Study struct {
 	Targets []*scenario.Target
 	Preset  string
-	// Settings are for [Setup.Set]. They override the preset.
+	// Settings are the fields of a [Setup] as text: nodes, down, byzantine, faults, until, network (or delay), sync, loss
+	// and limit. They override the preset.
 	Settings map[string]string
 	// Options each apply to the targets that have them. There must be one, and all must take the value to mean the same.
 	Options map[string]string
@@ -59,7 +59,8 @@ func Plan(study Study) (all []*Series, err error) {
 		e, err := NewExperiment(s.Target, s.Setup)
 		if err != nil && len(all) > 1 {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		s.Setup = e.setup
@@ -82,51 +83,77 @@ func (study *Study) planTarget(t *scenario.Target) ([]*Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	fixed := map[string]string{} // who has set each name
+	setBy := setters{}
 	for _, s := range series {
 		for name := range s.Setup.Options {
-			fixed[name] = "the preset"
+			setBy[name] = "the preset"
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(study.Options)) {
-		if hasOption(t, name) {
-			err = cmp.Or(err, claim(fixed, name, "its own flag"))
-			for _, s := range series {
-				err = cmp.Or(err, s.Setup.setOption(t, name, study.Options[name]))
-			}
-		}
+	if err := study.applyOptions(t, series, setBy); err != nil {
+		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(study.Settings)) {
-		fixed[name] = "its own flag"
-		for _, s := range series {
-			err = cmp.Or(err, s.Setup.Set(name, study.Settings[name]))
-		}
+	if err := study.applySettings(series, setBy); err != nil {
+		return nil, err
 	}
 	if len(study.Targets) > 1 {
 		for _, s := range series {
-			s.Name, s.Curve = join(t.Name, s.Name), t.Name
+			s.Name = join(t.Name, s.Name)
+			s.Curve = t.Name
 		}
 	}
 	for _, sweep := range study.Sweeps {
-		if err == nil {
-			series, err = multiply(series, sweep, fixed)
+		series, err = multiply(series, sweep, setBy)
+		if err != nil {
+			return nil, err
 		}
 	}
 	for _, s := range series {
 		s.Name = cmp.Or(s.Name, t.Name)
 	}
-	return series, err
+	return series, nil
 }
 
-func claim(fixed map[string]string, name, by string) error {
+func (study *Study) applyOptions(t *scenario.Target, series []*Series, setBy setters) error {
+	for _, name := range slices.Sorted(maps.Keys(study.Options)) {
+		if !hasOption(t, name) {
+			continue
+		}
+		if err := setBy.add(name, "its own flag"); err != nil {
+			return err
+		}
+		for _, s := range series {
+			if err := s.Setup.setOption(t, name, study.Options[name]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (study *Study) applySettings(series []*Series, setBy setters) error {
+	for _, name := range slices.Sorted(maps.Keys(study.Settings)) {
+		setBy[name] = "its own flag"
+		for _, s := range series {
+			if err := s.Setup.set(name, study.Settings[name]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// setters say what has set each option and setting, such as "the preset", so that nothing is set twice.
+type setters map[string]string
+
+func (setBy setters) add(name, setter string) error {
 	name = strings.ToLower(name)
 	if name == "delay" {
 		name = "network"
 	}
-	if earlier := fixed[name]; earlier != "" {
-		return fmt.Errorf("%s is set twice: by %s and by %s", name, earlier, by)
+	if earlier := setBy[name]; earlier != "" {
+		return fmt.Errorf("%s is set twice: by %s and by %s", name, earlier, setter)
 	}
-	fixed[name] = by
+	setBy[name] = setter
 	return nil
 }
 
@@ -151,78 +178,4 @@ func presetSeries(t *scenario.Target, name string) (series []*Series, err error)
 		return nil, fmt.Errorf("the preset %s has no series", p.Name)
 	}
 	return series, nil
-}
-
-// multiply returns each series once for every step of a sweep.
-func multiply(series []*Series, sweep string, fixed map[string]string) (product []*Series, err error) {
-	head, list, ok := strings.Cut(sweep, "=")
-	if !ok {
-		return nil, fmt.Errorf("the sweep %.60q is not NAME=A,B,C", sweep)
-	}
-	names, steps := split(strings.ToLower(head), "+"), split(list, ",")
-	if len(series)*len(steps) > maxSeries {
-		return nil, errTooManySeries
-	}
-	for _, name := range names {
-		err = cmp.Or(err, claim(fixed, name, "a sweep"))
-	}
-	for _, s := range series {
-		for _, step := range steps {
-			next, stepErr := s.vary(names, split(step, "+"))
-			product, err = append(product, next), cmp.Or(err, stepErr)
-		}
-	}
-	return product, err
-}
-
-func split(list, separator string) []string {
-	items := strings.Split(list, separator)
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
-	return items
-}
-
-// vary returns the series at one step of a sweep. The first sweep is the one along which curves run.
-func (s *Series) vary(names, values []string) (*Series, error) {
-	next := *s
-	if len(values) != len(names) {
-		return &next, fmt.Errorf("the sweep of %s needs %s in each step, and %.40q has %d",
-			strings.Join(names, "+"), text.Count(len(names), "value"), strings.Join(values, "+"), len(values))
-	}
-	var label string
-	for i, name := range names {
-		if err := next.Setup.setEither(s.Target, name, values[i]); err != nil {
-			return &next, err
-		}
-		if o, err := s.Target.Option(name); err == nil && o.Expand != nil {
-			values[i] = next.Setup.Options[o.Name]
-		}
-		label = join(label, name+"="+values[i])
-	}
-	next.Name = join(s.Name, label)
-	if s.Swept == "" {
-		next.Swept, next.Value = strings.Join(names, " + "), strings.Join(values, " + ")
-	} else {
-		next.Curve = join(s.Curve, label)
-	}
-	return &next, nil
-}
-
-// setEither sets the target's option of that name or, if it has none, the setting.
-func (s *Setup) setEither(t *scenario.Target, name, value string) error {
-	if hasOption(t, name) {
-		return s.setOption(t, name, value)
-	}
-	var valid []string
-	for _, field := range settings {
-		valid = append(valid, field.name)
-	}
-	if slices.Contains(valid, name) {
-		return s.Set(name, value)
-	}
-	for _, o := range t.Options {
-		valid = append(valid, o.Name)
-	}
-	return text.Unknown("setting or "+t.Name+" option", name, valid)
 }

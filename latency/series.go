@@ -2,13 +2,8 @@ package latency
 
 import (
 	"cmp"
-	"encoding/csv"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/quorumsim/quorumsim/scenario"
@@ -47,7 +42,8 @@ func Measure(t *scenario.Target, s Setup, trials int) (*Series, error) {
 		if err != nil {
 			return nil, err
 		}
-		if series.Trials = append(series.Trials, trial); trial.Outcome == Failed {
+		series.Trials = append(series.Trials, trial)
+		if trial.Outcome == Failed {
 			return series, fmt.Errorf("the trial of seed %d fails %s: %s", trial.Seed, trial.Check, trial.Message)
 		}
 	}
@@ -89,69 +85,3 @@ func (s *Series) Slowest() Trial {
 		return cmp.Compare(a.Took, b.Took)
 	})
 }
-
-// SharedFacts returns the [Setup.Facts] that hold for all of some series.
-func SharedFacts(series ...*Series) (shared []string) {
-	for i, s := range series {
-		facts := s.Setup.Facts()
-		if i == 0 {
-			shared = facts
-		}
-		shared = slices.DeleteFunc(shared, func(fact string) bool { return !slices.Contains(facts, fact) })
-	}
-	return shared
-}
-
-// OwnOptions returns the options that were set for a series, and that neither its name nor the facts it shares with others tell:
-// those that only some of the targets have.
-func (s *Series) OwnOptions(shared []string) (own []string) {
-	if s.Source != nil {
-		return nil // Its name stands for the preset's options.
-	}
-	swept := strings.Fields(strings.ToLower(s.Name))
-	for _, name := range slices.Sorted(maps.Keys(s.Setup.Options)) {
-		fact := name + "=" + s.Setup.Options[name]
-		inName := slices.ContainsFunc(swept, func(label string) bool { return strings.HasPrefix(label, strings.ToLower(name)+"=") })
-		if !inName && !slices.Contains(shared, fact) {
-			own = append(own, fact)
-		}
-	}
-	return own
-}
-
-// Particulars returns a line for each target that has [Series.OwnOptions], as in "raft also has fsync=false".
-func Particulars(series ...*Series) (lines []string) {
-	shared := SharedFacts(series...)
-	for _, s := range series {
-		own := s.OwnOptions(shared)
-		line := s.Target.Name + " also has " + strings.Join(own, ", ")
-		if own != nil && !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-// WriteCSV writes a header and one row for each trial.
-func WriteCSV(w io.Writer, series ...*Series) error {
-	out := csv.NewWriter(w)
-	_ = out.Write([]string{"series", "seed", "outcome", "latency_ms", "epochs", "fault_at_ms"}) // An error stays, for Error.
-	for _, s := range series {
-		name := s.Name
-		if strings.IndexAny(name, "=+-@\t\r") == 0 {
-			name = "'" + name // A spreadsheet would run it as a formula.
-		}
-		for _, t := range s.Trials {
-			_ = out.Write([]string{
-				name, strconv.FormatUint(t.Seed, 10), string(t.Outcome), csvTime(t.Took), strconv.FormatUint(t.Epochs, 10), csvTime(t.At),
-			})
-		}
-	}
-	out.Flush()
-	return out.Error()
-}
-
-func csvTime(d time.Duration) string { return strconv.FormatFloat(Milliseconds(d), 'f', 3, 64) }
-
-// Milliseconds returns a time in the unit of tables and plots, to the microsecond.
-func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

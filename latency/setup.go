@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -62,73 +61,6 @@ type Setup struct {
 	Preset string // the target's preset whose Stage comes before the fault
 }
 
-// A setting is a field of a Setup, by the name that flags and sweeps give it.
-type setting struct {
-	name string
-	set  func(s *Setup, value string) error
-}
-
-var settings = []setting{
-	{"nodes", func(s *Setup, v string) error { return setCount(&s.Nodes, v, 1) }},
-	{"down", func(s *Setup, v string) error { return setCount(&s.Down, v, 1) }},
-	{"byzantine", func(s *Setup, v string) error { return setCount(&s.Byzantine, v, 0) }},
-	{"faults", func(s *Setup, v string) error {
-		return setWord(&s.Fault, "way to take the leader away", v, Crash, Isolate, Pause, Silent, Equivocate)
-	}},
-	{"until", func(s *Setup, v string) error { return setWord(&s.Until, "end", v, Leader, Served) }},
-	{"network", setNetwork},
-	{"delay", setNetwork},
-	{"sync", func(s *Setup, v string) error { return s.Sync.UnmarshalText([]byte(v)) }},
-	{"loss", func(s *Setup, v string) error { return s.Loss.UnmarshalText([]byte(v)) }},
-	{"limit", func(s *Setup, v string) (err error) {
-		if s.Limit, err = sim.ParseDuration(v); err == nil && s.Limit == 0 {
-			return errors.New("it must be above zero")
-		}
-		return err
-	}},
-}
-
-func setCount(field *int, value string, least int) (err error) {
-	if *field, err = strconv.Atoi(value); err != nil || *field < least || *field > sim.MaxNodes {
-		return fmt.Errorf("%.40q is not a whole number from %d to %d", value, least, sim.MaxNodes)
-	}
-	return nil
-}
-
-func setWord[W ~string](field *W, what, value string, words ...W) error {
-	if *field = W(strings.ToLower(value)); slices.Contains(words, *field) {
-		return nil
-	}
-	valid := make([]string, len(words))
-	for i, word := range words {
-		valid[i] = string(word)
-	}
-	return text.Unknown(what, value, valid)
-}
-
-func setNetwork(s *Setup, value string) error {
-	err := s.Network.UnmarshalText([]byte(value))
-	if err == nil && s.Network.Max == 0 {
-		return errors.New("a message must take some time, such as 1us")
-	}
-	return err
-}
-
-// Set sets a field from text, by its name: nodes, down, byzantine, faults, until, network (or delay), sync, loss or limit.
-func (s *Setup) Set(name, value string) error {
-	var names []string
-	for _, field := range settings {
-		if !strings.EqualFold(field.name, name) {
-			names = append(names, field.name)
-		} else if err := field.set(s, strings.TrimSpace(value)); err != nil {
-			return fmt.Errorf("%s: %w", field.name, err)
-		} else {
-			return nil
-		}
-	}
-	return text.Unknown("setting", name, names)
-}
-
 // setOption leaves the map that the setup had alone, for other setups may share it.
 func (s *Setup) setOption(t *scenario.Target, name, value string) error {
 	o, err := t.Option(name)
@@ -165,12 +97,18 @@ func (s *Setup) fillIn(usual *scenario.Scenario) error {
 		s.Fault = Silent
 	}
 	s.Fault = cmp.Or(s.Fault, Crash)
-	s.Nodes, s.Network, s.Down = cmp.Or(s.Nodes, usual.Nodes), cmp.Or(s.Network, usual.Network.Latency), cmp.Or(s.Down, s.Byzantine, 1)
-	err := cmp.Or(s.Set("faults", string(s.Fault)), s.Set("until", string(cmp.Or(s.Until, Leader))))
+	s.Until = cmp.Or(s.Until, Leader)
+	s.Nodes = cmp.Or(s.Nodes, usual.Nodes)
+	s.Network = cmp.Or(s.Network, usual.Network.Latency)
+	s.Down = cmp.Or(s.Down, s.Byzantine, 1)
+	// Setting the two words again checks them, and gives them their usual letter case.
+	if err := s.set("faults", string(s.Fault)); err != nil {
+		return err
+	}
 	if s.Fault.byzantine() {
 		s.Byzantine = cmp.Or(s.Byzantine, s.Down)
 	}
-	return err
+	return s.set("until", string(s.Until))
 }
 
 func (s *Setup) check(t *scenario.Target) error {
@@ -189,21 +127,6 @@ func (s *Setup) check(t *scenario.Target) error {
 		return fmt.Errorf("the ranges of delay (%s) and sync time (%s) must rise", s.Network, s.Sync)
 	}
 	return nil
-}
-
-// Facts returns a setup whose defaults are filled in, as short phrases such as "5 nodes".
-func (s *Setup) Facts() []string {
-	facts := []string{text.Count(s.Nodes, "node"), fmt.Sprintf("%d down", s.Down), string(s.Fault), "delay " + s.Network.String()}
-	if s.Sync.Max > 0 {
-		facts = append(facts, "sync "+s.Sync.String())
-	}
-	if s.Loss > 0 {
-		facts = append(facts, "loss "+s.Loss.String())
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Options)) {
-		facts = append(facts, name+"="+s.Options[name])
-	}
-	return append(facts, "until "+string(s.Until))
 }
 
 // FindPreset returns the target's preset of that name, in any letter case.

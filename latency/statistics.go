@@ -30,9 +30,16 @@ func (s *Series) Summary() Summary {
 	for _, t := range s.Trials {
 		epochs += t.Epochs
 	}
+	lostLeader := n - s.Count(Unsteady)
 	return Summary{
-		Trials: n, Unfinished: n - len(times), Epochs: float64(epochs) / float64(max(n-s.Count(Unsteady), 1)), Mean: s.mean(times),
-		P50: s.quantile(times, 0.5), P95: s.quantile(times, 0.95), P99: s.quantile(times, 0.99), Max: s.quantile(times, 1),
+		Trials:     n,
+		Unfinished: n - len(times),
+		Mean:       s.mean(times),
+		P50:        s.quantile(times, 0.5),
+		P95:        s.quantile(times, 0.95),
+		P99:        s.quantile(times, 0.99),
+		Max:        s.quantile(times, 1),
+		Epochs:     float64(epochs) / float64(max(lostLeader, 1)),
 	}
 }
 
@@ -57,30 +64,38 @@ func (s *Series) quantile(times []time.Duration, share float64) Estimate {
 		return times[rank-1]
 	}
 	n := len(s.Trials)
-	value := ranked(max(int(math.Ceil(share*float64(n)-1e-9)), 1))
+	const roundingError = 1e-9 // so that 0.07 of 100 is rank 7, and not 8
+	rank := int(math.Ceil(share*float64(n) - roundingError))
+	value := ranked(max(rank, 1))
 	low, high := binomialRanks(n, share)
 	return Estimate{Value: value, Low: min(ranked(low), s.Setup.Limit), High: ranked(high), AtLeast: min(value, s.Setup.Limit)}
 }
 
+// tail is the chance that is left out at each end of a 95% interval.
 const tail = 0.025
 
 // binomialRanks returns the ranks, among n sorted samples, that a quantile lies below and above with a chance
 // of at most tail each. They may be 0 and n+1.
 func binomialRanks(n int, share float64) (low, high int) {
-	if share <= 0 || share >= 1 {
-		low = n * int(max(min(share, 1), 0))
-		return low, low + 1
+	switch {
+	case share <= 0:
+		return 0, 1
+	case share >= 1:
+		return n, n + 1
 	}
 	logFactorial := func(k int) float64 {
 		value, _ := math.Lgamma(float64(k + 1))
 		return value
 	}
-	// Twelve standard deviations below the middle, nothing is left to add up.
+	// Chances further below the middle than this many standard deviations, and as many ranks, are too small to add up.
+	const negligible = 12
 	middle := float64(n) * share
-	low = max(int(middle-12*math.Sqrt(middle*(1-share)))-12, 0)
+	deviation := math.Sqrt(middle * (1 - share))
+	low = max(int(middle-negligible*deviation)-negligible, 0)
 	below := 0.0 // the chance that at most k samples lie below the quantile
 	for k := low; k < n; k++ {
-		below += math.Exp(logFactorial(n) - logFactorial(k) - logFactorial(n-k) + float64(k)*math.Log(share) + float64(n-k)*math.Log1p(-share))
+		logWays := logFactorial(n) - logFactorial(k) - logFactorial(n-k)
+		below += math.Exp(logWays + float64(k)*math.Log(share) + float64(n-k)*math.Log1p(-share))
 		if below <= tail {
 			low = k + 1
 		} else if below >= 1-tail {
@@ -93,7 +108,7 @@ func binomialRanks(n int, share float64) (low, high int) {
 // The mean's interval is the normal one, which needs some trials before it can be trusted.
 const (
 	leastForNormal = 30
-	normalWidth    = 1.96
+	normalWidth    = 1.96 // standard errors on each side, for 95%
 )
 
 func (s *Series) mean(times []time.Duration) Estimate {

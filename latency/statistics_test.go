@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quorumsim/quorumsim/internal/failover"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -31,7 +32,7 @@ func TestSummary(t *testing.T) {
 	require.Equal(t, latency.Estimate{Value: 99 * ms, Low: 97 * ms, High: sim.Forever, AtLeast: 99 * ms}, s.P99)
 	require.Equal(t, 100*ms, s.Max.Value)
 	require.Equal(t, 50500*time.Microsecond, s.Mean.Value)
-	require.InDelta(t, 1.96*2.9011, latency.Milliseconds(s.Mean.High-s.Mean.Value), 0.002)
+	require.InDelta(t, 1.96*2.9011, failover.Milliseconds(s.Mean.High-s.Mean.Value), 0.002)
 
 	large := ramp(900, 100_000-900)
 	require.Equal(t, 700*ms, large.Quantile(0.007))
@@ -55,7 +56,7 @@ func TestCSVKeepsNamesText(t *testing.T) {
 	s := ramp(1, 1)
 	s.Name = "=a,b"
 	var out strings.Builder
-	require.NoError(t, latency.WriteCSV(&out, s))
+	require.NoError(t, failover.WriteCSV(&out, s))
 	require.Equal(t, "series,seed,outcome,latency_ms,epochs,fault_at_ms\n"+
 		"\"'=a,b\",0,finished,1.000,0,0.000\n\"'=a,b\",0,unfinished,1000.000,0,0.000\n", out.String())
 }
@@ -63,6 +64,7 @@ func TestCSVKeepsNamesText(t *testing.T) {
 func TestQuantileRefusesAPercentage(t *testing.T) {
 	s := ramp(100, 0)
 	require.Equal(t, 100*ms, s.Quantile(1))
-	require.PanicsWithValue(t, "latency: Quantile(99): a share is from 0 to 1; the 99th percentile is Quantile(0.99)", func() { s.Quantile(99) })
+	const complaint = "latency: Quantile(99): a share is from 0 to 1; the 99th percentile is Quantile(0.99)"
+	require.PanicsWithValue(t, complaint, func() { s.Quantile(99) })
 	require.Panics(t, func() { s.Quantile(-0.5) })
 }

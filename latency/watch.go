@@ -38,7 +38,8 @@ func (w *watch) observe(e *kernel.Instance, o *trace.Observation) {
 	switch o.Kind {
 	case trace.Receives:
 		// A request for a vote can still be on its way when its sender has won.
-		if sentAt := o.Args[0]; o.Peer != w.leader || sentAt < w.since {
+		sentAt := o.Args[0]
+		if o.Peer != w.leader || sentAt < w.since {
 			return
 		}
 		w.heard |= sim.SetOf(e.ID())
@@ -58,18 +59,26 @@ func (w *watch) observe(e *kernel.Instance, o *trace.Observation) {
 func (w *watch) enter(epoch uint64) {
 	if epoch > w.epoch {
 		w.changes += sim.EpochsBetween(w.epoch, epoch)
-		w.epoch, w.leader, w.heard = epoch, 0, 0
+		w.epoch = epoch
+		w.forgetLeader()
 	}
 }
 
-// follow takes the acting leader for the watch's own, unless one of the nodes has left its epoch behind.
+func (w *watch) forgetLeader() {
+	w.leader = 0
+	w.heard = 0
+}
+
+// follow asks the roster who leads. A leader does not count once one of the nodes has entered a later epoch.
 func (w *watch) follow() {
 	leader, epoch := inspect.Roster(w.x).Acting(w.among)
 	if epoch < max(w.epoch, w.floor) {
 		leader = 0
 	}
 	if leader != w.leader {
-		w.leader, w.since, w.heard = leader, uint64(inspect.Kernel(w.x).Steps()), sim.SetOf(leader)
+		w.leader = leader
+		w.since = uint64(inspect.Kernel(w.x).Steps())
+		w.heard = sim.SetOf(leader)
 	}
 }
 
@@ -82,7 +91,9 @@ func (w *watch) ended(c *workload.Call) {
 
 // lookForSuccessor narrows the watch to the survivors, and to leaders of later epochs.
 func (w *watch) lookForSuccessor(survivors sim.NodeSet) {
-	w.among, w.floor, w.leader, w.heard = survivors, w.epoch+1, 0, 0
+	w.among = survivors
+	w.floor = w.epoch + 1
+	w.forgetLeader()
 	for _, e := range inspect.Kernel(w.x).Instances() {
 		if survivors.Has(e.ID()) {
 			e.Watch(trace.Receives)
@@ -96,7 +107,8 @@ func (w *watch) wasServed() bool   { return w.served }
 
 // advance runs until a time, and reports whether the run is still going on.
 func (w *watch) advance(until time.Duration) bool {
-	for !w.x.Advance(until) && !w.x.Over() {
+	for reached := false; !reached && !w.x.Over(); {
+		reached = w.x.Advance(until) // The end of a write interrupts it.
 	}
 	return !w.x.Over()
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -19,35 +20,36 @@ func (c *Cluster) Inject(f faults.Fault) Fault {
 	now := c.Now()
 	place, err := c.x.Inject(f)
 	must(c.t, err)
-	if kind := c.target.Kind(f.Do); kind.Lasts() && f.For == 0 && !f.Cued() && f.At <= now {
+	startedNow := !f.Cued() && f.At <= now
+	if startedNow && f.For == 0 && c.target.Kind(f.Do).Lasts() {
 		c.inForce = append(c.inForce, Fault(place))
 	}
-	c.world()
+	c.demandRunning()
 	return Fault(place)
 }
 
 // Crash kills nodes, which lose their unsynced writes. They restart when the fault is healed.
 func (c *Cluster) Crash(nodes ...sim.ID) Fault {
 	c.t.Helper()
-	return c.Inject(faults.Fault{Do: "crash", Node: c.name(nodes)})
+	return c.Inject(faults.Fault{Do: plan.Crash.Name, Node: c.name(nodes)})
 }
 
 // Pause freezes nodes. Their clocks run on, and their input waits.
 func (c *Cluster) Pause(nodes ...sim.ID) Fault {
 	c.t.Helper()
-	return c.Inject(faults.Fault{Do: "pause", Node: c.name(nodes)})
+	return c.Inject(faults.Fault{Do: plan.Pause.Name, Node: c.name(nodes)})
 }
 
 // Isolate cuts each of the nodes off from all others. Clients still reach it.
 func (c *Cluster) Isolate(nodes ...sim.ID) Fault {
 	c.t.Helper()
-	return c.Inject(faults.Fault{Do: "isolate", Node: c.name(nodes)})
+	return c.Inject(faults.Fault{Do: plan.Isolate.Name, Node: c.name(nodes)})
 }
 
 // Partition splits one side from the other nodes. A client that is named reaches only that side.
 func (c *Cluster) Partition(side ...sim.ID) Fault {
 	c.t.Helper()
-	return c.Inject(faults.Fault{Do: "partition", Side: c.name(side)})
+	return c.Inject(faults.Fault{Do: plan.Partition.Name, Side: c.name(side)})
 }
 
 func (c *Cluster) name(ids []sim.ID) faults.Who {
@@ -65,11 +67,11 @@ func (c *Cluster) Heal(some ...Fault) {
 		some = slices.Clone(c.inForce)
 	}
 	for _, f := range some {
-		c.world()
+		c.demandRunning()
 		must(c.t, c.x.Heal(int(f)))
 		c.inForce = slices.DeleteFunc(c.inForce, func(other Fault) bool { return other == f })
 	}
-	c.world()
+	c.demandRunning()
 }
 
 // An Operation is one that has been submitted.
@@ -83,7 +85,7 @@ type Operation struct {
 // The client is c1 unless the operation names another.
 func (c *Cluster) Submit(op workload.Op) *Operation {
 	c.t.Helper()
-	c.world()
+	c.demandRunning()
 	op.Client = cmp.Or(op.Client, sim.ClientID(1))
 	must(c.t, c.x.Submit(op))
 	o := &Operation{cluster: c, client: op.Client}
@@ -92,20 +94,27 @@ func (c *Cluster) Submit(op workload.Op) *Operation {
 			o.seq++
 		}
 	}
-	c.world()
+	c.demandRunning()
 	return o
 }
 
+// call returns the operation as the history has it, or nil if it has not begun.
 func (o *Operation) call() *workload.Call {
 	for _, call := range slices.Backward(o.cluster.x.History()) {
-		if call.Client == o.client && call.Seq <= o.seq {
-			if call.Seq == o.seq {
-				return call
-			}
-			break
+		switch {
+		case call.Client != o.client:
+		case call.Seq == o.seq:
+			return call
+		case call.Seq < o.seq: // The client has not got so far.
+			return nil
 		}
 	}
 	return nil
+}
+
+func (o *Operation) hasEnded() bool {
+	call := o.call()
+	return call != nil && call.Outcome != workload.Waiting
 }
 
 // Result returns what the operation returned, if it has by now.
@@ -121,7 +130,7 @@ func (o *Operation) Wait() string {
 	c := o.cluster
 	c.t.Helper()
 	began := c.Now()
-	c.RunUntil(c.patience(), func() bool { call := o.call(); return call != nil && call.Outcome != workload.Waiting })
+	c.RunUntil(c.patience(), o.hasEnded)
 	result, returned := o.Result()
 	if !returned {
 		c.t.Fatalf("operation %d of %s has not returned after %s", o.seq, o.client, sim.FormatDuration(c.Now()-began))

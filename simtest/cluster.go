@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/inspect"
 	"github.com/quorumsim/quorumsim/internal/search/audit"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -34,14 +33,15 @@ func NewCluster(t TB, target *scenario.Target, s *scenario.Scenario) *Cluster {
 	}
 	must(t, target.Validate(s))
 	s = s.Clone()
-	s.Calm = 0
+	s.Calm = 0 // It begins when the cluster is finished.
 	if s.Workload.List == nil {
 		s.Workload.List = []workload.Op{}
 	}
 	c := &Cluster{t: t, target: target}
 	x, err := scenario.Drive(target, s, scenario.Probes{BreakAt: flags.breakAt})
 	must(t, err)
-	c.x, c.trail = x, openTrail(t, scenarioTrail)
+	c.x = x
+	c.trail = openTrail(t, scenarioTrail)
 	t.Cleanup(c.cleanUp)
 	c.RunFor(0)
 	return c
@@ -79,20 +79,20 @@ func (c *Cluster) Finish() *scenario.Result {
 // Scenario returns all that has been done. Once the cluster is finished, running it gives the same run again.
 func (c *Cluster) Scenario() *scenario.Scenario { return c.x.Scenario().Clone() }
 
-// world returns the simulation, once it is sure that the run goes on.
-func (c *Cluster) world() *kernel.Sim {
+// demandRunning ends the test if the run is over: with its story, if it has failed.
+func (c *Cluster) demandRunning() {
 	c.t.Helper()
 	if c.x.Over() {
 		c.Finish()
 		c.t.Fatalf("the cluster is finished")
 	}
-	return inspect.Kernel(c.x)
 }
 
 // Now returns the virtual time.
 func (c *Cluster) Now() time.Duration {
 	c.t.Helper()
-	return c.world().Now()
+	c.demandRunning()
+	return c.x.Now()
 }
 
 // Timeout returns the target's time scale.
@@ -102,22 +102,23 @@ func (c *Cluster) Timeout() time.Duration { return c.x.System().Timeout }
 func (c *Cluster) RunFor(d time.Duration) {
 	c.t.Helper()
 	c.x.Advance(c.prepare(d))
-	c.world()
+	c.demandRunning()
 }
 
 // RunUntil lets time pass until a condition holds, and reports whether it did within a limit.
 // It asks a hundred times in each time-out.
 func (c *Cluster) RunUntil(limit time.Duration, condition func() bool) bool {
 	c.t.Helper()
-	end, stride := c.prepare(limit), max((c.Timeout()/100).Truncate(time.Microsecond), time.Microsecond)
+	const asksPerTimeout = 100
+	end := c.prepare(limit)
+	stride := max((c.Timeout() / asksPerTimeout).Truncate(time.Microsecond), time.Microsecond)
 	for !condition() {
 		now := c.x.Now()
 		if now == end {
 			return false
 		}
-		if !c.x.Advance(min(now+stride, end)) {
-			c.world()
-		}
+		c.x.Advance(min(now+stride, end))
+		c.demandRunning()
 	}
 	return true
 }
@@ -140,7 +141,8 @@ func (c *Cluster) patience() time.Duration {
 	if deadline := c.x.System().Deadline; deadline != sim.Forever {
 		return deadline
 	}
-	return 100 * c.Timeout()
+	const timeouts = 100 // as for a target that states no deadline
+	return timeouts * c.Timeout()
 }
 
 // Leader returns the live node that leads the highest epoch, or zero if none leads.
@@ -167,7 +169,8 @@ func (c *Cluster) Nodes() []sim.ID {
 // and while it waits for a sync, when its memory is ahead of what it has done.
 func (c *Cluster) Node(id sim.ID) sim.Node {
 	c.t.Helper()
-	envs := c.world().Envs()
+	c.demandRunning()
+	envs := inspect.Kernel(c.x).Envs()
 	i := slices.IndexFunc(envs, func(e *sim.Env) bool { return e.ID() == id })
 	if i < 0 {
 		c.t.Fatalf("the cluster has no %s", id)

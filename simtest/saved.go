@@ -30,61 +30,63 @@ func replay(t testing.TB, target *scenario.Target, path string) (*scenario.Scena
 	must(t, err)
 	r := runHeld(t, target, s)
 	if r.Verdict == scenario.Fail {
-		t.Fatalf("\n%sin %s\nrerun: %s", explain(target, s, r.Violation.Check, r.Violation.Message, s.Seed), path, command(t.Name(), "-sim.replay="+path))
+		story := explain(target, s, r.Violation.Check, r.Violation.Message, s.Seed)
+		t.Fatalf("\n%sin %s\nrerun: %s", story, path, command(t.Name(), "-sim.replay="+path))
 	}
 	t.Logf("replayed %s", path)
 	return s, r
 }
 
 // replaySaved demands a pass. A failure whose bug is mended may now serve no client, though, and has still done its job.
-func (h *hunt) replaySaved(path string) *scenario.Scenario {
-	h.t.Helper()
-	s, r := replay(h.t, h.target, path)
+func (z *fuzzer) replaySaved(path string) *scenario.Scenario {
+	z.t.Helper()
+	s, r := replay(z.t, z.target, path)
 	if r.Empty() && s.Recorded.Check != "" {
-		h.t.Logf("it no longer fails %s\n%s", text.Printable(s.Recorded.Check), scope(s, r))
+		z.t.Logf("it no longer fails %s\n%s", text.Printable(s.Recorded.Check), scope(s, r))
 	} else {
-		demandPass(h.t, h.target, s, r)
+		demandPass(z.t, z.target, s, r)
 	}
 	return s
 }
 
 // trySaved replays every saved failure, and returns a failure that one of them makes under a nearby seed.
-func (h *hunt) trySaved() *explore.Failure {
-	h.t.Helper()
-	dir := savedIn(h.t.Name())
+func (z *fuzzer) trySaved() *explore.Failure {
+	z.t.Helper()
+	dir := savedIn(z.t.Name())
 	entries, err := os.ReadDir(dir)
 	if !errors.Is(err, fs.ErrNotExist) {
-		must(h.t, err)
+		must(z.t, err)
 	}
 	var saved []*scenario.Scenario
 	for _, entry := range entries {
 		if kind := strings.ToLower(filepath.Ext(entry.Name())); kind == ".yaml" || kind == ".yml" {
-			saved = append(saved, h.replaySaved(filepath.Join(dir, entry.Name())))
+			saved = append(saved, z.replaySaved(filepath.Join(dir, entry.Name())))
 		}
 	}
 	for _, s := range saved {
-		if r := h.tryNearby(s); r != nil {
-			h.t.Logf("a saved failure passes under its own seed, but not under seed %d", s.Seed)
-			return h.shrink(s, r.Violation.Check, r.Violation.Message)
+		if r := z.tryNearby(s); r != nil {
+			z.t.Logf("a saved failure passes under its own seed, but not under seed %d", s.Seed)
+			return z.shrink(s, r.Violation.Check, r.Violation.Message)
 		}
 	}
 	return nil
 }
 
 // tryNearby moves a scenario's seed on until it fails, and returns that result or nil.
-func (h *hunt) tryNearby(s *scenario.Scenario) (failed *scenario.Result) {
-	h.t.Helper()
-	tr := openTrail(h.t, scenarioTrail)
+func (z *fuzzer) tryNearby(s *scenario.Scenario) (failed *scenario.Result) {
+	z.t.Helper()
+	tr := openTrail(z.t, scenarioTrail)
 	s.Recorded = scenario.Recorded{}
 	for tried, events := 0, 0; failed == nil && tried < nearbySeeds && events < nearbyEvents; tried++ {
 		s.Seed = (s.Seed + 1) & scenario.MaxSeed
-		tr.holdScenario(h.target, s)
-		r, err := scenario.Run(h.target, s, scenario.Probes{})
+		tr.holdScenario(z.target, s)
+		r, err := scenario.Run(z.target, s, scenario.Probes{})
 		if err != nil { // The target's Setup may refuse a seed.
 			continue
 		}
-		if events += r.Events; r.Verdict == scenario.Fail {
-			failed = audit.Run(h.target, s, r)
+		events += r.Events
+		if r.Verdict == scenario.Fail {
+			failed = audit.Run(z.target, s, r)
 		}
 	}
 	tr.close()

@@ -70,7 +70,8 @@ func openTrail(t TB, kind string) *trail {
 }
 
 func (tr *trail) holdSeed(seed uint64) {
-	if tr.seed.Store(seed); tr.file != nil {
+	tr.seed.Store(seed)
+	if tr.file != nil {
 		tr.file.Write(seed)
 	}
 }

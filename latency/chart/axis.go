@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/failover"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -18,8 +19,16 @@ type span struct{ low, high float64 }
 // logFrom is the ratio of its ends from which an axis is logarithmic.
 const logFrom = 25
 
+// The room that an axis leaves around its data.
+const (
+	logRoom      = 0.04 // of its length, at each end
+	headroom     = 1.06 // times the highest value, if it begins at zero
+	linearRoom   = 10   // Otherwise the spread of the data over this, at each end,
+	smallestRoom = 200  // or at least the highest value over this.
+)
+
 // milliseconds is never zero, which a logarithmic axis cannot hold.
-func milliseconds(d time.Duration) float64 { return latency.Milliseconds(max(d, time.Microsecond)) }
+func milliseconds(d time.Duration) float64 { return failover.Milliseconds(max(d, time.Microsecond)) }
 
 func (s *span) include(d time.Duration) {
 	ms := milliseconds(d)
@@ -39,12 +48,12 @@ type scale struct {
 func (s span) scale() scale {
 	switch {
 	case s.high >= logFrom*s.low:
-		room := math.Pow(s.high/s.low, 0.04)
+		room := math.Pow(s.high/s.low, logRoom)
 		return scale{span{s.low / room, s.high * room}, true}
 	case s.high >= 2*s.low || s.high == s.low:
-		return scale{span: span{0, s.high * 1.06}}
+		return scale{span: span{0, s.high * headroom}}
 	}
-	room := max((s.high-s.low)/10, s.high/200)
+	room := max((s.high-s.low)/linearRoom, s.high/smallestRoom)
 	return scale{span: span{s.low - room, s.high + room}}
 }
 
@@ -58,9 +67,11 @@ func (s scale) at(share float64) float64 {
 
 // applyTo sets an axis. Call it last, for adding data to a plot widens its axes.
 func (s scale) applyTo(axis *plot.Axis) {
-	axis.Min, axis.Max, axis.Tick.Marker = s.low, s.high, plot.TickerFunc(linearTicks)
+	axis.Min, axis.Max = s.low, s.high
+	axis.Tick.Marker = plot.TickerFunc(linearTicks)
 	if s.logarithmic {
-		axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+		axis.Scale = plot.LogScale{}
+		axis.Tick.Marker = plot.TickerFunc(logTicks)
 		axis.Label.Text += ", log scale"
 	}
 }
@@ -81,7 +92,7 @@ func linearTicks(low, high float64) (ticks []plot.Tick) {
 }
 
 func logTicks(low, high float64) (ticks []plot.Tick) {
-	roomy := high/low < 1000
+	roomy := high/low < 1000 // Under three decades, there is room to label 2 and 5 too.
 	for power := int(math.Floor(math.Log10(low))); math.Pow10(power) <= high; power++ {
 		for digit := 1; digit <= 9; digit++ {
 			tick := plot.Tick{Value: float64(digit) * math.Pow10(power)}
@@ -108,7 +119,8 @@ func timeLabel(series []*latency.Series) string {
 	for _, s := range series {
 		if s.Setup.Until != series[0].Setup.Until {
 			return "time from the fault (ms)"
-		} else if s.Setup.Until == latency.Served {
+		}
+		if s.Setup.Until == latency.Served {
 			label = "time to a served client (ms)"
 		}
 	}

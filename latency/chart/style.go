@@ -15,6 +15,16 @@ const (
 	plotHeight vg.Length = 230
 	margin     vg.Length = 10
 	lineHeight vg.Length = 14
+
+	titleSize vg.Length = 12
+	labelSize vg.Length = 10
+	smallSize vg.Length = 9
+
+	legendPadding     vg.Length = 3
+	legendSampleWidth vg.Length = 26
+
+	publishedWidth vg.Length = 5 // of the band behind a curve
+	intervalWidth  vg.Length = 4 // of a confidence interval
 )
 
 var (
@@ -41,8 +51,8 @@ func stroke(i int) draw.LineStyle {
 	return draw.LineStyle{Color: palette[i%len(palette)], Width: 1.3, Dashes: dashes[i/len(palette)%len(dashes)]}
 }
 
-// wash returns the ith colour, nearly transparent.
-func wash(i int) color.Color {
+// translucent returns the ith colour, nearly transparent.
+func translucent(i int) color.Color {
 	c := palette[i%len(palette)]
 	c.A = 0x48
 	return c
@@ -60,5 +70,5 @@ func sans(size vg.Length) font.Font {
 }
 
 func captionStyle() draw.TextStyle {
-	return draw.TextStyle{Color: grey, Font: sans(9), Handler: plot.DefaultTextHandler}
+	return draw.TextStyle{Color: grey, Font: sans(smallSize), Handler: plot.DefaultTextHandler}
 }

@@ -19,12 +19,16 @@ import (
 // Scenarios generates whole scenarios, with their operations listed. The pins stay as they are, also in shrinking.
 // A client chooses its operations by what it has seen, so the generator runs each scenario once to list them.
 func Scenarios(target *scenario.Target, pins explore.Pins) *rapid.Generator[*scenario.Scenario] {
-	return generate(target, pins, true, func(t *rapid.T, s *scenario.Scenario) *scenario.Scenario {
-		if n := &s.Network; !keep(t) {
-			n.Loss, n.Duplicate, n.Delay, n.DelayBy, n.Links = 0, 0, 0, sim.Range{}, nil
+	return fromSeeds(target, pins, withOperations, func(t *rapid.T, s *scenario.Scenario) *scenario.Scenario {
+		if !keep(t) {
+			n := &s.Network
+			n.Loss, n.Duplicate, n.Delay = 0, 0, 0
+			n.DelayBy = sim.Range{}
+			n.Links = nil
 		}
 		for _, o := range target.Options {
-			if _, drawn := s.Options[o.Name]; drawn && !s.Pins(o.Name) && !keep(t) {
+			_, drawn := s.Options[o.Name]
+			if drawn && !s.Pins(o.Name) && !keep(t) {
 				resetOption(target, s, &o)
 			}
 		}
@@ -41,10 +45,11 @@ func Faults(target *scenario.Target, base *scenario.Scenario, kinds ...string) *
 	pins.Faults = kinds
 	misfits := func(f faults.Fault) bool {
 		with := *base
-		with.Faults, with.Workload.List = []faults.Fault{f}, nil
+		with.Faults = []faults.Fault{f}
+		with.Workload.List = nil
 		return target.Validate(&with) != nil
 	}
-	return generate(target, pins, false, func(t *rapid.T, s *scenario.Scenario) []faults.Fault {
+	return fromSeeds(target, pins, withoutOperations, func(t *rapid.T, s *scenario.Scenario) []faults.Fault {
 		// The seed may have drawn spares or Byzantine nodes that the base does not have.
 		return thin(t, slices.DeleteFunc(s.Faults, misfits))
 	})
@@ -54,14 +59,15 @@ func Faults(target *scenario.Target, base *scenario.Scenario, kinds ...string) *
 func Workloads(target *scenario.Target, base *scenario.Scenario) *rapid.Generator[workload.Config] {
 	pins := pinsOf(target, base)
 	pins.Faults = []string{"none"}
-	return generate(target, pins, true, func(t *rapid.T, s *scenario.Scenario) workload.Config {
+	return fromSeeds(target, pins, withOperations, func(t *rapid.T, s *scenario.Scenario) workload.Config {
 		s.Workload.List = thin(t, prefix(t, s.Workload.List))
 		return s.Workload
 	})
 }
 
 func pinsOf(target *scenario.Target, base *scenario.Scenario) explore.Pins {
-	byzantine, options := base.Byzantine.Named().Len(), map[string]string{}
+	byzantine := base.Byzantine.Named().Len()
+	options := map[string]string{}
 	for _, o := range target.Options {
 		options[o.Name] = o.Default
 	}
@@ -80,12 +86,24 @@ type source struct {
 	last   atomic.Pointer[scenario.Scenario]
 }
 
-func generate[V any](target *scenario.Target, pins explore.Pins, listed bool, take func(*rapid.T, *scenario.Scenario) V) *rapid.Generator[V] {
+// Whether a source lists the operations.
+const (
+	withOperations    = true
+	withoutOperations = false
+)
+
+// seedBits is the size of the seeds that rapid draws: enough that they seldom repeat, and few for its shrinker to try.
+const seedBits = 24
+
+// fromSeeds returns the generator that draws a seed, and takes a value from that seed's scenario.
+func fromSeeds[V any](
+	target *scenario.Target, pins explore.Pins, listed bool, take func(*rapid.T, *scenario.Scenario) V,
+) *rapid.Generator[V] {
 	g, err := explore.NewGenerator(target, pins)
 	from := &source{Generator: g, listed: listed}
 	return rapid.Custom(func(t *rapid.T) V {
 		must(t, err)
-		return take(t, from.scenario(t, evenly(t, 24)))
+		return take(t, from.scenario(t, evenly(t, seedBits)))
 	})
 }
 
@@ -94,7 +112,8 @@ func (from *source) scenario(t *rapid.T, seed uint64) *scenario.Scenario {
 		return s.Clone()
 	}
 	s, err := from.Scenario(seed)
-	if must(t, err); from.listed {
+	must(t, err)
+	if from.listed {
 		r, err := scenario.Run(from.Target, s, scenario.Probes{})
 		must(t, err)
 		s.Workload.List = make([]workload.Op, len(r.History))
@@ -108,10 +127,11 @@ func (from *source) scenario(t *rapid.T, seed uint64) *scenario.Scenario {
 
 var bit = rapid.Bool()
 
-// evenly draws a number bit by bit, for nearly half of rapid's integers repeat.
+// evenly draws a number of so many bits, one by one. Rapid's own integers favour small values, and nearly half would repeat.
 func evenly(t *rapid.T, count int) (n uint64) {
 	for range count {
-		if n <<= 1; bit.Draw(t, "bit") {
+		n <<= 1
+		if bit.Draw(t, "bit") {
 			n++
 		}
 	}
@@ -121,9 +141,12 @@ func evenly(t *rapid.T, count int) (n uint64) {
 // keep is true seven times in eight, and shrinks to false.
 func keep(t *rapid.T) bool { return evenly(t, 3) != 0 }
 
-// prefix is mostly all the items. It lets a shrinker, whose time grows with the square of the draws, be rid of many.
+// prefix returns the first items, and most often all. It lets rapid drop many items by shrinking one number,
+// where dropping them one by one would take time in the square of their count.
 func prefix[V any](t *rapid.T, items []V) []V {
-	return items[:min(len(items), int(evenly(t, bits.Len(uint(len(items)))+2)))]
+	const spareBits = 2 // so that at least three draws in four are beyond the length
+	length := int(evenly(t, bits.Len(uint(len(items)))+spareBits))
+	return items[:min(length, len(items))]
 }
 
 func thin[V any](t *rapid.T, items []V) []V {

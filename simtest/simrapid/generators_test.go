@@ -41,7 +41,8 @@ func (f *failing) FailNow()                          {}
 func (f *failing) Logf(string, ...any)               {}
 
 func TestFindsAndShrinksAStaleRead(t *testing.T) {
-	scenarios := simrapid.Scenarios(raft.Target, simtest.Pins{Nodes: 3, Options: map[string]string{"reads": "local"}, Duration: 600 * time.Millisecond})
+	pins := simtest.Pins{Nodes: 3, Options: map[string]string{"reads": "local"}, Duration: 600 * time.Millisecond}
+	scenarios := simrapid.Scenarios(raft.Target, pins)
 	var first, last *scenario.Scenario
 	outer := &failing{TB: t}
 	rapid.Check(outer, func(t *rapid.T) {

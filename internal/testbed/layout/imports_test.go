@@ -37,6 +37,8 @@ var rows = [][]string{
 	{"internal/search", "report", "targets"},
 	{"explore"},
 	{"latency", "internal/tools", "internal/search/distill"},
+	{"internal/failover"},
+	{"latency/chart"},
 	{"cli", "simtest"},
 	{"cmd", "examples", "deploy", "bench", "tests", "internal/testbed"},
 }
