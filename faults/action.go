@@ -88,7 +88,7 @@ func (a *Action) WhileUp(start func(*sim.Env) (undo func())) func() {
 			a.changed()
 		}
 	}
-	a.Idle("the node was down")
+	a.Idle(wasDown)
 	a.stage().Restarted = begin
 	for _, e := range a.Node {
 		begin(e)
@@ -107,7 +107,7 @@ func isRunning(e *sim.Env) bool { return e.Up() && e.Node() != nil }
 // Ask calls f as a handler of each of an action's nodes that is up. N is the nodes' type, or an interface of theirs.
 func Ask[N any](a *Action, f func(N)) {
 	asked := false
-	a.IdleUnless(func() bool { return asked }, "the node was down")
+	a.IdleUnless(func() bool { return asked }, wasDown)
 	for _, e := range a.Node {
 		e.Call(func() {
 			asked = true

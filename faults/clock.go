@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/sim"
@@ -25,7 +26,16 @@ var drift = &Kind{
 	},
 	Start: startDrift, Tell: tellDrift,
 	Exceeds: func(f *Fault, bound sim.Ratio) bool { return max(f.Rate, -f.Rate) > bound },
+	Slows: func(f *Fault) time.Duration {
+		if max(f.Rate, -f.Rate) <= mildDrift {
+			return 0
+		}
+		return sim.Forever
+	},
 }
+
+// mildDrift is far above a real clock's, and too little to upset a time-out.
+const mildDrift = 5 * sim.Percent
 
 var wildClock = &Kind{
 	Name: "wild-clock", Doc: "drift far beyond any bound that the target states",
@@ -39,6 +49,7 @@ var wildClock = &Kind{
 }
 
 func startDrift(a *Action) func() {
+	a.IdleUnless(anyRuns(a.Node), wasDown)
 	return a.eachInstance(func(e *kernel.Instance) func() { return e.Drift(a.Fault.Rate) })
 }
 
@@ -58,6 +69,7 @@ var jump = &Kind{
 		return true
 	},
 	Start: func(a *Action) func() {
+		a.IdleUnless(anyRuns(a.Node), wasDown)
 		for _, e := range a.Node {
 			kernel.Of(e).Jump(a.Fault.By)
 		}

@@ -18,7 +18,7 @@ func (a *Action) idleWithoutSyncs() {
 
 var slowDisk = &Kind{
 	Name: "slow-disk", Doc: "make each sync take longer by some time",
-	Needs: KeyNode | KeyBy, Takes: KeyFor, Weight: 1, Untimely: true,
+	Needs: KeyNode | KeyBy, Takes: KeyFor, Weight: 1, Untimely: true, Slows: slowsBy,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.By = d.Span(5*sim.Percent, 50*sim.Percent)
 		return drawVictim(d, f)

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"slices"
+	"time"
 
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -34,6 +35,9 @@ type Kind struct {
 	Exceeds func(f *Fault, bound sim.Ratio) bool
 	// Plainer returns faults of simpler kinds that may do the same harm as one of this kind. Shrinking tries them in order.
 	Plainer func(Fault) []Fault
+	// Slows is for a kind under which nodes keep working. It returns by how much a fault slows each message or sync,
+	// or [sim.Forever] if it does worse. While that fits in a time-out, progress is due even if the fault never ends.
+	Slows func(*Fault) time.Duration
 	// Tell puts it in words for the trace and the story, such as "n1 is paused".
 	Tell func(*Action) string
 }

@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/quorumsim/quorumsim/internal/engine/links"
 	"github.com/quorumsim/quorumsim/sim"
@@ -28,6 +29,7 @@ var duplicate = &Kind{
 		return drawMessages(d, f)
 	},
 	Start: startRule(links.Duplicate), Tell: tellMessages("delivered twice"),
+	Slows: func(*Fault) time.Duration { return 0 },
 }
 
 var delay = &Kind{
@@ -38,7 +40,10 @@ var delay = &Kind{
 		return drawMessages(d, f)
 	},
 	Start: startRule(links.Delay), Tell: tellMessages("delayed"),
+	Slows: slowsBy,
 }
+
+func slowsBy(f *Fault) time.Duration { return f.By }
 
 var hold = &Kind{
 	Name: "hold", Doc: "hold messages back, and release them together when the fault ends",
@@ -72,7 +77,8 @@ func (a *Action) enforce(r *links.Rule, why string) (undo func()) {
 	if r.Chance == sim.Never {
 		why = "the chance is 0%"
 	}
-	a.IdleUnless(func() bool { return r.Acted() > 0 }, why)
+	heard := anyRuns(a.To)
+	a.IdleUnless(func() bool { return r.Acted() > 0 && (r.Action != links.Drop || heard()) }, why)
 	return a.stage().Network.Add(r)
 }
 

@@ -23,11 +23,13 @@ func apart(end, other []*sim.Env) []*sim.Env {
 	return end
 }
 
-const noTraffic = "no message was sent over those links"
+const noTraffic = "no message would have come over those links"
 
 // separate cuts the links between two groups both ways, as the whole effect of an action.
 func (a *Action) separate(one, other []*sim.Env) (heal func()) {
-	a.IdleUnless(grows(func() int { return a.stage().Exchanged(one, other) }), noTraffic)
+	sent := grows(func() int { return a.stage().Exchanged(one, other) })
+	oneRuns, otherRuns := anyRuns(one), anyRuns(other)
+	a.IdleUnless(func() bool { return sent() && oneRuns() && otherRuns() }, noTraffic)
 	return a.stage().Sever(one, other)
 }
 
@@ -107,7 +109,8 @@ var oneWay = &Kind{
 	Name: "one-way", Doc: "cut links in one direction only",
 	Needs: KeyFrom | KeyTo, Takes: KeyFor, Untimely: true, Draw: drawPair,
 	Start: func(a *Action) func() {
-		a.IdleUnless(grows(func() int { return a.stage().Network.Traffic(a.From, a.To) }), noTraffic)
+		sent, heard := grows(func() int { return a.stage().Network.Traffic(a.From, a.To) }), anyRuns(a.To)
+		a.IdleUnless(func() bool { return sent() && heard() }, noTraffic)
 		return a.stage().Network.Cut(a.From, a.To)
 	},
 	Tell: func(a *Action) string {

@@ -84,8 +84,7 @@ func (x *Execution) checkBudget() {
 	stalled, starved := steps-max(b.moved, b.served), steps-max(b.calmed, b.served)
 	switch haste := x.haste(); {
 	case haste != "":
-		x.giveUp(fmt.Sprintf("%s, as %s makes them far faster than the target's time-out of %s",
-			spent, haste, sim.FormatDuration(x.model.Timeout)))
+		x.giveUp(spent + ", as " + haste)
 	case stalled > x.stormSteps():
 		x.storm(stalled, "within one time-out")
 	case x.calm.judged() && !x.calm.served && starved > x.stormSteps():
@@ -106,8 +105,19 @@ func (x *Execution) storm(steps int, when string) {
 		sim.FormatDuration(x.sim.Now()), text.Number(steps), when)})
 }
 
-// haste names a part of the scenario that can make a storm by itself, for which the nodes are not to blame.
+// haste says how the scenario can make a storm by itself, if it can, for which the nodes are not to blame.
 func (x *Execution) haste() string {
+	if x.network.Multiplies() {
+		return "faults that overlap make several copies of each message"
+	}
+	if cause := x.fastest(); cause != "" {
+		return cause + " makes them far faster than the target's time-out of " + sim.FormatDuration(x.model.Timeout)
+	}
+	return ""
+}
+
+// fastest names what has a period that is too short for a budget to provide for, if anything has.
+func (x *Execution) fastest() string {
 	brief := x.model.Timeout / mostPerTimeout
 	if x.clients.Timeout < brief {
 		return "the clients' timeout"

@@ -5,7 +5,6 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
-	"github.com/quorumsim/quorumsim/internal/engine/plan"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -49,14 +48,11 @@ func (x *Execution) beginCalm() {
 	if x.sim.Tracing() {
 		x.sim.Record(nil, trace.Event{Kind: trace.CalmEvent})
 	}
-	damage, c := x.plan.Calm(), &x.calm
+	x.plan.Calm()
+	c := &x.calm
 	c.begun, x.budget.calmed = true, x.sim.Steps()
-	c.sound = x.honest() &^ damage.Lost
-	if x.model.CatchUp {
-		c.current = c.sound &^ damage.Touched
-	}
-	c.excuse = x.excuse(damage)
-	c.watched = x.model.Stable && damage.Links && !damage.Fitful
+	c.excuse = x.excuse()
+	x.assessDamage()
 	c.quiet = max(x.sim.Now(), x.network.Settles())
 	for id := range c.sound.All() {
 		c.quiet = max(c.quiet, x.sim.Instances()[id-1].DiskBusyUntil())
@@ -66,15 +62,29 @@ func (x *Execution) beginCalm() {
 	x.judge()
 }
 
-// excuse says why the target owes no progress in the calm phase, or nothing if it does.
-func (x *Execution) excuse(damage plan.Damage) string {
+// excuse says why the target owes no progress in the calm phase however the faults end, or nothing if it may.
+func (x *Execution) excuse() string {
 	if breaches := x.model.breaches(x.plan.Changed); len(breaches) > 0 {
 		return breaches[0].Text
 	}
 	if x.model.Deadline == sim.Forever {
 		return "with these options the target promises no progress"
 	}
-	return x.model.damageBreach(damage, x.calm.sound, x.isQuorate())
+	return ""
+}
+
+// assessDamage lowers the demands by what the faults that never end have done. It is repeated in each time-out,
+// since such a fault counts only from when it first changes something.
+func (x *Execution) assessDamage() {
+	c, damage := &x.calm, x.plan.Damage(x.model.slack())
+	c.sound = x.honest() &^ damage.Lost
+	if x.model.CatchUp {
+		c.current = c.sound &^ damage.Touched
+	}
+	c.watched = x.model.Stable && damage.Links && !damage.Fitful
+	if c.excuse == "" {
+		c.excuse = x.model.damageBreach(damage, c.sound, x.isQuorate())
+	}
 }
 
 func (x *Execution) honest() sim.NodeSet { return sim.FirstNodes(x.plan.Nodes) &^ x.plan.Byzantine }

@@ -43,6 +43,7 @@ func (x *Execution) requestsSent() int {
 
 // judge looks for whoever is overdue, once in every time-out.
 func (x *Execution) judge() {
+	x.assessDamage()
 	x.endIfSettled()
 	if x.over {
 		return

@@ -3,6 +3,7 @@ package scenario
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/text"
@@ -97,7 +98,7 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 			add(Breach{Text: words, Unsafe: true, rule: "clock"})
 		}
 	}
-	if roundTrip := 2 * (s.Network.MaxLatency() + s.Disk.Sync.Max); roundTrip > m.Timeout {
+	if roundTrip := m.roundTrip(); roundTrip > m.Timeout {
 		words := fmt.Sprintf("a round trip with its syncs takes up to %s; its time-out is %s",
 			sim.FormatDuration(roundTrip), sim.FormatDuration(m.Timeout))
 		add(Breach{Text: words, rule: "round trip"})
@@ -108,6 +109,20 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 		add(Breach{Text: words, rule: "sync"})
 	}
 	return found
+}
+
+// roundTrip returns the longest that a question and its answer take, with a sync at each end.
+func (m *Model) roundTrip() time.Duration {
+	return 2 * (m.scenario.Network.MaxLatency() + m.scenario.Disk.Sync.Max)
+}
+
+// slack returns how much longer each message or each sync could take, with progress still due.
+func (m *Model) slack() time.Duration {
+	slack := (m.Timeout - m.roundTrip()) / 2
+	if m.SlowestSync > 0 {
+		slack = min(slack, m.SlowestSync-m.scenario.Disk.Sync.Max)
+	}
+	return slack
 }
 
 func (m *Model) happensByChance(k *faults.Kind) bool {
@@ -167,7 +182,7 @@ func (m *Model) damageBreach(damage plan.Damage, sound sim.NodeSet, quorate bool
 
 func noQuorum(sound sim.NodeSet) string {
 	if sound == 0 {
-		return "no node stays honest, up and fully connected"
+		return "faults that never end disturb every honest node"
 	}
-	return "the nodes that stay honest, up and fully connected (" + sound.String() + ") are no quorum"
+	return "the honest nodes that no lasting fault disturbs (" + sound.String() + ") are no quorum"
 }

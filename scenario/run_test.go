@@ -58,6 +58,7 @@ var restless = &scenario.Target{Name: "restless", Setup: func(c *scenario.Config
 		var lead func()
 		lead = func() {
 			env.Leads(uint64(env.Now()))
+			env.Send(3, &workload.Request{Client: sim.ClientID(1)}) // A cut counts only if it stops something.
 			env.After(100*ms, lead)
 		}
 		if env.ID() == 1 {
@@ -111,10 +112,10 @@ func TestLivenessIsJudgedOnlyInsideTheFaultModel(t *testing.T) {
 		"a round trip":       func(s *scenario.Scenario) { s.Network.Latency.Max = time.Second },
 		"the fault wipe":     func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "wipe", Node: "n1"}} },
 		"partly connected": func(s *scenario.Scenario) {
-			s.Faults = []faults.Fault{{Do: "cut", From: "n1", To: "n2", For: sim.Forever}}
+			s.Faults = []faults.Fault{{Do: "drift", Node: "n1", Rate: 50 * sim.Percent, For: sim.Forever}}
 		},
 		"keep clients from their answers": func(s *scenario.Scenario) {
-			s.Faults = []faults.Fault{{Do: "drop", To: "c1", For: sim.Forever}}
+			s.Faults = []faults.Fault{{Do: "drop", From: "c1", For: sim.Forever}}
 		},
 	} {
 		r := run(t, toy(false, deaf), outside)
@@ -123,8 +124,42 @@ func TestLivenessIsJudgedOnlyInsideTheFaultModel(t *testing.T) {
 		require.Contains(t, r.Unjudged, why)
 		require.NotContains(t, r.Reached, scenario.ReachedLivenessCheck)
 	}
-	neverWiped := func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "wipe", Node: "n1", When: "leads"}} }
-	require.Equal(t, checkers.Liveness, run(t, toy(false, deaf), neverWiped).Check())
+}
+
+func TestAHarmlessFaultIsNoExcuse(t *testing.T) {
+	verdictUnder := func(list ...faults.Fault) scenario.Verdict {
+		for i := range list {
+			list[i].For = sim.Forever
+		}
+		return run(t, toy(false, deaf), func(s *scenario.Scenario) { s.Faults = list }).Verdict
+	}
+	late := faults.Fault{Do: "delay", By: 30 * ms}
+	for _, harmless := range []faults.Fault{
+		{Do: "wipe", Node: "n1", When: "leads"},
+		{Do: "drop", Chance: sim.Never},
+		{Do: "drop", Message: "NeverSent"},
+		{Do: "duplicate"},
+		{Do: "disk-error", Node: faults.All},
+		{Do: "drift", Node: faults.All, Rate: sim.Percent},
+		late,
+	} {
+		require.Equal(t, scenario.Fail, verdictUnder(harmless), "%+v", harmless)
+	}
+	require.Equal(t, scenario.Unknown, verdictUnder(late, late), "together they leave no room for a round trip")
+}
+
+func TestCopiesThatFaultsMakeAreNoStorm(t *testing.T) {
+	copies := func(by func(i time.Duration) time.Duration) *scenario.Result {
+		return run(t, raft.Target, func(s *scenario.Scenario) {
+			for i := range time.Duration(20) {
+				s.Faults = append(s.Faults, faults.Fault{Do: "duplicate", By: by(i)})
+			}
+		})
+	}
+	require.Equal(t, scenario.Pass, copies(func(time.Duration) time.Duration { return ms }).Verdict)
+	flooded := copies(func(i time.Duration) time.Duration { return i * time.Microsecond })
+	require.Equal(t, scenario.Unknown, flooded.Verdict)
+	require.Contains(t, flooded.Reason, "several copies of each message")
 }
 
 func TestAPassSaysWhatItTested(t *testing.T) {
@@ -261,6 +296,7 @@ func TestALeaderOutOfItsClientsReachIsNotJudged(t *testing.T) {
 	for _, kind := range []string{"cut", "one-way"} {
 		r := run(t, raft.Target, func(s *scenario.Scenario) {
 			s.Options = map[string]string{"pre-vote": "true", "check-quorum": "true"}
+			s.Workload.Operations, s.Workload.Roam = 100, sim.Always
 			s.Faults = []faults.Fault{{At: time.Second, Do: kind, From: faults.Leader, To: faults.Clients, For: sim.Forever}}
 		})
 		require.Equal(t, scenario.Pass, r.Verdict, kind)

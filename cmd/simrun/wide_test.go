@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/explore"
+	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -88,7 +89,7 @@ func edit(r *sim.Rand, s *scenario.Scenario, timeout time.Duration) {
 		slowest := r.Between(0, most)
 		return sim.Range{Min: sim.Pick(r, 0, slowest/2, slowest).Truncate(time.Microsecond), Max: slowest}
 	}
-	switch r.IntN(8) {
+	switch r.IntN(11) {
 	case 0:
 		s.Network.Latency = someRange(timeout * 6 / 10)
 	case 1:
@@ -101,6 +102,17 @@ func edit(r *sim.Rand, s *scenario.Scenario, timeout time.Duration) {
 		s.Network.DelayBy.Max = upTo(200 * timeout)
 		*sim.Pick(r, &s.Network.Loss, &s.Network.Duplicate, &s.Network.Delay) = sim.Ratio(r.IntN(101)) * sim.Percent
 	case 5:
+		s.Faults = append(s.Faults, faults.Fault{
+			Do: sim.Pick(r, "delay", "duplicate"), By: r.Between(time.Microsecond, timeout/2), For: sim.Forever,
+			When: sim.Pick(r, "", "commits"),
+		})
+	case 6:
+		s.Faults = append(s.Faults, faults.Fault{Do: "slow-disk", Node: faults.All, By: upTo(timeout / 2), For: sim.Forever})
+	case 7:
+		rate := sim.Pick[sim.Ratio](r, -5, 5) * sim.Percent
+		node := sim.Pick(r, faults.Leader, faults.Follower)
+		s.Faults = append(s.Faults, faults.Fault{Do: "drift", Node: node, Rate: rate, For: sim.Forever})
+	case 8:
 		s.Calm *= 8
 		fallthrough
 	default:

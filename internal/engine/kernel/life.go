@@ -99,6 +99,9 @@ func (e *Instance) Pause() (resume func()) {
 	}
 }
 
+// Incarnation returns a number that grows whenever the node starts or crashes.
+func (e *Instance) Incarnation() int { return int(e.incarnation) }
+
 // HeldUp returns how often a pause has made the node's input or effects wait.
 func (e *Instance) HeldUp() int { return e.heldUp }
 

@@ -1,6 +1,7 @@
 package links
 
 import (
+	"slices"
 	"time"
 
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
@@ -15,8 +16,17 @@ type verdict struct {
 	echoes   []time.Duration // how much later each duplicate comes
 	holder   *Rule
 	lies     []Lie
+	liars    int  // rules that told them
 	replaced bool // only the lies are sent
 }
+
+// fewLiars is as many rules as may each add a lie to one message, without that counting as [Network.Multiplies].
+// It is as many as a seed draws.
+const fewLiars = 6
+
+// Multiplies reports whether rules have heaped copies on one message. Nodes that answer each copy then make
+// a flood by no fault of their own.
+func (n *Network) Multiplies() bool { return n.multiplied }
 
 // disturb carries a packet that chance or a rule may act on.
 func (n *Network) disturb(p *kernel.Packet, l *link, key uint64, takes time.Duration) {
@@ -84,7 +94,10 @@ func (n *Network) act(p *kernel.Packet, r *Rule, v *verdict) {
 		if n.ClientsOnce && (p.From.ID().IsClient() || p.To.ID().IsClient()) {
 			return
 		}
-		v.echoes = append(v.echoes, r.By)
+		if !slices.Contains(v.echoes, r.By) { // One copy does for all rules that want it at the same time.
+			v.echoes = append(v.echoes, r.By)
+		}
+		n.multiplied = n.multiplied || len(v.echoes) > 1
 	case Delay:
 		v.delay = min(v.delay+r.By, sim.MaxTime)
 	case Hold:
@@ -96,6 +109,8 @@ func (n *Network) act(p *kernel.Packet, r *Rule, v *verdict) {
 			return
 		}
 		v.lies, v.replaced = append(v.lies, lies...), v.replaced || instead
+		v.liars++
+		n.multiplied = n.multiplied || v.liars > fewLiars
 	}
 	r.acted++
 	if n.sim.Tracing() {

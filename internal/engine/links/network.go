@@ -31,13 +31,14 @@ type Network struct {
 	links    []link     // see link
 	counts   [][]uint32 // messages so far, by type and link
 
-	rules     []*Rule
-	held      []heldPacket // in the order in which they were sent
-	verdict   verdict
-	chance    Rule // stands for chance while it acts
-	packet    kernel.Packet
-	settles   time.Duration
-	incidents []Incident
+	rules      []*Rule
+	held       []heldPacket // in the order in which they were sent
+	verdict    verdict
+	multiplied bool
+	chance     Rule // stands for chance while it acts
+	packet     kernel.Packet
+	settles    time.Duration
+	incidents  []Incident
 }
 
 type link struct {

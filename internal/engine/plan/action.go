@@ -74,15 +74,11 @@ func (a *action) start() {
 	}
 }
 
-// last keeps the action in force for as long as its fault says.
+// last keeps the action in force for as long as its fault says, or else until the calm phase.
 func (a *action) last() {
 	p := a.plan
 	p.inForce = append(p.inForce, a)
-	switch lasts := a.Fault.For; lasts {
-	case 0: // The calm phase ends it.
-	case sim.Forever:
-		a.leaveDamage()
-	default:
+	if lasts := a.Fault.For; lasts != 0 && lasts != sim.Forever {
 		p.sim.At(p.sim.Now()+lasts, kernel.EndRank(a.index), a.end)
 	}
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/sim"
@@ -35,12 +36,24 @@ func Victims(f *faults.Fault, nodes int) int {
 	return min(cmp.Or(count(f.From), nodes), cmp.Or(count(f.To), nodes))
 }
 
-// leaveDamage notes what a fault that never ends costs the cluster.
-func (a *action) leaveDamage() {
-	if a.kind.Byzantine {
-		return // Nothing was expected of its node.
+// Damage returns what the faults that never end have cost the cluster so far. One that has changed nothing yet
+// costs nothing, and nor do those that together slow each message and sync by no more than the slack.
+func (p *Plan) Damage(slack time.Duration) (d Damage) {
+	for _, a := range p.inForce {
+		// Nothing is expected of a Byzantine node anyway.
+		if a.Fault.For != sim.Forever || a.kind.Byzantine || !a.settle() {
+			continue
+		}
+		if a.kind.Slows != nil && a.kind.Slows(&a.Fault) <= slack {
+			slack -= a.kind.Slows(&a.Fault)
+			continue
+		}
+		d.add(a, sim.FirstNodes(p.Nodes))
 	}
-	d, everyone := &a.plan.damage, sim.FirstNodes(a.plan.Nodes)
+	return d
+}
+
+func (d *Damage) add(a *action, everyone sim.NodeSet) {
 	// A link needs only one of its ends to be given up: the smaller.
 	near, far := faults.SetOf(a.From), faults.SetOf(a.To)
 	if far != 0 && far.Len() < near.Len() {

@@ -38,7 +38,6 @@ type Plan struct {
 	firings []Firing
 	reached []*faults.Kind
 	calm    bool
-	damage  Damage
 }
 
 // Start schedules a plan, and opens its stage. Faults at time zero come before any node starts.
@@ -137,7 +136,7 @@ func (p *Plan) End(index int, at time.Duration) {
 }
 
 // Calm ends every fault that is not for ever, and lets no other start.
-func (p *Plan) Calm() Damage {
+func (p *Plan) Calm() {
 	p.calm, p.triggers = true, [trace.Kinds][]trigger{}
 	p.Stage.Network.Calm()
 	for _, a := range slices.Clone(p.inForce) {
@@ -146,7 +145,6 @@ func (p *Plan) Calm() Damage {
 		}
 	}
 	p.settleAll()
-	return p.damage
 }
 
 func (p *Plan) started(e *sim.Env) {

@@ -41,8 +41,8 @@ func (v *Vocabulary) Validate(f *faults.Fault) error {
 	case f.Rate <= -sim.Always:
 		return fmt.Errorf("rate %s would stop the clock", f.Rate)
 	}
-	if hows := v.hows(kind); (f.How != "" || kind == Lie) && !slices.Contains(hows, f.How) {
-		return text.Unknown("way (how) to "+f.Do, f.How, hows)
+	if err := v.validateHow(f, kind); err != nil {
+		return err
 	}
 	for _, who := range Aims(f) {
 		if *who == "" {
@@ -61,6 +61,19 @@ func (v *Vocabulary) Validate(f *faults.Fault) error {
 		return err
 	}
 	return v.validateTrigger(f)
+}
+
+func (v *Vocabulary) validateHow(f *faults.Fault, kind *faults.Kind) error {
+	hows := v.hows(kind)
+	switch {
+	case kind == Lie && hows == nil:
+		return errors.New("the target has no lies to tell")
+	case kind == Lie && f.How == "":
+		return fmt.Errorf("lie needs how, one of: %s", strings.Join(hows, ", "))
+	case f.How != "" && !slices.Contains(hows, f.How):
+		return text.Unknown("way (how) to "+f.Do, f.How, hows)
+	}
+	return nil
 }
 
 func (v *Vocabulary) hows(kind *faults.Kind) []string {
