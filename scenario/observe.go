@@ -13,7 +13,8 @@ import (
 // observe hands each observation to the roster, to the checkers, and then to the fault plan.
 func (x *Execution) observe(e *kernel.Instance, o *trace.Observation) {
 	id := e.ID()
-	if !id.IsClient() {
+	isMark := o.Kind == trace.Marks // Half of all observations are, and only triggers read them.
+	if !isMark && !id.IsClient() {
 		x.roster.Observe(id, o)
 	}
 	if observe := hidden.In(&x.probes.hooks).Observe; observe != nil {
@@ -25,7 +26,7 @@ func (x *Execution) observe(e *kernel.Instance, o *trace.Observation) {
 	if o.Kind == trace.Crashes && o.Args[0] > 0 {
 		x.sim.Reach(ReachedLostWrite)
 	}
-	if o.Kind != trace.Marks && !x.plan.Byzantine.Has(id) {
+	if !isMark && !x.plan.Byzantine.Has(id) {
 		if v := x.invariants.Observe(id, x.sim.Steps(), o); v != nil {
 			x.fail(v)
 			return

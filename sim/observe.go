@@ -39,6 +39,8 @@ func (e *Env) Members(voters, outgoing, learners NodeSet) {
 // each mark, faults can fire on it, and stories tell it. The name must be a constant.
 func (e *Env) Mark(name string, args ...uint64) {
 	var fixed [3]uint64
-	copy(fixed[:], args)
+	for i := range min(len(args), len(fixed)) {
+		fixed[i] = args[i]
+	}
 	e.process().Marked(name, fixed)
 }

@@ -25,10 +25,15 @@ type Pool struct{ arenas []interface{ recycle() } }
 
 // Of returns a pool's arena for a type. Keep it, for finding it takes a short search.
 func Of[T any](p *Pool) *Arena[T] {
-	for _, a := range p.arenas {
-		if a, ok := a.(*Arena[T]); ok {
-			return a
+	for i, other := range p.arenas {
+		a, ok := other.(*Arena[T])
+		if !ok {
+			continue
 		}
+		if i > 0 { // Those that are asked for most move to the front.
+			p.arenas[i-1], p.arenas[i] = a, p.arenas[i-1]
+		}
+		return a
 	}
 	a := new(Arena[T])
 	p.arenas = append(p.arenas, a)

@@ -9,9 +9,10 @@ import (
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// A verdict is everything that chance and the rules do to one message.
+// A verdict is everything that chance and the rules do to one message. Between messages it is empty.
 type verdict struct {
 	key      uint64 // of the message
+	given    bool   // anything has acted on it
 	delay    time.Duration
 	echoes   []time.Duration // how much later each duplicate comes
 	holder   *Rule
@@ -31,7 +32,7 @@ func (n *Network) Multiplies() bool { return n.multiplied }
 // disturb carries a packet that chance or a rule may act on.
 func (n *Network) disturb(p *kernel.Packet, l *link, key uint64, takes time.Duration) {
 	v := &n.verdict
-	*v = verdict{key: key, echoes: v.echoes[:0]}
+	v.key = key
 	if n.chancy {
 		n.rollDice(p, l, v)
 	}
@@ -40,10 +41,16 @@ func (n *Network) disturb(p *kernel.Packet, l *link, key uint64, takes time.Dura
 			n.act(p, r, v)
 		}
 	}
-	if v.lies == nil {
-		n.carryOut(p, l, takes, v)
+	if !v.given && !n.queuesBehind(l) {
+		n.transmit(p, l, takes)
 		return
 	}
+	n.tell(p, l, takes, v)
+	*v = verdict{echoes: v.echoes[:0]}
+}
+
+// tell sends a packet, or the lies that go with it or in its place.
+func (n *Network) tell(p *kernel.Packet, l *link, takes time.Duration, v *verdict) {
 	if !v.replaced {
 		truth := *p
 		n.carryOut(&truth, l, takes, v)
@@ -57,27 +64,33 @@ func (n *Network) disturb(p *kernel.Packet, l *link, key uint64, takes time.Dura
 }
 
 func (n *Network) rollDice(p *kernel.Packet, l *link, v *verdict) {
-	// Loss, delay and duplication each look at 21 bits of their own, so that changing one chance
+	// Loss, delay and duplication each look at bits of their own, so that changing one chance
 	// leaves the outcomes of the others alone.
-	const width = 21
 	bits := sim.Mix(v.key, 'c')
-	hits := func(field uint64, chance sim.Ratio) bool {
-		return sim.Ratio(field&(1<<width-1)*uint64(sim.Always)>>width) < chance
-	}
 	bits ^= bits >> 32
-	strike := func(action Action, by time.Duration) {
-		n.chance.Action, n.chance.Tag, n.chance.By = action, ByChance, by
-		n.act(p, &n.chance, v)
+	if hits(bits>>(2*diceBits+1), l.loss) {
+		n.strike(p, Drop, 0, v)
 	}
-	if hits(bits>>(2*width+1), l.loss) {
-		strike(Drop, 0)
-	}
-	if hits(bits>>(width+1), n.config.Delay) {
-		strike(Delay, latency(uniform, n.config.DelayBy, sim.Mix(v.key, 'l')))
+	if hits(bits>>(diceBits+1), n.config.Delay) {
+		n.strike(p, Delay, latency(uniform, n.config.DelayBy, sim.Mix(v.key, 'l')), v)
 	}
 	if hits(bits>>1, n.config.Duplicate) {
-		strike(Duplicate, latency(exponential, n.config.DelayBy, sim.Mix(v.key, 'e')))
+		n.strike(p, Duplicate, latency(exponential, n.config.DelayBy, sim.Mix(v.key, 'e')), v)
 	}
+}
+
+// diceBits is a third of a message's random bits, and enough for a chance in parts per million.
+const diceBits = 21
+
+// hits reports whether the lowest of some random bits fall within a chance.
+func hits(random uint64, chance sim.Ratio) bool {
+	return sim.Ratio(random&(1<<diceBits-1)*uint64(sim.Always)>>diceBits) < chance
+}
+
+// strike has chance act on a packet as a rule would.
+func (n *Network) strike(p *kernel.Packet, action Action, by time.Duration, v *verdict) {
+	n.chance.Action, n.chance.Tag, n.chance.By = action, ByChance, by
+	n.act(p, &n.chance, v)
 }
 
 func isStopped(p *kernel.Packet) bool { return p.Fate&(trace.Cut|trace.Dropped) != 0 }
@@ -112,6 +125,7 @@ func (n *Network) act(p *kernel.Packet, r *Rule, v *verdict) {
 		v.liars++
 		n.multiplied = n.multiplied || v.liars > fewLiars
 	}
+	v.given = true
 	r.acted++
 	if n.sim.Tracing() {
 		n.incidents = append(n.incidents, Incident{

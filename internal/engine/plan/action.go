@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/internal/engine/arena"
 	"github.com/quorumsim/quorumsim/internal/engine/hidden"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
@@ -22,7 +21,7 @@ type action struct {
 
 	// These are kept only while there is a trace.
 	firing int // its place in the plan's firings, from 1
-	event  trace.Event
+	event  *trace.Event
 }
 
 // A Firing is one start of a fault, with its time and roles resolved.
@@ -37,7 +36,7 @@ func (p *Plan) Firings() []Firing { return p.firings }
 
 // begin starts a fault, unless its roles fit nobody.
 func (p *Plan) begin(index int, on cue) *action {
-	a := arena.Of[action](p.sim.Arenas()).New()
+	a := p.actions.New()
 	a.plan, a.index, a.Fault = p, index, p.faults[index]
 	a.kind, a.Rand, a.Timeout = p.Kind(a.Fault.Do), p.dice.next(p.sim), p.Timeout
 	backstage := hidden.Of(&a.Action)
@@ -48,10 +47,12 @@ func (p *Plan) begin(index int, on cue) *action {
 	}
 	if p.sim.Tracing() {
 		a.record()
+		trigger := p.sim.SetCause(a.event.Cause)
+		a.start()
+		p.sim.SetCause(trigger)
+	} else {
+		a.start()
 	}
-	trigger := p.sim.SetCause(a.event.Cause)
-	a.start()
-	p.sim.SetCause(trigger)
 	if a.undo != nil {
 		a.last()
 	} else if !a.settle() {
@@ -92,7 +93,7 @@ func (a *action) end() {
 	p.inForce = slices.Delete(p.inForce, i, i+1)
 	if p.sim.Tracing() {
 		a.event.Kind = trace.HealEvent
-		p.sim.Record(nil, a.event)
+		p.sim.Record(nil, *a.event)
 	}
 	a.settle()
 	a.undo()
@@ -116,7 +117,7 @@ func (a *action) record() {
 		f.When, f.On, f.Nth, f.Times = "", "", 0, 0
 	}
 	f.Then, f.At, f.After = false, p.sim.Now(), 0
-	a.event = trace.Event{Kind: trace.FaultEvent, Nth: a.index, Type: f.Do, Takes: f.For}
+	a.event = &trace.Event{Kind: trace.FaultEvent, Nth: a.index, Type: f.Do, Takes: f.For}
 	for i, who := range Aims(&f) {
 		envs := *targets(&a.Action)[i]
 		*who = faults.Names(envs)
@@ -131,5 +132,5 @@ func (a *action) record() {
 	}
 	p.firings = append(p.firings, Firing{Index: a.index, Fault: f})
 	a.firing = len(p.firings)
-	a.event.Cause = p.sim.Note(nil, a.event)
+	a.event.Cause = p.sim.Note(nil, *a.event)
 }

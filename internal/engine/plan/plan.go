@@ -32,6 +32,7 @@ type Plan struct {
 	triggers [trace.Kinds][]trigger
 	dice     dice
 	envs     *arena.Arena[*sim.Env]
+	actions  *arena.Arena[action]
 
 	inForce []*action
 	awaited []*action // that were over at once, and whose effect may still come
@@ -48,6 +49,7 @@ func Start(world World, list []faults.Fault) *Plan {
 		outcomes: arena.Of[outcome](s.Arenas()).Make(len(list))[:0],
 		dice:     dice{at: -1},
 		envs:     arena.Of[*sim.Env](s.Arenas()),
+		actions:  arena.Of[action](s.Arenas()),
 		inForce:  make([]*action, 0, 8),
 		reached:  make([]*faults.Kind, 0, 8),
 	}

@@ -64,13 +64,16 @@ func (v *Vocabulary) Validate(f *faults.Fault) error {
 }
 
 func (v *Vocabulary) validateHow(f *faults.Fault, kind *faults.Kind) error {
+	if f.How == "" && kind != Lie {
+		return nil
+	}
 	hows := v.hows(kind)
 	switch {
 	case kind == Lie && hows == nil:
 		return errors.New("the target has no lies to tell")
-	case kind == Lie && f.How == "":
+	case f.How == "":
 		return fmt.Errorf("lie needs how, one of: %s", strings.Join(hows, ", "))
-	case f.How != "" && !slices.Contains(hows, f.How):
+	case !slices.Contains(hows, f.How):
 		return text.Unknown("way (how) to "+f.Do, f.How, hows)
 	}
 	return nil
