@@ -28,7 +28,10 @@ func TestKVIsAMap(t *testing.T) {
 				op.Value = word.Draw(t, "value")
 				model[op.Key] += op.Value
 			case "cas":
-				if want, op.Expect, op.Value = model[op.Key], word.Draw(t, "expect"), word.Draw(t, "value"); want == op.Expect {
+				want = model[op.Key]
+				op.Expect = word.Draw(t, "expect")
+				op.Value = word.Draw(t, "value")
+				if want == op.Expect {
 					model[op.Key] = op.Value
 				}
 			}

@@ -55,8 +55,9 @@ func (h *History) emptiness() string {
 }
 
 func (h *History) judge(budget int) (linear.Result, error) {
-	cite := func(op int) string { return fmt.Sprintf("process %d, %s", h.Ops[op].Client, h.Place(op)) }
-	return h.compareOrders(linear.CheckCiting(h.Model, h.Ops, budget, cite), budget)
+	citing := h.Model
+	citing.Cite = func(op int) string { return fmt.Sprintf("process %d, %s", h.Ops[op].Client, h.Place(op)) }
+	return h.compareOrders(linear.Check(citing, h.Ops, budget), budget)
 }
 
 // doubts tells where the file was not read as Knossos would read it, or not wholly.

@@ -98,7 +98,8 @@ func TestOtherOperationsKeepTheValueOfTheirInvocation(t *testing.T) {
 		{"cas-register", sequential("write 5 -> :info 6", "read nil -> 5"), "pass$"},
 		{"cas-register", sequential("write 5 -> :info 6", "read nil -> 6"), "fail"},
 		{"cas-register", sequential("write 5", "cas nil -> :fail nil"), "pass$"},
-		{"cas-register", sequential("cas nil -> :info [5 6]"), `f:2: this operation may have happened, but on line 1 cas needs \[from to\]`},
+		{"cas-register", sequential("cas nil -> :info [5 6]"),
+			`f:2: this operation may have happened, but on line 1 cas needs \[from to\]`},
 	})
 }
 
@@ -178,6 +179,6 @@ func TestTransactionsAreSentToElle(t *testing.T) {
 	for _, name := range jepsen.ModelNames() {
 		require.Regexp(t, "^f:1: .*these are transactions: .*Elle", judged(t, name, file))
 	}
-	require.ErrorIs(t, jepsen.RefuseTransactions(strings.NewReader(file), "f"), jepsen.ErrTransactions)
+	require.ErrorContains(t, jepsen.RefuseTransactions(strings.NewReader(file), "f"), "use Elle")
 	require.NoError(t, jepsen.RefuseTransactions(strings.NewReader(sequential("write 5")), "f"))
 }

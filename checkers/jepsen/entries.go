@@ -26,7 +26,8 @@ type scanner struct {
 // advance counts the lines up to an offset, whichever way they end.
 func (s *scanner) advance(to int) {
 	for ; s.counted < to; s.counted++ {
-		if c := s.src[s.counted]; c == '\n' || c == '\r' && !strings.HasPrefix(s.src[s.counted+1:], "\n") {
+		c := s.src[s.counted]
+		if c == '\n' || c == '\r' && !strings.HasPrefix(s.src[s.counted+1:], "\n") {
 			s.line++
 		}
 	}

@@ -84,7 +84,8 @@ func (h *History) under(a alternative) (*History, error) {
 		return read(h.src, h.name, a.model)
 	}
 	other := *h
-	other.Model, other.decoder.model = a.model.checker, a.model
+	other.Model = a.model.checker
+	other.decoder.model = a.model
 	return &other, nil
 }
 
@@ -120,7 +121,8 @@ func (h *History) alternatives(witness []int) []alternative {
 	}
 	if d.model.name == casRegister.name && slices.ContainsFunc(steps, holdsList) {
 		m := linKV
-		m.checker, m.choices = d.model.checker, d.model.choices
+		m.checker = d.model.checker
+		m.choices = d.model.choices
 		found = append(found, alternative{model: m, flag: "--model " + m.name, premise: "each value is then [key value]"})
 	}
 	for _, initial := range h.initialValues(witness) {

@@ -57,7 +57,8 @@ func keyBeforeSteps(d *decoder, e *entry) (string, value, error) {
 
 // lockName reads a lock's name. Knossos ignores the value of a single mutex, so that may be anything, such as its owner.
 func lockName(d *decoder, e *entry) (string, value, error) {
-	choice, v := d.model.choices.locks, e.value
+	choice := d.model.choices.locks
+	v := e.value
 	d.lockValues = d.lockValues || !v.isNil()
 	switch {
 	case choice == oneLock:

@@ -90,7 +90,8 @@ func notAnEntry(message string) error {
 }
 
 func (s *scanner) scanLine(line string) error {
-	p, e := parser{src: line}, &s.entry
+	p := parser{src: line}
+	e := &s.entry
 	*e = entry{}
 	fields := []*value{&e.process, &e.outcome, &e.f, &e.value}
 	if line[0] == ':' {

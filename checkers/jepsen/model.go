@@ -91,7 +91,7 @@ func (m *Model) kind(e *entry) (linear.Kind, error) {
 	case ok:
 		return kind, nil
 	case m.kinds["txn"] != linear.Txn && isTransaction(e):
-		return 0, ErrTransactions
+		return 0, errTransactions
 	case e.f.isNil():
 		return 0, errors.New("the entry has no :f")
 	default:

@@ -3,7 +3,6 @@ package jepsen
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +57,8 @@ func instantOf(v value) instant {
 func decimalInstant(exact string) instant {
 	digits, fraction, _ := strings.Cut(exact, ".")
 	whole, err := strconv.ParseInt(digits, 10, 64)
-	billionths, _ := strconv.Atoi((fraction + "000000000")[:9]) // number leaves only digits there
+	const padding = "000000000"
+	billionths, _ := strconv.Atoi((fraction + padding)[:len(padding)]) // number leaves only digits there
 	if exact[0] == '-' {
 		billionths = -billionths
 	}
@@ -86,9 +86,11 @@ func (c *clock) record(v value, position int64, line int) {
 		c.unreadableAt = cmp.Or(c.unreadableAt, line)
 		return
 	case !c.latest.known || now.compare(c.latest) >= 0:
-		c.latest, c.latestAt = now, line
+		c.latest = now
+		c.latestAt = line
 	case c.backAt == 0:
-		c.backAt, c.backFrom = line, c.latestAt
+		c.backAt = line
+		c.backFrom = c.latestAt
 	}
 	for int64(len(c.readings)) < position {
 		c.readings = appendDoubling(c.readings, instant{})
@@ -122,7 +124,8 @@ func (c *clock) restamp(ops []linear.Op) []linear.Op {
 		op := &ops[i]
 		switch {
 		case !c.places(*op):
-			op.Call, op.Return = 0, max(op.Return, math.MaxInt64-1)
+			op.Call = 0
+			op.Return = max(op.Return, linear.Pending-1) // If it has returned, it must still take effect.
 		case op.Return == linear.Pending:
 			events = append(events, event{c.at(op.Call), &op.Call})
 		default:

@@ -14,7 +14,8 @@ type builder struct {
 	*History
 	open     map[int]invocation // by process
 	position int64              // of the entry at hand
-	// The nemesis alone makes a history, if an idle one. Processes with other names do not.
+	// Whether the nemesis has acted, and whether a process with another name has. A file without clients
+	// is an empty history if only the nemesis has, and otherwise likely no history of Jepsen's.
 	nemesis, strangers bool
 }
 
@@ -153,11 +154,13 @@ func (b *builder) finish(lastLine int) error {
 	n := 0
 	for i := range b.Ops {
 		if b.Ops[i].Return != dropped {
-			b.Ops[n], b.Lines[n] = b.Ops[i], b.Lines[i]
+			b.Ops[n] = b.Ops[i]
+			b.Lines[n] = b.Lines[i]
 			n++
 		}
 	}
-	b.Ops, b.Lines = b.Ops[:n], b.Lines[:n]
+	b.Ops = b.Ops[:n]
+	b.Lines = b.Lines[:n]
 	b.filed = b.Ops
 	return nil
 }

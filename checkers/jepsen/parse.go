@@ -45,7 +45,8 @@ var classes = func() (table [256]uint8) {
 // more skips blanks and comments, and reports whether anything is left.
 func (p *parser) more() bool {
 	for p.pos < len(p.src) {
-		switch c := p.src[p.pos]; {
+		c := p.src[p.pos]
+		switch {
 		case classes[c]&blank != 0:
 			p.pos++
 		case c == ';' || (c == '/' || c == '#') && isComment(p.src[p.pos:]):
@@ -73,13 +74,15 @@ func firstLine(text string) string {
 // It returns io.EOF if the text ends, outside any collection, with a discarded datum.
 func (p *parser) next() error {
 	var tags []string
-	for discards := 0; ; {
+	discards := 0 // data that #_ has announced
+	for {
 		if !p.more() {
 			return errTruncated
 		}
-		switch rest := p.src[p.pos:]; {
+		rest := p.src[p.pos:]
+		switch {
 		case strings.HasPrefix(rest, "#_"):
-			p.pos += 2
+			p.pos += len("#_")
 			discards++
 		case rest[0] == '#' && !isDispatch(rest):
 			tag := p.token()
@@ -107,7 +110,8 @@ func isDispatch(text string) bool { return len(text) > 1 && strings.IndexByte(`{
 
 // value reads the datum that next has moved to.
 func (p *parser) value() (value, error) {
-	switch c := p.src[p.pos]; {
+	c := p.src[p.pos]
+	switch {
 	case p.tags != nil:
 		return p.tagged()
 	case c == '"':
@@ -242,8 +246,8 @@ func (p *parser) colon(key value) error {
 // each calls read at every item of the collection that opens here.
 func (p *parser) each(read func() error) error {
 	p.depth++
-	if p.depth > MaxDepth {
-		return fmt.Errorf("values are nested more than %d deep, which is the limit", MaxDepth)
+	if p.depth > maxDepth {
+		return fmt.Errorf("values are nested more than %d deep, which is the limit", maxDepth)
 	}
 	closer := ")]}"[strings.IndexByte("([{", p.src[p.pos])]
 	p.pos++

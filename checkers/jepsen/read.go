@@ -14,8 +14,8 @@ import (
 
 // Limits on a history file.
 const (
-	MaxSize  = 1 << 30 // bytes; some five million operations
-	MaxDepth = 100     // collections within each other
+	maxSize  = 1 << 30 // bytes; some five million operations
+	maxDepth = 100     // collections within each other
 	maxItems = 1 << 20 // in all the collections of one entry
 )
 
@@ -48,6 +48,7 @@ type Lines struct{ Call, Return int }
 // The order of the file is the order in real time, unless the model says otherwise.
 // Entries whose process is not an integer belong to the nemesis. An operation that
 // ends in :ok has the value of that entry. One that ends in :info, or not at all, stays pending.
+// A file may have 1 GiB, and values may nest 100 deep.
 func Read(r io.Reader, name string, m Model) (*History, error) {
 	src, err := load(r)
 	if err != nil {
@@ -100,19 +101,30 @@ func (h *History) Place(op int) string {
 }
 
 func load(r io.Reader) (string, error) {
-	tooLarge := fmt.Errorf("the history is larger than %d GiB, which is the limit", MaxSize>>30)
-	var src strings.Builder
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil {
-			if info.Size() > MaxSize {
-				return "", tooLarge
-			}
-			src.Grow(int(info.Size()))
-		}
+	tooLarge := fmt.Errorf("the history is larger than %d GiB, which is the limit", maxSize>>30)
+	size := sizeOf(r)
+	if size > maxSize {
+		return "", tooLarge
 	}
-	n, err := io.Copy(&src, io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
-	if n > MaxSize {
+	var src strings.Builder
+	src.Grow(int(size))
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	n, err := io.Copy(&src, io.LimitReader(decoded, maxSize+1))
+	if n > maxSize {
 		return "", tooLarge
 	}
 	return src.String(), err
+}
+
+// sizeOf returns the size of a file, and 0 for any other reader.
+func sizeOf(r io.Reader) int64 {
+	file, ok := r.(fs.File)
+	if !ok {
+		return 0
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }

@@ -161,7 +161,7 @@ func TestEveryCutOfAListIsRefused(t *testing.T) {
 func TestHugeFileIsRefusedUnread(t *testing.T) {
 	file, err := os.Create(filepath.Join(t.TempDir(), "huge"))
 	require.NoError(t, err)
-	require.NoError(t, file.Truncate(jepsen.MaxSize+1))
+	require.NoError(t, file.Truncate(1<<30+1))
 	_, err = jepsen.Read(file, "f", model(t, "kv"))
 	require.EqualError(t, err, "f: the history is larger than 1 GiB, which is the limit")
 	require.NoError(t, file.Close())

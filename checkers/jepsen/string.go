@@ -39,11 +39,36 @@ func unescape(text string) (string, error) {
 			out = utf8.AppendRune(out, pair)
 			text = text[unitLength:]
 		case utf16.IsSurrogate(r):
-			out = append(out, 0xed, 0x80|byte(r>>6&0x3f), 0x80|byte(r&0x3f))
+			out = appendSurrogate(out, r)
 		default:
 			out = utf8.AppendRune(out, r)
 		}
 	}
+}
+
+// A surrogate is encoded as UTF-8 would encode it: 0xed, and then two continuation bytes that hold six bits each.
+const (
+	surrogateLength = 3
+	surrogateLead   = 0xed
+	surrogateBase   = 0xd000 // what the first byte stands for
+	continuation    = 0x80
+	payloadBits     = 6
+	payloadMask     = 1<<payloadBits - 1
+)
+
+func appendSurrogate(out []byte, r rune) []byte {
+	high, low := byte(r>>payloadBits&payloadMask), byte(r&payloadMask)
+	return append(out, surrogateLead, continuation|high, continuation|low)
+}
+
+// leadingSurrogate undoes appendSurrogate at the start of text.
+func leadingSurrogate(text string) (rune, bool) {
+	if len(text) < surrogateLength || text[0] != surrogateLead || utf8.RuneStart(text[1]) || utf8.RuneStart(text[2]) {
+		return 0, false
+	}
+	high, low := rune(text[1]&payloadMask), rune(text[2]&payloadMask)
+	r := surrogateBase | high<<payloadBits | low
+	return r, utf16.IsSurrogate(r)
 }
 
 const unitLength = len(`\u0000`)
@@ -68,10 +93,10 @@ func literal(text string) string {
 		return quoted[1 : len(quoted)-1]
 	}
 	done := 0
-	for i := 0; i+2 < len(text); i++ {
-		if text[i] == 0xed && text[i+1]&0xe0 == 0xa0 && text[i+2]&0xc0 == 0x80 {
-			fmt.Fprintf(&out, `%s\u%04x`, inside(text[done:i]), 0xd000|rune(text[i+1]&0x3f)<<6|rune(text[i+2]&0x3f))
-			done = i + 3
+	for i := range len(text) {
+		if r, ok := leadingSurrogate(text[i:]); ok {
+			fmt.Fprintf(&out, `%s\u%04x`, inside(text[done:i]), r)
+			done = i + surrogateLength
 		}
 	}
 	return `"` + out.String() + inside(text[done:]) + `"`

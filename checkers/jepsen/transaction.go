@@ -9,11 +9,11 @@ import (
 	"github.com/quorumsim/quorumsim/checkers/linear"
 )
 
-// ErrTransactions is the refusal of transactions that the model cannot judge.
-var ErrTransactions = errors.New("these are transactions: the model multi-register checks those that only read and write; " +
+// errTransactions is the refusal of transactions that the model cannot judge.
+var errTransactions = errors.New("these are transactions: the model multi-register checks those that only read and write; " +
 	"for others, such as list-append, use Elle (https://github.com/jepsen-io/elle)")
 
-// RefuseTransactions returns [ErrTransactions], with name and line, if a history starts with one.
+// RefuseTransactions returns an error that points to Elle if a history starts with a transaction.
 // It needs no model, and says nothing of a file that it cannot read.
 func RefuseTransactions(r io.Reader, name string) error {
 	src, _ := load(r)
@@ -21,7 +21,7 @@ func RefuseTransactions(r io.Reader, name string) error {
 	s.emit = func(e *entry, _ int) error {
 		switch {
 		case isTransaction(e):
-			return ErrTransactions
+			return errTransactions
 		case e.process.name() == "nemesis":
 			return nil
 		default:
@@ -29,7 +29,7 @@ func RefuseTransactions(r io.Reader, name string) error {
 		}
 	}
 	err := s.scan()
-	if errors.Is(err, ErrTransactions) {
+	if errors.Is(err, errTransactions) {
 		return fmt.Errorf("%s:%d: %w", name, s.line, err)
 	}
 	return nil
@@ -57,7 +57,7 @@ func (d *decoder) steps(independent string, v value) ([]linear.Op, error) {
 		}
 		kind, ok := stepKinds[item.items[0].name()]
 		if !ok {
-			return nil, fmt.Errorf("found the step %s; %w", item.items[0], ErrTransactions)
+			return nil, fmt.Errorf("found the step %s; %w", item.items[0], errTransactions)
 		}
 		key, err := d.canonical(item.items[1])
 		if err != nil {

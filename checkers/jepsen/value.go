@@ -64,4 +64,7 @@ func (v value) String() string {
 }
 
 // excerpt makes a piece of the file fit for a message.
-func excerpt(piece string) string { return text.Printable(text.Clip(piece, 60)) }
+func excerpt(piece string) string {
+	const longest = 60
+	return text.Printable(text.Clip(piece, longest))
+}

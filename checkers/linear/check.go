@@ -3,7 +3,6 @@ package linear
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -43,22 +42,6 @@ const maxSearches = 4
 // The budget is in steps for each key that needs a search; 0 means [DefaultBudget].
 // A history whose written values are unique needs no search and no goroutine.
 func Check(m Model, history []Op, budget int) Result {
-	return CheckCiting(m, history, budget, nil)
-}
-
-// Citation says where an operation comes from, such as "process 2, line 7", given its index in the history.
-type Citation func(op int) string
-
-// describe words an operation for a reason. A nil citation adds nothing.
-func (cite Citation) describe(m Model, history []Op, op int) string {
-	if cite == nil {
-		return m.Describe(history[op])
-	}
-	return fmt.Sprintf("%s (%s)", m.Describe(history[op]), cite(op))
-}
-
-// CheckCiting is [Check] with a reason that cites each operation that it names.
-func CheckCiting(m Model, history []Op, budget int, cite Citation) Result {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 
@@ -68,7 +51,7 @@ func CheckCiting(m Model, history []Op, budget int, cite Citation) Result {
 	}
 	var hard [][]int
 	for _, part := range parts {
-		result := w.zones.check(m, history, part, cite)
+		result := w.zones.check(m, history, part)
 		if result.Verdict == Fail {
 			return result
 		}
@@ -79,88 +62,12 @@ func CheckCiting(m Model, history []Op, budget int, cite Citation) Result {
 	if hard == nil {
 		return Result{}
 	}
-	return searchParts(m, history, hard, budget, cite)
+	return searchParts(m, history, hard, budget)
 }
 
-func searchParts(m Model, history []Op, parts [][]int, budget int, cite Citation) Result {
-	return firstFailure(len(parts), func(i int) Result { return searchKeys(m, history, parts[i], effortOf(budget), cite) })
-}
-
-// workspace is the memory that one check leaves to the next.
-type workspace struct {
-	zones    zoneTest
-	keys     []string
-	byName   map[string]int // replaces keys once they are many
-	partOf   []int
-	parts    [][]int
-	inverted int // an operation that returns before its call, or none
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
-
-// split groups operations into parts that share no key, since a history is
-// linearizable exactly if each such part is. It leaves out pending gets and what failed.
-func (w *workspace) split(history []Op) [][]int {
-	w.keys, w.byName, w.partOf, w.parts = w.keys[:0], nil, w.partOf[:0], w.parts[:0]
-	w.inverted = none
-	joined, key, p := false, "", none
-	for i := range history {
-		if history[i].Return < history[i].Call {
-			w.inverted = i
-		}
-		steps := accesses(history, i)
-		if len(steps) == 0 || history[i].Failed || history[i].Kind == Get && history[i].Return == Pending {
-			continue
-		}
-		if p == none || steps[0].Key != key {
-			key = steps[0].Key
-			p = w.number(key)
-		}
-		w.parts[p] = append(w.parts[p], i)
-		for j := 1; j < len(steps); j++ {
-			a, b := w.root(p), w.root(w.number(steps[j].Key))
-			w.partOf[max(a, b)], joined = min(a, b), true
-		}
-	}
-	for p := 0; joined && p < len(w.parts); p++ {
-		if root := w.root(p); root != p {
-			w.parts[root], w.parts[p] = append(w.parts[root], w.parts[p]...), w.parts[p][:0]
-		}
-	}
-	return w.parts
-}
-
-// root finds the part of key p. Keys joined by transactions form a tree in partOf.
-func (w *workspace) root(p int) int {
-	for w.partOf[p] != p {
-		w.partOf[p] = w.partOf[w.partOf[p]]
-		p = w.partOf[p]
-	}
-	return p
-}
-
-// number numbers keys in order of appearance.
-func (w *workspace) number(key string) int {
-	const few = 8
-	if n := slices.Index(w.keys, key); n >= 0 {
-		return n
-	}
-	if n, ok := w.byName[key]; ok {
-		return n
-	}
-	n := len(w.parts)
-	if n < few {
-		w.keys = append(w.keys, key)
-	} else {
-		if w.byName == nil {
-			w.byName = map[string]int{}
-		}
-		w.byName[key] = n
-	}
-	w.partOf = append(w.partOf, n)
-	w.parts = slices.Grow(w.parts, 1)[:n+1]
-	w.parts[n] = w.parts[n][:0]
-	return n
+// searchParts is apart from Check so that a history which needs no search does not pay for its closure.
+func searchParts(m Model, history []Op, parts [][]int, budget int) Result {
+	return firstFailure(len(parts), func(i int) Result { return searchKeys(m, history, parts[i], effortOf(budget)) })
 }
 
 // firstFailure checks n parts and returns the first Fail, or else the first
@@ -175,7 +82,8 @@ func firstFailure(n int, check func(part int) Result) Result {
 			if i >= n {
 				return
 			}
-			if results[i] = check(i); results[i].Verdict == Fail {
+			results[i] = check(i)
+			if results[i].Verdict == Fail {
 				failed.Store(true)
 			}
 		}
@@ -187,8 +95,10 @@ func firstFailure(n int, check func(part int) Result) Result {
 	work()
 	others.Wait()
 	for _, verdict := range []Verdict{Fail, Unknown} {
-		if i := slices.IndexFunc(results, func(r Result) bool { return r.Verdict == verdict }); i >= 0 {
-			return results[i]
+		for _, result := range results {
+			if result.Verdict == verdict {
+				return result
+			}
 		}
 	}
 	return Result{}

@@ -174,18 +174,20 @@ func TestCheckModelSurvivesSliceStatesAndPassesOnPanics(t *testing.T) {
 func TestWordsAreShortAndPrintable(t *testing.T) {
 	require.Equal(t, `put "a\nb" "\x1b[2J" (no reply)`, lost(linear.Op{Kind: linear.Put, Key: "a\nb", Value: "\x1b[2J"}).String())
 	require.Equal(t, `get x → "\x1b"`, linear.Model{Literal: true}.Describe(get("\x1b")))
-	require.Equal(t, "txn [get x → nil, put x 2]", linear.Model{Literal: true}.Describe(linear.Op{Kind: linear.Txn, Steps: []linear.Op{get("nil"), put("2")}}))
+	txn := linear.Op{Kind: linear.Txn, Steps: []linear.Op{get("nil"), put("2")}}
+	require.Equal(t, "txn [get x → nil, put x 2]", linear.Model{Literal: true}.Describe(txn))
 	require.Less(t, len(get(strings.Repeat("17;", 1000)).String()), 100)
 }
 
-func TestProcessesNeverOverlap(t *testing.T) {
-	require.Equal(t, []int{0, 1, 2, 2, 3}, linear.Processes([]linear.Op{
-		{Client: 0, Call: 1, Return: linear.Pending},
-		{Client: 1, Call: 2, Return: 3},
-		{Client: 0, Call: 4, Return: 5},
-		{Client: 0, Call: 6, Return: 8},
-		{Client: 0, Call: 7, Return: 9},
-	}))
+func TestAFailedOperationHasNoEffect(t *testing.T) {
+	history := []linear.Op{
+		{Kind: linear.Put, Key: "x", Value: "1", Failed: true, Call: 1, Return: 2},
+		{Kind: linear.Get, Key: "x", Call: 3, Return: 4},
+	}
+	require.Equal(t, linear.Pass, linear.Check(linear.KV, history, 0).Verdict)
+	history[1].Result = "1"
+	require.Equal(t, linear.Fail, linear.Check(linear.KV, history, 0).Verdict)
+	require.Equal(t, `put x "1" (failed)`, history[0].String())
 }
 
 func picture(t *testing.T, history []linear.Op) string {

@@ -48,7 +48,8 @@ func (s shape) generate(r *rand.Rand) []linear.Op {
 		s.choose(r, &history[i], pick(r, s.kinds), i)
 		if r.IntN(100) < s.timeouts {
 			history[i].Return = linear.Pending
-			if effect += r.IntN(2) * r.IntN(3000); r.IntN(3) == 0 {
+			effect += r.IntN(2) * r.IntN(3000)
+			if r.IntN(3) == 0 {
 				continue
 			}
 		}
@@ -81,7 +82,8 @@ func (s shape) choose(r *rand.Rand, op *linear.Op, kind linear.Kind, n int) {
 		}
 		return
 	case linear.Put, linear.Append, linear.CAS:
-		if op.Value = strconv.Itoa(n) + ";"; s.values != nil {
+		op.Value = strconv.Itoa(n) + ";"
+		if s.values != nil {
 			op.Value = pick(r, s.values)
 		}
 	default:
@@ -121,7 +123,8 @@ func small(r *rand.Rand) (linear.Model, []linear.Op) {
 			{linear.Get, linear.Append}, {linear.CAS}, {linear.Acquire, linear.Release}, {linear.Txn, linear.Txn, linear.CAS},
 		}),
 		values: pick(r, [][]string{
-			nil, nil, nil, nil, {"a", "b"}, {"", "a", "b", "ab"}, {"1;", "2;", "3;", "1;2;", ";", "12;", "4", "4;5", "6;", "7;", "8;", "9;"},
+			nil, nil, nil, nil, {"a", "b"}, {"", "a", "b", "ab"},
+			{"1;", "2;", "3;", "1;2;", ";", "12;", "4", "4;5", "6;", "7;", "8;", "9;"},
 		}),
 		timeouts: pick(r, []int{0, 15, 40}),
 		coarse:   r.IntN(3) == 0,

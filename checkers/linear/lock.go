@@ -11,11 +11,12 @@ import (
 // miscountedLock words the violation of a lock by the count that shows it. Waiters
 // overlap, so often no single pair of them is to blame. It returns "" if part is
 // not a lock's history, or if the count at the end of core shows nothing.
-func miscountedLock(m Model, history []Op, part, core []int, cite Citation) string {
+func miscountedLock(m Model, history []Op, part, core []int) string {
 	byReturn := slices.Clone(core)
 	slices.SortFunc(byReturn, func(a, b int) int { return cmp.Compare(history[b].Return, history[a].Return) })
 	last := &history[byReturn[0]]
-	returned, opposite := 0, 0 // those of last's kind that have returned, and those of the other that have been called
+	returned := 0 // operations of last's kind that had returned by its return
+	opposite := 0 // those of the other kind that had been called by then
 	for _, i := range part {
 		op := &history[i]
 		switch {
@@ -27,9 +28,9 @@ func miscountedLock(m Model, history []Op, part, core []int, cite Citation) stri
 			opposite++
 		}
 	}
-	blamed := cite.describe(m, history, byReturn[0])
+	blamed := m.cited(history, byReturn[0])
 	if len(core) > 1 {
-		blamed += ", after " + cite.describe(m, history, byReturn[1]) + ","
+		blamed += ", after " + m.cited(history, byReturn[1]) + ","
 	}
 	switch {
 	case m.Initial != free:

@@ -24,7 +24,7 @@ func TestALocksViolationIsToldByItsCount(t *testing.T) {
 		for i, kind := range kinds {
 			history = append(history, linear.Op{Client: i, Kind: kind, Call: int64(2 * i), Return: int64(2*i + 1)})
 		}
-		result := linear.CheckCiting(linear.KV, history, 0, func(op int) string { return fmt.Sprintf("#%d", op) })
+		result := linear.Check(linear.Model{Cite: func(op int) string { return fmt.Sprintf("#%d", op) }}, history, 0)
 		require.Equal(t, want, result.Reason)
 	}
 }

@@ -1,110 +1,87 @@
 package linear
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"reflect"
-	"slices"
-	"sync/atomic"
-
-	"github.com/anishathalye/porcupine"
-
-	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"strconv"
+	"strings"
+	"unicode"
 )
 
-// CheckModel is [Check] for a model of your own. The budget is for each partition.
-//
-// An operation whose Return is [Pending] may also never take effect; where it
-// does, Step has to accept it without knowing its output. Set Hash for speed;
-// the steps taken repeat from process to process if its values do.
-// Without Equal, states are compared deeply. Partition must pass operations on
-// whole, Metadata included. A panic in Step reaches the caller of CheckModel
-// as a [*traceback.Panic], with the stack of Step.
-func CheckModel(m porcupine.Model, history []porcupine.Operation, budget int) Result {
-	if i := slices.IndexFunc(history, func(op porcupine.Operation) bool { return op.Return < op.Call }); i >= 0 {
-		return inverted(i)
+// Model is a store of independent keys, each holding a string.
+type Model struct {
+	// Initial is the value of a key that was never written.
+	Initial string
+	// Literal says that values are already in a notation, such as nil or 3,
+	// and are described without quotes.
+	Literal bool
+	// Cite, if set, says where the operation at an index of the history comes from,
+	// such as "process 2, line 7". A reason has that after each operation that it names.
+	Cite func(op int) string
+}
+
+// KV is the model whose keys start as "".
+var KV Model
+
+// Describe is [Op.String] in the model's notation. Long values lose their middle.
+func (m Model) Describe(o Op) string {
+	switch {
+	case o.Failed:
+		return m.describe(&o, true) + " (failed)"
+	case o.Return == Pending:
+		return m.describe(&o, true) + " (no reply)"
 	}
-	m = completed(m)
-	parts, err := partition(m, history)
-	if err != nil {
-		return Result{Verdict: Unknown, Reason: err.Error()}
+	return m.describe(&o, false)
+}
+
+// cited words an operation of a history for a reason.
+func (m Model) cited(history []Op, op int) string {
+	if m.Cite == nil {
+		return m.Describe(history[op])
 	}
-	var panicked atomic.Pointer[traceback.Panic]
-	result := firstFailure(len(parts), func(p int) Result {
-		spans := make([]span, len(parts[p]))
-		for n, i := range parts[p] {
-			spans[n] = span{op: i, call: history[i].Call, ret: history[i].Return, optional: history[i].Return == Pending}
+	return fmt.Sprintf("%s (%s)", m.Describe(history[op]), m.Cite(op))
+}
+
+func (m Model) describe(o *Op, pending bool) string {
+	text := o.Kind.String()
+	if o.Key != "" {
+		text += " " + show(o.Key, true)
+	}
+	switch o.Kind {
+	case Get:
+		if !pending {
+			text += " → " + m.show(o.Result)
 		}
-		sortByCall(spans)
-		own := machine[any]{initial: m.Init(), equal: m.Equal, hash: m.Hash, step: func(state any, op int) (any, bool) {
-			defer func() {
-				if cause := recover(); cause != nil {
-					panicked.CompareAndSwap(nil, traceback.Recovered(cause))
-				}
-			}()
-			ok, next := m.Step(state, history[op].Input, history[op].Output)
-			return next, ok
-		}}
-		return own.decide(spans, effortOf(budget), func(op int) string {
-			return show(m.DescribeOperation(history[op].Input, history[op].Output), true)
-		})
-	})
-	if cause := panicked.Load(); cause != nil {
-		panic(cause)
-	}
-	return result
-}
-
-// completed fills in the functions that a model may leave out.
-func completed(m porcupine.Model) porcupine.Model {
-	if step := m.StepContext; step != nil {
-		m.StepContext = nil
-		m.Step = func(state, input, output any) (bool, any) { return step(context.Background(), state, input, output) }
-	}
-	if m.Partition == nil {
-		m.Partition = func(history []porcupine.Operation) [][]porcupine.Operation { return [][]porcupine.Operation{history} }
-	}
-	if m.Equal == nil {
-		m.Equal = reflect.DeepEqual
-	}
-	if m.Hash == nil {
-		m.Hash = func(any) uint64 { return 0 }
-	}
-	if m.DescribeOperation == nil {
-		m.DescribeOperation = func(input, output any) string { return fmt.Sprintf("%v → %v", input, output) }
-	}
-	if m.DescribeState == nil {
-		m.DescribeState = func(state any) string { return fmt.Sprint(state) }
-	}
-	if m.DescribeOperationMetadata == nil {
-		m.DescribeOperationMetadata = func(metadata any) string { return fmt.Sprint(metadata) }
-	}
-	return m
-}
-
-// position marks an operation with its index while the model partitions it.
-type position int
-
-// partition returns the indices of the operations in each of the model's partitions.
-func partition(m porcupine.Model, history []porcupine.Operation) ([][]int, error) {
-	marked := slices.Clone(history)
-	for i := range marked {
-		marked[i].Metadata = position(i)
-	}
-	var parts [][]int
-	for _, ops := range m.Partition(marked) {
-		part := make([]int, len(ops))
-		for n := range ops {
-			i, ok := ops[n].Metadata.(position)
-			if !ok {
-				return nil, errors.New("the model's Partition dropped the Metadata of an operation; it must pass operations on whole")
-			}
-			part[n] = int(i)
+	case Put, Append:
+		text += " " + m.show(o.Value)
+	case CAS:
+		text += fmt.Sprintf(" from %s to %s", m.show(o.Expect), m.show(o.Value))
+		if !pending && o.Result != o.Expect {
+			text += " → failed, found " + m.show(o.Result)
 		}
-		parts = append(parts, part)
+	case Txn:
+		steps := make([]string, len(o.Steps))
+		for i := range o.Steps {
+			steps[i] = m.describe(&o.Steps[i], pending)
+		}
+		text += " [" + strings.Join(steps, ", ") + "]"
+	case Acquire, Release:
 	}
-	// Partition functions often range over a map.
-	slices.SortFunc(parts, slices.Compare)
-	return parts, nil
+	return text
 }
+
+func (m Model) show(value string) string { return show(value, m.Literal) }
+
+// show makes text short and printable, quoting it unless it can stay bare.
+func show(text string, bare bool) string {
+	const head, tail = 24, 56
+	runes := []rune(text)
+	if len(runes) > head+tail+1 {
+		text = string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
+	}
+	if bare && text != "" && !strings.ContainsFunc(text, unprintable) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+func unprintable(r rune) bool { return r == unicode.ReplacementChar || !unicode.IsPrint(r) }

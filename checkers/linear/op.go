@@ -1,13 +1,8 @@
 package linear
 
 import (
-	"cmp"
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 )
 
 // Kind says what an operation does.
@@ -104,101 +99,4 @@ func accesses(history []Op, i int) []Op {
 		return history[i].Steps
 	}
 	return history[i : i+1]
-}
-
-// Model is a store of independent keys, each holding a string.
-type Model struct {
-	// Initial is the value of a key that was never written.
-	Initial string
-	// Literal says that values are already in a notation, such as nil or 3,
-	// and are described without quotes.
-	Literal bool
-}
-
-// KV is the model whose keys start as "".
-var KV Model
-
-// Describe is [Op.String] in the model's notation. Long values lose their middle.
-func (m Model) Describe(o Op) string {
-	switch {
-	case o.Failed:
-		return m.describe(&o, true) + " (failed)"
-	case o.Return == Pending:
-		return m.describe(&o, true) + " (no reply)"
-	}
-	return m.describe(&o, false)
-}
-
-func (m Model) describe(o *Op, pending bool) string {
-	text := o.Kind.String()
-	if o.Key != "" {
-		text += " " + show(o.Key, true)
-	}
-	switch o.Kind {
-	case Get:
-		if !pending {
-			text += " → " + m.show(o.Result)
-		}
-	case Put, Append:
-		text += " " + m.show(o.Value)
-	case CAS:
-		text += fmt.Sprintf(" from %s to %s", m.show(o.Expect), m.show(o.Value))
-		if !pending && o.Result != o.Expect {
-			text += " → failed, found " + m.show(o.Result)
-		}
-	case Txn:
-		steps := make([]string, len(o.Steps))
-		for i := range o.Steps {
-			steps[i] = m.describe(&o.Steps[i], pending)
-		}
-		text += " [" + strings.Join(steps, ", ") + "]"
-	case Acquire, Release:
-	}
-	return text
-}
-
-func (m Model) show(value string) string { return show(value, m.Literal) }
-
-// show makes text short and printable, quoting it unless it can stay bare.
-func show(text string, bare bool) string {
-	const head, tail = 24, 56
-	if runes := []rune(text); len(runes) > head+tail+1 {
-		text = string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
-	}
-	if bare && text != "" && !strings.ContainsFunc(text, unprintable) {
-		return text
-	}
-	return strconv.Quote(text)
-}
-
-func unprintable(r rune) bool { return r == unicode.ReplacementChar || !unicode.IsPrint(r) }
-
-// Processes numbers the operations as Jepsen does, so that those of one process
-// never overlap. A client keeps its own number until it calls while an earlier
-// operation is still open, and then goes on under a fresh one.
-func Processes(history []Op) []int {
-	order := make([]int, len(history))
-	fresh := 0
-	for i := range history {
-		order[i] = i
-		fresh = max(fresh, history[i].Client+1)
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(history[a].Call, history[b].Call) })
-	processes := make([]int, len(history))
-	latest := map[int]int{} // by client
-	for _, i := range order {
-		op := &history[i]
-		before, known := latest[op.Client]
-		switch {
-		case !known && op.Client >= 0:
-			processes[i] = op.Client
-		case known && history[before].Return < op.Call:
-			processes[i] = processes[before]
-		default:
-			processes[i] = fresh
-			fresh++
-		}
-		latest[op.Client] = i
-	}
-	return processes
 }

@@ -174,7 +174,9 @@ func (c cutter) check(m linear.Model, history []linear.Op) linear.Verdict {
 		for _, s := range states {
 			next = append(next, endStates(m, s, rest[:n])...)
 		}
-		if states, rest = next, rest[n:]; len(states) == 0 {
+		states = next
+		rest = rest[n:]
+		if len(states) == 0 {
 			return linear.Fail
 		}
 		if c.oneState {

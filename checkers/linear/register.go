@@ -1,10 +1,11 @@
 package linear
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/quorumsim/quorumsim/internal/base/mix"
 )
 
 // cell is the value of a key, as far as any operation can tell: the first
@@ -20,7 +21,8 @@ var (
 )
 
 func (c cell) hash() uint64 {
-	return (uint64(uint32(c.sought))<<32 | uint64(uint32(c.length))) * 0x9e3779b97f4a7c15
+	both := uint64(uint32(c.sought))<<32 | uint64(uint32(c.length))
+	return both * mix.Golden
 }
 
 // sought is the sorted set of values that operations look for.
@@ -86,7 +88,8 @@ type program struct {
 
 func compile(history []Op, part []int) program {
 	p := program{ops: make([][]access, len(part)), spans: make([]span, 0, len(part))}
-	total, cells := 0, map[string]cell{}
+	total := 0 // steps
+	cells := map[string]cell{}
 	for _, i := range part {
 		steps := accesses(history, i)
 		total += len(steps)
@@ -108,7 +111,8 @@ func compile(history []Op, part []int) program {
 	}
 
 	all := make([]access, 0, total)
-	keys, classes := map[string]int{}, map[access]int{}
+	keys := map[string]int{}
+	classes := map[access]int{}
 	for n, i := range part {
 		op := &history[i]
 		sp := span{op: n, call: op.Call, ret: op.Return, optional: op.Return == Pending, readOnly: true}
@@ -137,12 +141,17 @@ func compile(history []Op, part []int) program {
 func compileStep(step *Op, pending bool, cellOf func(string) cell) access {
 	var a access
 	if value, ok := step.needs(pending); ok {
-		a.needs, a.need = true, cellOf(value)
+		a.needs = true
+		a.need = cellOf(value)
 	}
-	if value, ok := step.writes(pending); step.Kind == Append {
-		a.appends, a.piece = true, value
-	} else if ok {
-		a.stores, a.store = true, cellOf(value)
+	value, writes := step.writes(pending)
+	switch {
+	case step.Kind == Append:
+		a.appends = true
+		a.piece = value
+	case writes:
+		a.stores = true
+		a.store = cellOf(value)
 	}
 	return a
 }
@@ -174,6 +183,9 @@ func (p *program) oneKey(initial cell) *machine[cell] {
 	}
 }
 
+// hashBase is an odd number by which the hash of several cells depends on their order.
+const hashBase = 31
+
 // manyKeys is the machine of a program whose transactions join several keys.
 func (p *program) manyKeys(initial cell) *machine[[]cell] {
 	anything := slices.Repeat([]cell{wild}, p.keys)
@@ -181,7 +193,7 @@ func (p *program) manyKeys(initial cell) *machine[[]cell] {
 		initial:  slices.Repeat([]cell{initial}, p.keys),
 		anything: &anything,
 		step: func(cells []cell, op int) ([]cell, bool) {
-			shared := true
+			shared := true // with the state before, until a step changes a cell
 			for i := range p.ops[op] {
 				a := &p.ops[op][i]
 				c, ok := p.sought.apply(a, cells[a.key])
@@ -190,7 +202,8 @@ func (p *program) manyKeys(initial cell) *machine[[]cell] {
 				}
 				if c != cells[a.key] {
 					if shared {
-						cells, shared = slices.Clone(cells), false
+						cells = slices.Clone(cells)
+						shared = false
 					}
 					cells[a.key] = c
 				}
@@ -201,7 +214,7 @@ func (p *program) manyKeys(initial cell) *machine[[]cell] {
 		hash: func(cells []cell) uint64 {
 			var h uint64
 			for _, c := range cells {
-				h = h*31 + c.hash()
+				h = h*hashBase + c.hash()
 			}
 			return h
 		},
@@ -210,36 +223,25 @@ func (p *program) manyKeys(initial cell) *machine[[]cell] {
 }
 
 // searchKeys decides by search a part of a history that shares no key with the rest.
-func searchKeys(m Model, history []Op, part []int, e effort, cite Citation) Result {
+func searchKeys(m Model, history []Op, part []int, e effort) Result {
 	p := compile(history, part)
-	describe := func(op int) string { return cite.describe(m, history, part[op]) }
-	var result Result
-	initial := p.sought.cell(m.Initial)
-	if p.keys > 1 {
-		result = p.manyKeys(initial).decide(p.spans, e, describe)
-	} else if core := p.staleRead(); core != nil {
-		result = violation(p.spans, core, describe)
-	} else {
-		result = p.oneKey(initial).decide(p.spans, e, describe)
-	}
+	describe := func(op int) string { return m.cited(history, part[op]) }
+	result := p.decide(p.sought.cell(m.Initial), e, describe)
 	if result.Verdict != Fail {
 		return result
 	}
 	for n, op := range result.Witness {
 		result.Witness[n] = part[op]
 	}
-	miscount := miscountedLock(m, history, part, result.Witness, cite)
-	if miscount != "" {
-		result.Reason = miscount
-		return result
+	return explainCore(m, history, part, result)
+}
+
+func (p *program) decide(initial cell, e effort, describe func(op int) string) Result {
+	if p.keys > 1 {
+		return p.manyKeys(initial).decide(p.spans, e, describe)
 	}
-	for _, i := range result.Witness {
-		if value, ok := history[i].needs(false); ok && value != m.Initial && len(result.Witness) <= short {
-			if source, _ := lastSource(history, part, i, history[i].Key, value); source == none {
-				return Result{Verdict: Fail, Witness: []int{i}, Reason: fmt.Sprintf(impossible, cite.describe(m, history, i))}
-			}
-		}
+	if core := p.staleRead(); core != nil {
+		return violation(p.spans, core, describe)
 	}
-	result.Witness = withSources(m, history, part, result.Witness)
-	return result
+	return p.oneKey(initial).decide(p.spans, e, describe)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/anishathalye/porcupine"
+
+	"github.com/quorumsim/quorumsim/internal/base/mix"
 )
 
 // machine is a deterministic sequential specification with states of type S.
@@ -79,25 +81,29 @@ type search[S any] struct {
 
 // point is the end of a partial linearization.
 type point[S any] struct {
-	state    S
-	parent   *point[S]
-	lastCall int64  // the latest call on the way here
-	taken    uint64 // a hash of the spans on the way here
-	span     int32  // that led here
-	depth    int32
-	due      int32 // the first of search.required that is not done
-	open     int32 // the first span that is required and not done
-	forced   int32 // a read that must come next, or none
-	cursor   int32 // how far a walk has got through the choices here
-	tryout   bool  // span is optional, so the next one has to need it
-	visited  bool
+	state     S
+	parent    *point[S]
+	lastCall  int64  // the latest call on the way here
+	taken     uint64 // a hash of the spans on the way here
+	span      int32  // that led here
+	depth     int32
+	due       int32 // the first of search.required that is not done
+	open      int32 // the first span that is required and not done
+	forced    int32 // a read that must come next, or none
+	cursor    int32 // how far a walk has got through the choices here
+	tentative bool  // span is optional, so the next one has to need it
+	visited   bool
 }
 
 // pose sets the problem: to linearize spans, which are sorted by call, from start.
 // At least one of them is required.
 func (s *search[S]) pose(spans []span, start S) {
-	s.spans, s.root = spans, point[S]{state: start, lastCall: spans[0].call}
-	s.required, s.optional, s.deadlines, s.eldest = s.required[:0], s.optional[:0], s.deadlines[:0], s.eldest[:0]
+	s.spans = spans
+	s.root = point[S]{state: start, lastCall: spans[0].call}
+	s.required = s.required[:0]
+	s.optional = s.optional[:0]
+	s.deadlines = s.deadlines[:0]
+	s.eldest = s.eldest[:0]
 	s.younger = slices.Grow(s.younger[:0], len(spans))[:len(spans)]
 	s.done = slices.Grow(s.done[:0], len(spans))[:len(spans)]
 	clear(s.done)
@@ -106,14 +112,16 @@ func (s *search[S]) pose(spans []span, start S) {
 		for len(s.eldest) <= sp.class {
 			s.eldest = append(s.eldest, none)
 		}
-		s.younger[i], s.eldest[sp.class] = s.eldest[sp.class], i
+		s.younger[i] = s.eldest[sp.class]
+		s.eldest[sp.class] = i
 	}
 	for i, sp := range spans {
 		switch {
 		case !sp.optional:
 			s.required = append(s.required, i)
 		case sp.ret != Pending:
-			s.optional, s.deadlines = append(s.optional, i), append(s.deadlines, sp.ret)
+			s.optional = append(s.optional, i)
+			s.deadlines = append(s.deadlines, sp.ret)
 		case sp.class == 0 || s.eldest[sp.class] == i:
 			s.optional = append(s.optional, i)
 		}
@@ -124,7 +132,8 @@ func (s *search[S]) pose(spans []span, start S) {
 
 func (s *search[S]) restart() {
 	s.moveTo(&s.root)
-	s.furthest, s.steps = 0, 0
+	s.furthest = 0
+	s.steps = 0
 	s.visit(s.at)
 }
 
@@ -150,20 +159,28 @@ func (s *search[S]) walk(patience, budget int) outcome {
 	s.path = slices.Grow(s.path[:0], len(s.spans))[:len(s.spans)]
 	s.root.cursor = 0
 	exhaustive := true
-	for p, limit := &s.root, min(patience, budget); p != nil; {
+	limit := min(patience, budget)
+	p := &s.root
+	for p != nil {
 		if s.linearized() || s.steps >= limit {
 			return s.outcome(false)
 		}
 		s.moveTo(p)
-		i, reached := s.choice(p), s.furthest
+		i := s.choice(p)
 		if i == none {
 			p = p.parent
-		} else if next := &s.path[p.depth]; s.take(p, i, next) {
-			if s.steps += s.weight; s.metBefore(next) {
-				exhaustive = false
-			} else {
-				p = next
-			}
+			continue
+		}
+		reached := s.furthest
+		next := &s.path[p.depth]
+		if !s.take(p, i, next) {
+			continue
+		}
+		s.steps += s.weight
+		if s.metBefore(next) {
+			exhaustive = false
+		} else {
+			p = next
 		}
 		if s.furthest > reached {
 			limit = min(s.steps+patience, budget)
@@ -174,28 +191,22 @@ func (s *search[S]) walk(patience, budget int) outcome {
 
 // metBefore notes p in s.deadEnds and reports whether its hash was there.
 func (s *search[S]) metBefore(p *point[S]) bool {
-	if s.deadEnds == nil || p.tryout {
+	if s.deadEnds == nil || p.tentative {
 		return false
 	}
-	hash := p.taken ^ mix(s.hash(p.state))
+	hash := p.taken ^ mix.Scramble(s.hash(p.state))
 	slot := &s.deadEnds[hash&uint64(len(s.deadEnds)-1)]
 	met := *slot == hash
 	*slot = hash
 	return met
 }
 
-// mix is the finalizer of SplitMix64.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
 // choice returns the next span to try from p, or none. Optional spans come last,
 // which saves them for when they are needed.
 func (s *search[S]) choice(p *point[S]) int {
 	if p.forced != none {
-		if p.cursor++; p.cursor > 1 {
+		p.cursor++
+		if p.cursor > 1 {
 			return none
 		}
 		return int(p.forced)
@@ -207,7 +218,8 @@ func (s *search[S]) choice(p *point[S]) int {
 			p.cursor = -1 // from here on it counts optional spans, downwards
 			break
 		}
-		if p.cursor++; !s.done[i] && !s.spans[i].optional {
+		p.cursor++
+		if !s.done[i] && !s.spans[i].optional {
 			return i
 		}
 	}
@@ -216,7 +228,8 @@ func (s *search[S]) choice(p *point[S]) int {
 		if class := s.spans[i].class; class != 0 {
 			i = s.eldest[class]
 		}
-		if p.cursor--; i != none && !s.done[i] && s.spans[i].call <= limit {
+		p.cursor--
+		if i != none && !s.done[i] && s.spans[i].call <= limit {
 			return i
 		}
 		s.steps++
@@ -230,7 +243,8 @@ func (s *search[S]) porcupine(budget int) outcome {
 	s.restart()
 	history := make([]porcupine.Operation, len(s.spans))
 	for i, sp := range s.spans {
-		if history[i] = (porcupine.Operation{Input: i, Call: sp.call, Return: sp.ret}); sp.optional {
+		history[i] = porcupine.Operation{Input: i, Call: sp.call, Return: sp.ret}
+		if sp.optional {
 			history[i].Return = Pending
 		}
 	}
@@ -242,12 +256,14 @@ func (s *search[S]) porcupine(budget int) outcome {
 				return false, nil
 			}
 			p := state.(*point[S])
-			if s.moveTo(p); !s.take(p, i.(int), next) {
+			s.moveTo(p)
+			if !s.take(p, i.(int), next) {
 				return false, nil
 			}
 			s.steps += s.kept()
-			p, next = next, new(point[S])
-			return true, p
+			taken := next
+			next = new(point[S])
+			return true, taken
 		},
 		Equal: func(a, b any) bool {
 			s.steps++ // Without a hash, each new state is compared with all that the same spans have led to.
@@ -260,32 +276,47 @@ func (s *search[S]) porcupine(budget int) outcome {
 }
 
 // kept is the words that porcupine keeps for a point: a bit for each span, and a cache entry.
-func (s *search[S]) kept() int { return len(s.spans)/64 + 32 + s.weight }
+func (s *search[S]) kept() int { return len(s.spans)/bitsInWord + cacheEntryWords + s.weight }
+
+const (
+	bitsInWord      = 64
+	cacheEntryWords = 32
+)
 
 func (s *search[S]) same(a, b *point[S]) bool {
-	return a.tryout == b.tryout && s.equal(a.state, b.state) && (!a.tryout || s.equal(a.parent.state, b.parent.state))
+	return a.tentative == b.tentative && s.equal(a.state, b.state) && (!a.tentative || s.equal(a.parent.state, b.parent.state))
 }
 
 // take makes next the point after span i from p, if the machine and the rules allow it.
 func (s *search[S]) take(p *point[S], i int, next *point[S]) bool {
 	s.steps++
 	sp := &s.spans[i]
-	if p.forced != none && int(p.forced) != i || sp.ret < p.lastCall || sp.class != 0 && s.eldest[sp.class] != i {
+	skipsRead := p.forced != none && int(p.forced) != i
+	tooLate := sp.ret < p.lastCall
+	outOfTurn := sp.class != 0 && s.eldest[sp.class] != i
+	if skipsRead || tooLate || outOfTurn {
 		return false
 	}
 	state, ok := s.apply(p.state, sp.op)
 	if !ok || sp.optional && s.equal(state, p.state) {
 		return false
 	}
-	if p.tryout {
-		if without, ok := s.apply(p.parent.state, sp.op); ok && s.equal(without, state) {
+	if p.tentative {
+		without, ok := s.apply(p.parent.state, sp.op)
+		if ok && s.equal(without, state) {
 			return false
 		}
 	}
 	*next = point[S]{
-		state: state, parent: p, lastCall: max(p.lastCall, sp.call),
-		taken: p.taken ^ mix(uint64(i)+1),
-		span:  int32(i), depth: p.depth + 1, due: p.due, open: p.open, tryout: sp.optional,
+		state:     state,
+		parent:    p,
+		lastCall:  max(p.lastCall, sp.call),
+		taken:     p.taken ^ mix.Scramble(uint64(i)+1),
+		span:      int32(i),
+		depth:     p.depth + 1,
+		due:       p.due,
+		open:      p.open,
+		tentative: sp.optional,
 	}
 	for int(next.due) < len(s.required) && (s.required[next.due] == i || s.done[s.required[next.due]]) {
 		next.due++
@@ -297,12 +328,14 @@ func (s *search[S]) take(p *point[S], i int, next *point[S]) bool {
 // moveTo makes s.done and s.eldest describe p. In a depth-first search p is close by.
 func (s *search[S]) moveTo(p *point[S]) {
 	for s.at != p && s.at.depth >= p.depth {
-		s.done[s.at.span], s.eldest[s.spans[s.at.span].class] = false, int(s.at.span)
+		s.done[s.at.span] = false
+		s.eldest[s.spans[s.at.span].class] = int(s.at.span)
 		s.at = s.at.parent
 	}
 	if s.at != p {
 		s.moveTo(p.parent)
-		s.done[p.span], s.eldest[s.spans[p.span].class] = true, s.younger[p.span]
+		s.done[p.span] = true
+		s.eldest[s.spans[p.span].class] = s.younger[p.span]
 		s.at = p
 		if !p.visited {
 			s.visit(p)
@@ -313,21 +346,26 @@ func (s *search[S]) moveTo(p *point[S]) {
 // visit looks for a read that can be taken from p at no loss: one that every
 // span still to come may follow.
 func (s *search[S]) visit(p *point[S]) {
-	p.visited, p.forced = true, none
+	p.visited = true
+	p.forced = none
 	for s.done[p.open] || s.spans[p.open].optional {
 		p.open++
 	}
 	limit := s.spans[s.required[p.due]].ret
-	if i, _ := slices.BinarySearch(s.deadlines, p.lastCall); i < len(s.deadlines) {
-		limit = min(limit, s.deadlines[i])
+	soonest, _ := slices.BinarySearch(s.deadlines, p.lastCall)
+	if soonest < len(s.deadlines) {
+		limit = min(limit, s.deadlines[soonest])
 	}
 	for i := int(p.open); i < len(s.spans) && s.spans[i].call <= limit; i++ {
 		s.steps++
-		if sp := &s.spans[i]; sp.readOnly && !sp.optional && !s.done[i] {
-			if state, ok := s.apply(p.state, sp.op); ok && s.equal(state, p.state) {
-				p.forced = int32(i)
-				return
-			}
+		sp := &s.spans[i]
+		if !sp.readOnly || sp.optional || s.done[i] {
+			continue
+		}
+		state, ok := s.apply(p.state, sp.op)
+		if ok && s.equal(state, p.state) {
+			p.forced = int32(i)
+			return
 		}
 	}
 }

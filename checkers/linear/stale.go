@@ -34,7 +34,9 @@ func (p *program) staleRead() []int {
 
 	// For each reader, the latest-called operation before it that left another value.
 	overwriter := make([]int, len(p.spans))
-	latest, other, returned := none, none, 0 // other leaves a value unlike that of latest
+	latest := none // of those that have returned
+	other := none  // the latest of them that leaves a value unlike that of latest
+	returned := 0
 	for i := range p.spans {
 		for ; returned < len(byReturn) && p.spans[byReturn[returned]].ret < p.spans[i].call; returned++ {
 			x := byReturn[returned]
@@ -43,7 +45,8 @@ func (p *program) staleRead() []int {
 			}
 			latest = max(latest, x)
 		}
-		if overwriter[i] = latest; latest != none && leaves(latest) == step(i).need {
+		overwriter[i] = latest
+		if latest != none && leaves(latest) == step(i).need {
 			overwriter[i] = other
 		}
 	}
@@ -56,7 +59,8 @@ func (p *program) staleRead() []int {
 				lastReturn[a.store.sought] = max(lastReturn[a.store.sought], p.spans[called].ret)
 			}
 		}
-		if a, x := step(i), overwriter[i]; a.needs && x != none && lastReturn[a.need.sought] < p.spans[x].call {
+		a, x := step(i), overwriter[i]
+		if a.needs && x != none && lastReturn[a.need.sought] < p.spans[x].call {
 			return []int{x, i}
 		}
 	}

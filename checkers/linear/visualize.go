@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/anishathalye/porcupine"
+
+	"github.com/quorumsim/quorumsim/checkers/internal/process"
 )
 
 const (
@@ -105,7 +107,8 @@ func (m Model) plain(history []Op) porcupine.Model {
 	return completed(porcupine.Model{
 		Init: func() any { return store{} },
 		Step: func(state, input, _ any) (bool, any) {
-			values, pending := state.(store), history[input.(int)].Return == Pending
+			values := state.(store)
+			pending := history[input.(int)].Return == Pending
 			for _, step := range accesses(history, input.(int)) {
 				held, written := values[step.Key]
 				if !written {
@@ -136,9 +139,16 @@ func (m Model) plain(history []Op) porcupine.Model {
 		DescribeState: func(state any) string {
 			var words []string
 			for _, key := range slices.Sorted(maps.Keys(state.(store))) {
-				words = append(words, strings.TrimPrefix(key+" = ", " = ")+m.show(state.(store)[key]))
+				value := m.show(state.(store)[key])
+				if key != "" {
+					value = key + " = " + value
+				}
+				words = append(words, value)
 			}
-			return cmp.Or(strings.Join(words, ", "), m.show(m.Initial))
+			if words == nil {
+				return m.show(m.Initial)
+			}
+			return strings.Join(words, ", ")
 		},
 	})
 }
@@ -164,7 +174,9 @@ func draw(w io.Writer, m porcupine.Model, history []porcupine.Operation, parts [
 			if op.Metadata != nil {
 				about += ": " + html.EscapeString(m.DescribeOperationMetadata(op.Metadata))
 			}
-			op.ClientId, op.Input, op.Metadata = lanes[i], drawn{&history[i], &left[p]}, about
+			op.ClientId = lanes[i]
+			op.Input = drawn{&history[i], &left[p]}
+			op.Metadata = about
 			partitions[p] = append(partitions[p], op)
 		}
 	}
@@ -177,11 +189,15 @@ func draw(w io.Writer, m porcupine.Model, history []porcupine.Operation, parts [
 	}
 	page := porcupine.Model{
 		Partition: func([]porcupine.Operation) [][]porcupine.Operation { return partitions },
-		Init:      m.Init, Equal: m.Equal, Hash: m.Hash,
+		Init:      m.Init,
+		Equal:     m.Equal,
+		Hash:      m.Hash,
 		Step: func(state, input, output any) (bool, any) {
-			const stepCost = 64 // a step may be kept, and a dead end copies its path
+			// A step may be kept, and a dead end copies its path.
+			const stepCost, operationsPerStep = 64, 16
 			left := input.(drawn).left
-			if *left -= stepCost + len(history)/16; *left < 0 {
+			*left -= stepCost + len(history)/operationsPerStep
+			if *left < 0 {
 				return false, state
 			}
 			return step(state, input, output)
@@ -202,12 +218,13 @@ func draw(w io.Writer, m porcupine.Model, history []porcupine.Operation, parts [
 // a row for every number up to the highest, so sparse numbers are closed up.
 func lanes(history []porcupine.Operation) []int {
 	const sparse = 32
-	ops := make([]Op, len(history))
+	spans := make([]process.Span, len(history))
 	for i, op := range history {
-		ops[i] = Op{Client: op.ClientId, Call: op.Call, Return: op.Return}
+		spans[i] = process.Span{Client: op.ClientId, Call: op.Call, Return: op.Return}
 	}
-	rows := Processes(ops)
-	if used := slices.Compact(slices.Sorted(slices.Values(rows))); len(used) > 0 && used[len(used)-1] > len(used)+sparse {
+	rows := process.Numbers(spans)
+	used := slices.Compact(slices.Sorted(slices.Values(rows)))
+	if len(used) > 0 && used[len(used)-1] > len(used)+sparse {
 		for i := range rows {
 			rows[i], _ = slices.BinarySearch(used, rows[i])
 		}

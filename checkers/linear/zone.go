@@ -80,10 +80,12 @@ var emptyZone = zone{math.MaxInt64, math.MinInt64, none, none}
 
 func (z *zone) add(other zone) {
 	if other.firstReturn < z.firstReturn {
-		z.firstReturn, z.returner = other.firstReturn, other.returner
+		z.firstReturn = other.firstReturn
+		z.returner = other.returner
 	}
 	if other.lastCall > z.lastCall {
-		z.lastCall, z.caller = other.lastCall, other.caller
+		z.lastCall = other.lastCall
+		z.caller = other.caller
 	}
 }
 
@@ -102,9 +104,10 @@ type conflict struct {
 func conflictOf(format string, ops ...int32) *conflict { return &conflict{format, ops} }
 
 // check returns Unknown if the test does not apply to part.
-func (t *zoneTest) check(m Model, history []Op, part []int, cite Citation) Result {
-	t.model, t.history = m, history
-	defer func() { t.history = nil }()
+func (t *zoneTest) check(m Model, history []Op, part []int) Result {
+	t.model = m
+	t.history = history
+	defer t.release()
 	if !t.index(part) {
 		return Result{Verdict: Unknown}
 	}
@@ -118,15 +121,25 @@ func (t *zoneTest) check(m Model, history []Op, part []int, cite Citation) Resul
 	if c == nil {
 		return Result{}
 	}
-	return t.explain(c, part, cite)
+	return t.explain(c, part)
+}
+
+// release drops what is the caller's, which the pool of workspaces must not keep alive.
+func (t *zoneTest) release() {
+	t.model = Model{}
+	t.history = nil
 }
 
 // index makes a version for each write and reports whether the test applies.
 func (t *zoneTest) index(part []int) bool {
-	t.versions, t.readers, t.delimited = slices.Grow(t.versions[:0], len(part)+1), t.readers[:0], false
+	t.versions = slices.Grow(t.versions[:0], len(part)+1)
+	t.readers = t.readers[:0]
+	t.delimited = false
 	t.add(&Op{Kind: Put, Value: t.model.Initial, Call: math.MinInt64, Return: math.MinInt64}, none)
-	for _, i := range part {
-		switch op, i := &t.history[i], int32(i); {
+	for _, place := range part {
+		i := int32(place)
+		op := &t.history[i]
+		switch {
 		case op.Kind == Get:
 			t.readers = append(t.readers, reader{i, none})
 		case op.Kind == Put, op.Kind == CAS && op.Return == Pending:
@@ -136,18 +149,26 @@ func (t *zoneTest) index(part []int) bool {
 		case op.Kind == CAS:
 			t.readers = append(t.readers, reader{i, none})
 		case op.Kind == Append && op.Value != "":
-			t.delimited, t.delimiter = true, op.Value[len(op.Value)-1]
+			t.delimited = true
+			t.delimiter = op.Value[len(op.Value)-1]
 			t.add(op, i)
 		default:
 			return false
 		}
 	}
-	size := 4 << bits.Len(uint(len(t.versions)))
+	return t.fillTable()
+}
+
+// fillTable enters each version under its value, and reports whether every value names its version alone.
+func (t *zoneTest) fillTable() bool {
+	const slotsPerVersion = 4 // at least, so that most probes hit at once
+	size := slotsPerVersion << bits.Len(uint(len(t.versions)))
 	t.table = slices.Grow(t.table[:0], size)[:size]
 	clear(t.table)
 	for v := range t.versions {
 		value := t.versions[v].value
-		if t.delimited && (v > 0 || value != "") && (value == "" || strings.IndexByte(value, t.delimiter) != len(value)-1) {
+		startsEmpty := v == 0 && value == ""
+		if t.delimited && !startsEmpty && !t.isOnePiece(value) {
 			return false
 		}
 		s := t.slot(value)
@@ -159,13 +180,23 @@ func (t *zoneTest) index(part []int) bool {
 	return true
 }
 
+func (t *zoneTest) isOnePiece(value string) bool {
+	return value != "" && strings.IndexByte(value, t.delimiter) == len(value)-1
+}
+
 // add makes the version that op writes.
 func (t *zoneTest) add(op *Op, i int32) int32 {
 	n := len(t.versions)
 	t.versions = t.versions[:n+1]
 	v := &t.versions[n]
-	v.value, v.kind, v.call, v.ret, v.reads = op.Value, op.Kind, op.Call, op.Return, emptyZone
-	v.writer, v.seenBy, v.prev, v.next, v.chained = i, none, none, none, false
+	v.value = op.Value
+	v.kind = op.Kind
+	v.call, v.ret = op.Call, op.Return
+	v.reads = emptyZone
+	v.writer = i
+	v.seenBy = none
+	v.prev, v.next = none, none
+	v.chained = false
 	return int32(n)
 }
 
@@ -176,7 +207,8 @@ func hashString(s string) uint64 { return maphash.String(seed, s) }
 // slot returns the slot of value, or the free one that it would take.
 func (t *zoneTest) slot(value string) *slot {
 	hash := uint32(hashString(value))
-	for i, mask := hash, uint32(len(t.table)-1); ; i++ {
+	mask := uint32(len(t.table) - 1)
+	for i := hash; ; i++ {
 		s := &t.table[i&mask]
 		if s.version == 0 {
 			s.hash = hash
@@ -220,7 +252,8 @@ func (t *zoneTest) link() *conflict {
 
 // see returns the version that holds value, which the operation by depends on.
 func (t *zoneTest) see(value string, by int32) (int32, *conflict) {
-	for at := int32(none); ; {
+	at := int32(none) // the version of the pieces so far
+	for {
 		piece := value
 		if t.delimited {
 			if end := strings.IndexByte(value, t.delimiter); end >= 0 {
@@ -245,7 +278,9 @@ func (t *zoneTest) see(value string, by int32) (int32, *conflict) {
 				t.reached = append(t.reached, v)
 			}
 		}
-		if at, value = v, value[len(piece):]; value == "" {
+		at = v
+		value = value[len(piece):]
+		if value == "" {
 			return at, nil
 		}
 	}
@@ -263,9 +298,11 @@ func (t *zoneTest) follow(prev, v, by int32) *conflict {
 		return conflictOf("%s took effect in one place for %s and in another for %s", after.writer, after.seenBy, by)
 	case before.next != none:
 		after.seenBy = by
-		return conflictOf("%s and %s both took effect on the same value, so one of them was lost", t.versions[before.next].writer, after.writer)
+		rival := t.versions[before.next].writer
+		return conflictOf("%s and %s both took effect on the same value, so one of them was lost", rival, after.writer)
 	}
-	before.next, after.prev, after.seenBy = v, prev, by
+	before.next, after.prev = v, prev
+	after.seenBy = by
 	return nil
 }
 
@@ -274,7 +311,9 @@ func (t *zoneTest) walkChains() *conflict {
 	const backwards = "%s returned before %s was called, yet the values seen show the opposite order"
 	t.forward, t.backward = t.forward[:0], t.backward[:0]
 	for root := range t.versions {
-		if v := &t.versions[root]; v.prev != none || v.ret == Pending && v.seenBy == none {
+		first := &t.versions[root]
+		unseen := first.ret == Pending && first.seenBy == none
+		if first.prev != none || unseen {
 			continue
 		}
 		chain := emptyZone
@@ -336,7 +375,8 @@ func (t *zoneTest) interleaved(a, b zone) *conflict {
 		return conflictOf("%s missed %s, which had returned before it was called", a.caller, b.returner)
 	}
 	for _, between := range [...]int32{b.returner, b.caller} {
-		if z := t.zoneOf(between); a.firstReturn < z.lastCall && z.firstReturn < a.lastCall {
+		z := t.zoneOf(between)
+		if a.firstReturn < z.lastCall && z.firstReturn < a.lastCall {
 			return conflictOf("%s missed %s, which ran after %s and had returned before it was called", a.caller, between, a.returner)
 		}
 	}
@@ -345,12 +385,13 @@ func (t *zoneTest) interleaved(a, b zone) *conflict {
 }
 
 // explain words a conflict and adds the operations that prove where its writes belong.
-func (t *zoneTest) explain(c *conflict, part []int, cite Citation) Result {
+func (t *zoneTest) explain(c *conflict, part []int) Result {
 	var core []int
 	var words []any
 	for _, i := range c.ops {
 		op := &t.history[i]
-		core, words = append(core, int(i)), append(words, cite.describe(t.model, t.history, int(i)))
+		core = append(core, int(i))
+		words = append(words, t.model.cited(t.history, int(i)))
 		if value, ok := op.writes(op.Return == Pending); ok {
 			if by := t.versions[t.slot(value).version-1].seenBy; by != none {
 				core = append(core, int(by))
