@@ -16,7 +16,8 @@ func (n *Node) learn(m Chosen) {
 		n.early = map[uint64][]byte{}
 	}
 	for i, value := range m.Values {
-		if slot := m.From + uint64(i); slot > n.Delivered() {
+		slot := m.From + uint64(i)
+		if slot > n.Delivered() {
 			n.early[slot] = value
 		}
 	}

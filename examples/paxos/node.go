@@ -67,10 +67,13 @@ func (n *Node) Leads() bool { return n.proposer != nil && n.proposer.leads }
 func (n *Node) Tick() error {
 	if n.Leads() {
 		n.heartbeat()
-	} else if n.patience--; n.patience <= 0 {
-		return n.stand()
+		return nil
 	}
-	return nil
+	n.patience--
+	if n.patience > 0 {
+		return nil
+	}
+	return n.stand()
 }
 
 // Step handles a message.
@@ -101,7 +104,8 @@ func (n *Node) Step(from int, message Message) error {
 // hear gives way to a higher ballot.
 func (n *Node) hear(b Ballot) {
 	if b > n.highest {
-		n.highest, n.proposer = b, nil
+		n.highest = b
+		n.proposer = nil
 		n.wait()
 	}
 }

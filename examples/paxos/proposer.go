@@ -11,6 +11,8 @@ type proposer struct {
 	slots    []proposal // from first on
 }
 
+func (p *proposer) nextSlot() uint64 { return p.first + uint64(len(p.slots)) }
+
 // A proposal is the vote with the highest ballot so far, until the proposer leads, and then its own.
 type proposal struct {
 	Vote
@@ -31,7 +33,8 @@ func (q *quorum) add(node, nodes int) bool {
 
 func (n *Node) stand() error {
 	nodes := Ballot(n.config.Nodes)
-	b := (n.highest/nodes+1)*nodes + Ballot(n.config.ID-1)
+	round := n.highest/nodes + 1
+	b := round*nodes + Ballot(n.config.ID-1)
 	n.hear(b)
 	// Having promised the ballot to itself, the node cannot use it again after a crash.
 	if err := n.store(Vote{Ballot: b}); err != nil {
@@ -50,10 +53,11 @@ func (n *Node) onPromise(from int, m Promise) {
 	}
 	// A value that may have been chosen is that of the highest vote in any majority.
 	for _, v := range m.Votes {
-		for p.first+uint64(len(p.slots)) <= v.Slot {
+		for p.nextSlot() <= v.Slot {
 			p.slots = append(p.slots, proposal{})
 		}
-		if slot := &p.slots[v.Slot-p.first]; v.Ballot > slot.Ballot {
+		slot := &p.slots[v.Slot-p.first]
+		if v.Ballot > slot.Ballot {
 			slot.Vote = v
 		}
 	}
@@ -62,7 +66,8 @@ func (n *Node) onPromise(from int, m Promise) {
 	}
 	p.leads = true
 	for i := range p.slots {
-		p.slots[i].Ballot, p.slots[i].Slot = p.ballot, p.first+uint64(i)
+		p.slots[i].Ballot = p.ballot
+		p.slots[i].Slot = p.first + uint64(i)
 	}
 	n.config.Logger.Info("elected", "ballot", p.ballot, "open", len(p.slots))
 	n.config.Host.Elected(p.ballot)
@@ -76,7 +81,7 @@ func (n *Node) Propose(value []byte) bool {
 		return false
 	}
 	p := n.proposer
-	v := Vote{p.ballot, p.first + uint64(len(p.slots)), value}
+	v := Vote{p.ballot, p.nextSlot(), value}
 	p.slots = append(p.slots, proposal{Vote: v})
 	n.broadcast(Accept(v))
 	return true
@@ -86,7 +91,7 @@ func (n *Node) Propose(value []byte) bool {
 func (n *Node) heartbeat() {
 	p := n.proposer
 	n.broadcast(Heartbeat{p.ballot, n.Delivered()})
-	for slot := n.Delivered() + 1; slot < p.first+uint64(len(p.slots)); slot++ {
+	for slot := n.Delivered() + 1; slot < p.nextSlot(); slot++ {
 		if _, chosen := n.early[slot]; !chosen {
 			n.broadcast(Accept(p.slots[slot-p.first].Vote))
 		}
@@ -97,7 +102,8 @@ func (n *Node) onAccepted(from int, m Accepted) {
 	if !n.Leads() || m.Ballot != n.proposer.ballot {
 		return
 	}
-	if slot := &n.proposer.slots[m.Slot-n.proposer.first]; slot.accepted.add(from, n.config.Nodes) {
+	slot := &n.proposer.slots[m.Slot-n.proposer.first]
+	if slot.accepted.add(from, n.config.Nodes) {
 		n.broadcast(Chosen{m.Slot, [][]byte{slot.Value}})
 	}
 }

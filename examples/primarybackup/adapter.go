@@ -19,15 +19,17 @@ var Target = &scenario.Target{
 }
 
 func setup(c *scenario.Config) (scenario.System, error) {
-	everyone := func(nodes int) int { return nodes }
-	return scenario.System{Timeout: 2 * resendEvery, Quorum: everyone, Start: func(env *sim.Env) sim.Node {
+	start := func(env *sim.Env) sim.Node {
 		h := &host{env: env, Log: sim.OpenLog[[]byte](env, "wal"), service: workload.NewReplica(env, c.Service.New())}
 		h.store = Open(c.Nodes, h.Records(), h)
-		if h.store.SyncFirst = c.Bool("sync-first"); env.ID() == Primary {
+		h.store.SyncFirst = c.Bool("sync-first")
+		if env.ID() == Primary {
 			env.SetTimer(0, resendEvery)
 		}
 		return h
-	}}, nil
+	}
+	everyone := func(nodes int) int { return nodes }
+	return scenario.System{Start: start, Timeout: 2 * resendEvery, Quorum: everyone}, nil
 }
 
 type host struct {
@@ -38,8 +40,9 @@ type host struct {
 }
 
 func (h *host) Receive(from sim.ID, message any) {
-	switch request, ok := message.(*workload.Request); {
-	case !ok:
+	request, fromClient := message.(*workload.Request)
+	switch {
+	case !fromClient:
 		h.store.Step(int(from), message)
 	case h.env.ID() != Primary:
 		workload.Redirect(h.env, request.Client, request.Seq, Primary)

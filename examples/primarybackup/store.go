@@ -62,7 +62,8 @@ func (s *Store) Resend() {
 func (s *Store) Step(from int, message any) {
 	switch m := message.(type) {
 	case Ship:
-		if known := len(s.log) - m.After; known >= 0 && known < len(m.Records) {
+		known := len(s.log) - m.After // how many of the records it has already
+		if known >= 0 && known < len(m.Records) {
 			s.log = append(s.log, m.Records[known:]...)
 			s.host.Append(m.Records[known:]...)
 			s.host.Sync()

@@ -41,12 +41,7 @@ func (f *ballotFile) Load() (raft.State, error) {
 func (f *ballotFile) loadBallot() (raft.State, error) {
 	data, err := os.ReadFile(f.path())
 	if errors.Is(err, fs.ErrNotExist) {
-		// Claim the directory now, so that a second node that is given it refuses to start.
-		if err := os.MkdirAll(f.dir, 0o750); err != nil {
-			return raft.State{}, err
-		}
-		f.SaveVote(0, raft.None)
-		return raft.State{}, errors.Join(f.Sync(), syncDir(filepath.Dir(filepath.Clean(f.dir))))
+		return raft.State{}, f.create()
 	}
 	if err != nil {
 		return raft.State{}, err
@@ -57,12 +52,24 @@ func (f *ballotFile) loadBallot() (raft.State, error) {
 	if f.ballot.NodeID != f.roster[selfID] {
 		return raft.State{}, fmt.Errorf("%s belongs to node %q; give each node its own --data", f.path(), f.ballot.NodeID)
 	}
+	state := raft.State{Term: f.ballot.Term, Vote: f.roster.identify(f.ballot.VotedFor, raft.None)}
 	// The last process may have been killed between renaming the ballot and syncing that.
-	return raft.State{Term: f.ballot.Term, Vote: f.roster.identify(f.ballot.VotedFor, raft.None)}, syncDir(f.dir)
+	return state, syncDir(f.dir)
+}
+
+// create claims the directory at once, so that a second node that is given it refuses to start.
+func (f *ballotFile) create() error {
+	if err := os.MkdirAll(f.dir, 0o750); err != nil {
+		return err
+	}
+	f.SaveVote(0, raft.None)
+	parent := filepath.Dir(filepath.Clean(f.dir))
+	return errors.Join(f.Sync(), syncDir(parent))
 }
 
 func (f *ballotFile) SaveVote(term uint64, vote raft.ID) {
-	f.ballot, f.dirty = ballot{NodeID: f.roster[selfID], Term: term, VotedFor: f.roster[vote]}, true
+	f.ballot = ballot{NodeID: f.roster[selfID], Term: term, VotedFor: f.roster[vote]}
+	f.dirty = true
 }
 
 func (*ballotFile) SaveEntries(uint64, []raft.Entry)          {}
@@ -78,7 +85,9 @@ func (f *ballotFile) Sync() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(next).Encode(f.ballot), next.Sync(), next.Close()); err != nil {
+	err = json.NewEncoder(next).Encode(f.ballot)
+	err = errors.Join(err, next.Sync(), next.Close())
+	if err != nil {
 		return err
 	}
 	if err := os.Rename(next.Name(), f.path()); err != nil {

@@ -25,9 +25,11 @@ func newClient(timeout time.Duration) *http.Client {
 // call puts one of the library's requests to a peer, and its answer to the library.
 // A call that fails is a lost message.
 func (n *node) call(peer string, request raft.Message) {
-	path, question := appendPath, body{Term: &request.Term}
+	path := appendPath
+	question := body{Term: &request.Term}
 	if request.Kind == raft.RequestVote {
-		path, question.CandidateID = votePath, n.self
+		path = votePath
+		question.CandidateID = n.self
 	}
 	answer, err := n.post(peer, path, question)
 	if err != nil {
@@ -37,11 +39,13 @@ func (n *node) call(peer string, request raft.Message) {
 	reply := raft.Message{From: request.To, Term: request.Term}
 	switch {
 	case *answer.Term > request.Term:
-		reply.Kind, reply.Term = raft.StaleTerm, *answer.Term
+		reply.Kind = raft.StaleTerm
+		reply.Term = *answer.Term
 	case request.Kind == raft.RequestVote && isTrue(answer.VoteGranted):
 		reply.Kind = raft.VoteReply
 	case request.Kind == raft.AppendEntries && isTrue(answer.Success):
-		reply.Kind, reply.Index = raft.AppendReply, request.Index+uint64(len(request.Entries))
+		reply.Kind = raft.AppendReply
+		reply.Index = request.Index + uint64(len(request.Entries))
 	default:
 		return
 	}
@@ -68,7 +72,7 @@ func (n *node) post(peer, path string, question body) (body, error) {
 		return body{}, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
+	if response.StatusCode < http.StatusOK || response.StatusCode >= http.StatusMultipleChoices {
 		return body{}, errors.New(response.Status)
 	}
 	return readBody(io.LimitReader(response.Body, maxBody))

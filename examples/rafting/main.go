@@ -48,7 +48,8 @@ func parseFlags(args []string, help io.Writer) (settings, error) {
 	listen := flags.String("listen", "127.0.0.1:5000", "this node's `ip:port`, which is also its id")
 	peers := flags.String("peers", "", "the other nodes, as `ip:port,ip:port`")
 	flags.StringVar(&s.data, "data", "", "the `directory` that keeps term and vote (default rafting-PORT)")
-	flags.DurationVar(&s.electionTimeout, "election-timeout", 5*time.Second, "stand after this long without a heartbeat, plus up to half as much")
+	flags.DurationVar(&s.electionTimeout, "election-timeout", 5*time.Second,
+		"stand after this long without a heartbeat, plus up to half as much")
 	flags.DurationVar(&s.heartbeat, "heartbeat", 3*time.Second, "the interval between a leader's heartbeats")
 	flags.DurationVar(&s.requestTimeout, "request-timeout", 500*time.Millisecond, "how long to wait for a peer's answer")
 	err := flags.Parse(args)
@@ -86,7 +87,8 @@ func parsePeers(list, self string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--peers: %w", err)
 		}
-		if peer := addr.String(); peer != self && !slices.Contains(peers, peer) {
+		peer := addr.String()
+		if peer != self && !slices.Contains(peers, peer) {
 			peers = append(peers, peer)
 		}
 	}

@@ -168,7 +168,8 @@ func TestElectsAndIsElectedBesideAPeerThatKnowsOnlyTheContract(t *testing.T) {
 	p.start(hurried, id)
 	eventually(t, "heartbeats arrive", func() bool { return heartbeats.Load() > 2 })
 	s := p.state()
-	require.Equal(t, state{Role: "leader", CurrentTerm: s.CurrentTerm, Peers: []string{id}, NodeID: p.addr, VotedFor: &p.addr, VotesGranted: 2}, s)
+	want := state{Role: "leader", CurrentTerm: s.CurrentTerm, Peers: []string{id}, NodeID: p.addr, VotedFor: &p.addr, VotesGranted: 2}
+	require.Equal(t, want, s)
 
 	// Having led, its log is longer than the peer's; and that must not show.
 	p.expect(votePath, `{"term":100,"candidateId":"`+id+`"}`, `{"term":100,"voteGranted":true}`)
@@ -182,7 +183,8 @@ func TestTermAndVoteSurviveAKill(t *testing.T) {
 	p, a, b := all[0], all[1].addr, all[2].addr
 	ask := func(term int, candidate string, granted bool) {
 		t.Helper()
-		p.expect(votePath, fmt.Sprintf(`{"term":%d,"candidateId":%q}`, term, candidate), fmt.Sprintf(`{"term":7,"voteGranted":%t}`, granted))
+		question := fmt.Sprintf(`{"term":%d,"candidateId":%q}`, term, candidate)
+		p.expect(votePath, question, fmt.Sprintf(`{"term":7,"voteGranted":%t}`, granted))
 	}
 	p.start(patient, a, b)
 	ask(7, a, true)
@@ -225,7 +227,9 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 	t.Parallel()
 	p := newProcesses(t, 1)[0]
 	p.start(patient)
-	for _, text := range []string{``, `{`, `{}`, `null`, `[]`, `{"term":"1"}`, `{"term":-1}`, `{"term":1.5}`, `{"term":1}x`, `{"term":9007199254740992}`} {
+	for _, text := range []string{
+		``, `{`, `{}`, `null`, `[]`, `{"term":"1"}`, `{"term":-1}`, `{"term":1.5}`, `{"term":1}x`, `{"term":9007199254740992}`,
+	} {
 		status, _, _ := p.do(http.MethodPost, appendPath, text)
 		require.Equal(t, http.StatusBadRequest, status, text)
 	}
@@ -238,7 +242,8 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 
 	_, text, header := p.do(http.MethodGet, statePath, "")
 	require.Equal(t, "*", header.Get("Access-Control-Allow-Origin"))
-	require.JSONEq(t, `{"role":"follower","currentTerm":0,"lastHeartbeat":0,"peers":[],"nodeId":"`+p.addr+`","votedFor":null,"votesGranted":0}`, text)
+	want := `{"role":"follower","currentTerm":0,"lastHeartbeat":0,"peers":[],"nodeId":"` + p.addr + `","votedFor":null,"votesGranted":0}`
+	require.JSONEq(t, want, text)
 }
 
 func TestFlags(t *testing.T) {

@@ -32,9 +32,14 @@ func newNode(ctx context.Context, fail context.CancelCauseFunc, s settings) (*no
 	n := &node{settings: s, ctx: ctx, fail: fail, client: newClient(s.requestTimeout), start: time.Now(), roster: names}
 	var err error
 	n.raft, err = raft.New(0, raft.Options{
-		ID: selfID, Host: n, Storage: &ballotFile{dir: s.data, roster: names, voters: voters}, StateMachine: noService{},
-		Rand:        rand.NewPCG(rand.Uint64(), rand.Uint64()),
-		ElectionMin: s.electionTimeout, ElectionMax: s.electionTimeout * 3 / 2, Heartbeat: s.heartbeat,
+		ID:           selfID,
+		Host:         n,
+		Storage:      &ballotFile{dir: s.data, roster: names, voters: voters},
+		StateMachine: noService{},
+		Rand:         rand.NewPCG(rand.Uint64(), rand.Uint64()),
+		ElectionMin:  s.electionTimeout,
+		ElectionMax:  s.electionTimeout * 3 / 2,
+		Heartbeat:    s.heartbeat,
 	})
 	if err != nil {
 		return nil, err

@@ -24,10 +24,12 @@ type roster [raft.MaxID + 1]string
 
 // newRoster returns the roster of a cluster, and its voters.
 func newRoster(self string, peers []string) (*roster, raft.Set) {
-	r, voters, id := &roster{selfID: self}, raft.SetOf(selfID), selfID
-	for _, peer := range peers {
-		id++
-		r[id], voters = peer, voters.With(id)
+	r := &roster{selfID: self}
+	voters := raft.SetOf(selfID)
+	for i, peer := range peers {
+		id := selfID + 1 + raft.ID(i)
+		r[id] = peer
+		voters = voters.With(id)
 	}
 	return r, voters
 }

@@ -29,7 +29,8 @@ func (n *node) serveVote(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "candidateId must be the ip:port of another node", http.StatusBadRequest)
 		return
 	}
-	if term, granted, ok := n.consult(w, raft.RequestVote, request); ok {
+	term, granted, ok := n.consult(w, raft.RequestVote, request)
+	if ok {
 		writeJSON(w, body{Term: &term, VoteGranted: &granted})
 	}
 }
@@ -39,7 +40,8 @@ func (n *node) serveAppend(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if term, success, ok := n.consult(w, raft.AppendEntries, request); ok {
+	term, success, ok := n.consult(w, raft.AppendEntries, request)
+	if ok {
 		writeJSON(w, body{Term: &term, Success: &success})
 	}
 }
@@ -53,9 +55,11 @@ func (n *node) consult(w http.ResponseWriter, kind raft.MessageKind, request bod
 	m := raft.Message{Kind: kind, From: anonymousLeader, Term: *request.Term, Index: status.LastIndex, LogTerm: status.LastTerm}
 	if kind == raft.RequestVote {
 		// The contract hears every candidate, as the library does a leader's chosen successor.
-		m.From, m.Transfer = n.roster.identify(request.CandidateID, status.Vote), true
+		m.Transfer = true
+		m.From = n.roster.identify(request.CandidateID, status.Vote)
 	}
-	n.lastHeartbeat, n.agreed = time.Now().UnixMilli(), false
+	n.lastHeartbeat = time.Now().UnixMilli()
+	n.agreed = false
 	if !n.step(m) {
 		http.Error(w, "this node cannot write to its disk", http.StatusServiceUnavailable)
 		return 0, false, false

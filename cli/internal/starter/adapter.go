@@ -12,13 +12,16 @@ import (
 var Target = &scenario.Target{
 	Name:         "starter",
 	MessageTypes: []string{"Campaign", "Vote", "Replicate", "Stored"}, // for faults to aim at
-	Setup: func(c *scenario.Config) (scenario.System, error) {
-		return scenario.System{Timeout: Timeout, Start: func(env *sim.Env) sim.Node {
-			h := &host{env: env, disk: sim.OpenLog[State](env, "state"), service: workload.NewReplica(env, c.Service.New())}
-			h.node = NewNode(int(env.ID()), c.Nodes, h.disk.Last(), h)
-			return h
-		}}, nil
-	},
+	Setup:        setup,
+}
+
+func setup(c *scenario.Config) (scenario.System, error) {
+	start := func(env *sim.Env) sim.Node {
+		h := &host{env: env, disk: sim.OpenLog[State](env, "state"), service: workload.NewReplica(env, c.Service.New())}
+		h.node = NewNode(int(env.ID()), c.Nodes, h.disk.Last(), h)
+		return h
+	}
+	return scenario.System{Start: start, Timeout: Timeout}, nil
 }
 
 // A host is one node from its start to its crash. It passes the simulator's calls in, and the node's calls out.
@@ -30,8 +33,9 @@ type host struct {
 }
 
 func (h *host) Receive(from sim.ID, message any) {
-	switch request, ok := message.(*workload.Request); {
-	case !ok:
+	request, fromClient := message.(*workload.Request)
+	switch {
+	case !fromClient:
 		h.node.Step(int(from), message)
 	case h.node.Leader != int(h.env.ID()):
 		workload.Redirect(h.env, request.Client, request.Seq, sim.ID(h.node.Leader))

@@ -13,6 +13,9 @@ import (
 // Timeout is the least time for which a node waits for a leader.
 const Timeout = 100 * time.Millisecond
 
+// heartbeat is how often a leader is heard from: so often that one lost message starts no election.
+const heartbeat = Timeout / 3
+
 // Host is the world as a node sees it.
 type Host interface {
 	Send(to int, message any)
@@ -66,7 +69,11 @@ func NewNode(id, size int, saved State, host Host) *Node {
 
 func (n *Node) quorum() int { return n.size/2 + 1 }
 
-func (n *Node) wait() { n.host.SetTimer(Timeout + Timeout*time.Duration(n.host.Random(100))/100) }
+// wait sets the timer to between one time-out and two, so that nodes seldom stand at once.
+func (n *Node) wait() {
+	percent := time.Duration(n.host.Random(100))
+	n.host.SetTimer(Timeout + Timeout*percent/100)
+}
 
 func (n *Node) broadcast(message any) {
 	for to := 1; to <= n.size; to++ {
@@ -96,7 +103,7 @@ func (n *Node) Tick() {
 func (n *Node) replicate() {
 	n.host.Save(n.State)
 	n.broadcast(Replicate{n.Term, n.commit, n.Log})
-	n.host.SetTimer(Timeout / 3)
+	n.host.SetTimer(heartbeat)
 }
 
 // enter moves on to a later term, and reports whether the term is now the node's own.
@@ -105,7 +112,10 @@ func (n *Node) enter(term int) bool {
 		if n.Leader == n.id {
 			n.wait()
 		}
-		n.Term, n.Vote, n.Leader, n.votes = term, 0, 0, 0
+		n.Term = term
+		n.Vote = 0
+		n.Leader = 0
+		n.votes = 0
 	}
 	return term == n.Term
 }
@@ -133,17 +143,22 @@ func (n *Node) Step(from int, message any) {
 	case Stored:
 		if n.enter(m.Term) && n.Leader == n.id {
 			n.stored[from-1] = max(n.stored[from-1], m.Length)
-			n.decide(slices.Sorted(slices.Values(n.stored))[n.size-n.quorum()])
+			lengths := slices.Sorted(slices.Values(n.stored))
+			n.decide(lengths[n.size-n.quorum()]) // A quorum holds at least so much.
 		}
 	}
 }
 
 func (n *Node) count(voter int) {
-	if n.votes |= 1 << (voter - 1); bits.OnesCount64(n.votes) >= n.quorum() {
-		n.Leader, n.LogTerm, n.stored = n.id, n.Term, make([]int, n.size)
-		n.replicate()
-		n.host.Elected(n.Term)
+	n.votes |= 1 << (voter - 1)
+	if bits.OnesCount64(n.votes) < n.quorum() {
+		return
 	}
+	n.Leader = n.id
+	n.LogTerm = n.Term
+	n.stored = make([]int, n.size)
+	n.replicate()
+	n.host.Elected(n.Term)
 }
 
 func (n *Node) follow(leader int, m Replicate) {
@@ -151,7 +166,8 @@ func (n *Node) follow(leader int, m Replicate) {
 		return
 	}
 	if m.Term > n.LogTerm || len(m.Log) > len(n.Log) { // Otherwise a later message has overtaken this one.
-		n.LogTerm, n.Log = m.Term, m.Log
+		n.LogTerm = m.Term
+		n.Log = m.Log
 		n.host.Save(n.State)
 	}
 	n.Leader = leader

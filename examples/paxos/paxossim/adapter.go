@@ -19,12 +19,14 @@ var Target = &scenario.Target{
 }
 
 func setup(c *scenario.Config) (scenario.System, error) {
-	return scenario.System{Timeout: paxos.ElectionTicks * tick, Start: func(env *sim.Env) sim.Node {
+	start := func(env *sim.Env) sim.Node {
 		h := &host{env: env, disk: sim.OpenLog[paxos.Vote](env, "wal"), service: workload.NewReplica(env, c.Service.New())}
-		h.node = paxos.New(paxos.Config{ID: int(env.ID()), Nodes: c.Nodes, Host: h, Rand: env.Rand(), Logger: env.Logger()}, h.disk.Records())
+		config := paxos.Config{ID: int(env.ID()), Nodes: c.Nodes, Host: h, Rand: env.Rand(), Logger: env.Logger()}
+		h.node = paxos.New(config, h.disk.Records())
 		env.SetTimer(0, tick)
 		return h
-	}}, nil
+	}
+	return scenario.System{Start: start, Timeout: paxos.ElectionTicks * tick}, nil
 }
 
 type host struct {
@@ -35,9 +37,12 @@ type host struct {
 }
 
 func (h *host) Receive(from sim.ID, message any) {
-	if request, ok := message.(*workload.Request); !ok {
+	request, fromClient := message.(*workload.Request)
+	if !fromClient {
 		h.env.Check(h.node.Step(int(from), message))
-	} else if h.service.Expect(request) && !h.node.Propose(request.Entry) {
+		return
+	}
+	if h.service.Expect(request) && !h.node.Propose(request.Entry) {
 		workload.Redirect(h.env, request.Client, request.Seq, sim.ID(h.node.Leader()))
 	}
 }

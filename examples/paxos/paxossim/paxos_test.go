@@ -95,7 +95,8 @@ var tickets = &workload.Service{
 	Model: &porcupine.Model{
 		Init: func() any { return 0 },
 		Step: func(state, _, output any) (bool, any) {
-			next, got := state.(int)+1, output.(workload.Output)
+			next := state.(int) + 1
+			got := output.(workload.Output)
 			return got.Unknown || got.Result == strconv.Itoa(next), next
 		},
 	},
@@ -103,7 +104,11 @@ var tickets = &workload.Service{
 
 type dispenser struct{ last int }
 
-func (d *dispenser) Apply([]byte) []byte { d.last++; return d.Snapshot() }
+func (d *dispenser) Apply([]byte) []byte {
+	d.last++
+	return d.Snapshot()
+}
+
 func (d *dispenser) Query([]byte) []byte { return d.Snapshot() }
 func (d *dispenser) Snapshot() []byte    { return []byte(strconv.Itoa(d.last)) }
 func (d *dispenser) Digest() uint64      { return uint64(d.last) }
@@ -129,8 +134,9 @@ var forgetVotes = faults.Lie{
 }
 
 func TestOneLiarBreaksPaxos(t *testing.T) {
-	target, liars := *Target, 1
+	target := *Target
 	target.Lies = []faults.Lie{forgetVotes}
+	liars := 1
 	pins := simtest.Pins{Byzantine: &liars, Faults: []string{"lie", "crash", "isolate"}}
 	failure := simtest.Find(t, &target, simtest.Config{Seeds: "1..10000", Pins: pins})
 	require.Contains(t, []string{"agreement", "linearizability"}, failure.Check)
@@ -144,14 +150,16 @@ type stutterer struct {
 
 func (s *stutterer) Apply(command []byte) []byte {
 	if s.last == 3 && !s.stuttered {
-		s.last, s.stuttered = 2, true
+		s.last--
+		s.stuttered = true
 	}
 	return s.dispenser.Apply(command)
 }
 
 func TestExtensionsCanFail(t *testing.T) {
-	broken, target := *tickets, *Target
+	broken := *tickets
 	broken.New = func() workload.Machine { return new(stutterer) }
+	target := *Target
 	target.Services = []*workload.Service{&broken}
 	assert.Equal(t, "linearizability", simtest.Find(t, &target, simtest.Config{Seeds: "1..100"}).Check)
 
@@ -164,6 +172,34 @@ func TestExtensionsCanFail(t *testing.T) {
 		return nil
 	}}}
 	assert.Equal(t, "n3-never-leads", simtest.Find(t, &target, simtest.Config{Seeds: "1..100"}).Check)
+}
+
+var uniqueTickets = workload.Check{Name: "unique-tickets", Judge: func(history []*workload.Call) error {
+	holders := map[string]*workload.Call{}
+	for _, call := range history {
+		if !call.Returned() {
+			continue
+		}
+		if first, taken := holders[call.Result]; taken {
+			return &workload.Anomaly{Reason: "ticket " + call.Result + " is handed out twice", Blamed: []*workload.Call{first, call}}
+		}
+		holders[call.Result] = call
+	}
+	return nil
+}}
+
+func TestWithACheckInPlaceOfAModel(t *testing.T) {
+	service := *tickets
+	service.Model = nil
+	service.Check = uniqueTickets
+	target := *Target
+	target.Services = []*workload.Service{&service}
+	t.Run("sound", func(t *testing.T) { simtest.Fuzz(t, &target, simtest.Config{Seeds: "1..100"}) })
+
+	service.New = func() workload.Machine { return new(stutterer) }
+	failure := simtest.Find(t, &target, simtest.Config{Seeds: "1..100"})
+	assert.Equal(t, "unique-tickets", failure.Check)
+	assert.Len(t, failure.Scenario.Workload.List, 4)
 }
 
 func TestLogLandsInTheTrace(t *testing.T) {

@@ -26,8 +26,14 @@ const (
 func clusterConfig() pbft.Config {
 	cfg := pbft.DefaultConfig(replicas)
 	// These keep the largest NewView within maxMessageBytes.
-	cfg.CheckpointInterval, cfg.Window, cfg.MaxBatch, cfg.MaxCommand = 8, 16, 8, 256
-	cfg.RetryInterval, cfg.ViewTimeout, cfg.StatusInterval = 300*time.Millisecond, 500*time.Millisecond, 600*time.Millisecond
+	cfg.CheckpointInterval = 8
+	cfg.Window = 16
+	cfg.MaxBatch = 8
+	cfg.MaxCommand = 256
+
+	cfg.RetryInterval = 300 * time.Millisecond
+	cfg.ViewTimeout = 500 * time.Millisecond
+	cfg.StatusInterval = 600 * time.Millisecond
 	return cfg
 }
 
@@ -42,7 +48,8 @@ func demonstrate(ctx context.Context, s settings, stdout io.Writer) error {
 	defer func() { _ = server.Close() }()
 	if err := server.Ping(ctx).Err(); err != nil {
 		_, port, _ := net.SplitHostPort(s.address)
-		return fmt.Errorf("cannot use Redis at %q: %w\nstart a server with: redis-server --bind 127.0.0.1 --port %s --save ''", s.address, err, port)
+		command := "redis-server --bind 127.0.0.1 --port " + port + " --save ''"
+		return fmt.Errorf("cannot use Redis at %q: %w\nstart a server with: %s", s.address, err, command)
 	}
 	members := []pbft.ID{dead, 1, 2, 3, clientID}
 	keys, err := generateKeys(members)
@@ -91,16 +98,19 @@ func demonstrate(ctx context.Context, s settings, stdout io.Writer) error {
 }
 
 func generateKeys(members []pbft.ID) (map[pbft.ID]pbft.Authenticator, error) {
-	public, private := map[pbft.ID]ed25519.PublicKey{}, map[pbft.ID]ed25519.PrivateKey{}
+	public := map[pbft.ID]ed25519.PublicKey{}
+	private := map[pbft.ID]ed25519.PrivateKey{}
 	keys := map[pbft.ID]pbft.Authenticator{}
 	var err error
 	for _, id := range members {
-		if public[id], private[id], err = ed25519.GenerateKey(nil); err != nil {
+		public[id], private[id], err = ed25519.GenerateKey(nil)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, id := range members {
-		if keys[id], err = pbft.NewEd25519(private[id], public); err != nil {
+		keys[id], err = pbft.NewEd25519(private[id], public)
+		if err != nil {
 			return nil, err
 		}
 	}

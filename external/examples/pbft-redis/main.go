@@ -15,6 +15,12 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 )
 
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130 // as a shell reports SIGINT
+)
+
 type settings struct {
 	address string
 	channel string
@@ -37,23 +43,26 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags.StringVar(&s.address, "redis", "127.0.0.1:6379", "the Redis server's `host:port`")
 	flags.StringVar(&s.channel, "channel", "pbft", "member N listens on the channel `prefix`:N")
 	flags.DurationVar(&s.timeout, "timeout", 30*time.Second, "give up after this long")
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+	err := flags.Parse(args)
+	if errors.Is(err, flag.ErrHelp) {
 		return 0
-	} else if err != nil {
-		return 2
+	}
+	if err != nil {
+		return exitUsage
 	}
 	fail := func(status int, err error) int {
 		_, _ = fmt.Fprintln(stderr, "pbft-redis:", err)
 		return status
 	}
 	if err := s.validate(flags.Args()); err != nil {
-		return fail(2, err)
+		return fail(exitUsage, err)
 	}
-	switch err := demonstrate(ctx, s, stdout); {
+	err = demonstrate(ctx, s, stdout)
+	switch {
 	case ctx.Err() != nil:
-		return fail(130, errors.New("interrupted"))
+		return fail(exitInterrupted, errors.New("interrupted"))
 	case err != nil:
-		return fail(1, err)
+		return fail(exitFailure, err)
 	}
 	return 0
 }

@@ -123,7 +123,9 @@ func TestForgedAndMalformedMessagesAreIgnored(t *testing.T) {
 		forge(id, pbft.Message{Header: request.Header, Payload: []byte("2 + 2")})
 		forge(clientID, pbft.Message{Header: pbft.Header{Type: pbft.Reply, From: id, Client: clientID, Timestamp: 1}, Payload: []byte("3")})
 	}
-	for _, junk := range []string{"{", "null", `{"type":"Coup"}`, `{"type":"NewView","view":1,"attached":[null]}`, strings.Repeat(" ", maxMessageBytes+1)} {
+	for _, junk := range []string{
+		"{", "null", `{"type":"Coup"}`, `{"type":"NewView","view":1,"attached":[null]}`, strings.Repeat(" ", maxMessageBytes+1),
+	} {
 		publish(1, junk)
 	}
 	got := <-done

@@ -110,36 +110,54 @@ func (n *node) exchange(ctx context.Context, deadline time.Duration) (*pbft.Mess
 			return nil, context.Cause(ctx)
 		case <-due:
 		case published := <-n.inbox:
-			var m pbft.Message
-			if len(published.Payload) > maxMessageBytes {
-				n.say("ignores a message of more than %d bytes", maxMessageBytes)
-			} else if json.Unmarshal([]byte(published.Payload), &m) != nil {
-				n.say("ignores a malformed message")
-			} else {
-				return &m, nil
+			if m := n.decode(published.Payload); m != nil {
+				return m, nil
 			}
 		}
 	}
 	return nil, nil
 }
 
+// decode returns nil for what is no message.
+func (n *node) decode(payload string) *pbft.Message {
+	if len(payload) > maxMessageBytes {
+		n.say("ignores a message of more than %d bytes", maxMessageBytes)
+		return nil
+	}
+	var m pbft.Message
+	if err := json.Unmarshal([]byte(payload), &m); err != nil {
+		n.say("ignores a malformed message")
+		return nil
+	}
+	return &m
+}
+
 // serve runs a replica until ctx ends or something fails.
 func (n *node) serve(ctx context.Context, service pbft.StateMachine) error {
 	replica, err := pbft.NewReplica(clusterConfig(), n.member(), service, &pbft.MemoryStorage{}, n.now())
-	for err == nil {
-		var m *pbft.Message
-		switch m, err = n.exchange(ctx, replica.Deadline()); {
-		case err != nil:
-		case m == nil:
-			err = replica.Tick(n.now())
-		default:
-			if m.Type == pbft.Request {
-				n.requests++
-			}
-			err = replica.Step(n.now(), m)
+	if err != nil {
+		return err
+	}
+	for {
+		m, err := n.exchange(ctx, replica.Deadline())
+		if err != nil {
+			return err
+		}
+		if err := n.handle(replica, m); err != nil {
+			return err
 		}
 	}
-	return err
+}
+
+// handle gives a replica a message or, if that is nil, its deadline.
+func (n *node) handle(replica *pbft.Replica, m *pbft.Message) error {
+	if m == nil {
+		return replica.Tick(n.now())
+	}
+	if m.Type == pbft.Request {
+		n.requests++
+	}
+	return replica.Step(n.now(), m)
 }
 
 // ask runs a client until it has the result of one command.
@@ -158,7 +176,10 @@ func (n *node) ask(ctx context.Context, command string) ([]byte, error) {
 		}
 		if m == nil {
 			client.Tick(n.now())
-		} else if result, ok := client.Step(n.now(), m); ok {
+			continue
+		}
+		result, done := client.Step(n.now(), m)
+		if done {
 			return result.Value, nil
 		}
 	}
