@@ -1,8 +1,7 @@
-// Package report explains a run to a person: as a story of some twenty lines that leads from a broken promise to
-// its causes, or as a trace of every event. Package page draws it.
+// Package report explains a run to a person. [Story] tells in some twenty lines how a run came to fail, [Trace] writes
+// every event, and [Scope] says what a run put to the test. Package page draws a run as HTML.
 //
-// Everything comes from running the scenario again with a trace. Nothing here knows a protocol: the words are the
-// target's own, from its Words, the Text of its Marks, its Messages.Describe and the Describe method of its nodes.
-// A story says only what the trace bears out, and leaves out what is not known, such as a state from before a crash.
-// Lines that are meant for a terminal hold no control characters.
+// A story and a trace come from running the scenario again, so passing runs pay nothing for them. Nothing here knows
+// a protocol: the words are the target's own, from its Words, its Marks, its Messages and its nodes' [sim.Describer].
+// A story says only what the trace bears out. Lines that are meant for a terminal hold no control characters.
 package report

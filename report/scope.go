@@ -1,10 +1,13 @@
 package report
 
+// This file says what a run put to the test, so that a pass which tested little does not look like one that tested much.
+
 import (
 	"fmt"
 	"slices"
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/reporting/wording"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -15,7 +18,8 @@ func Scope(s *scenario.Scenario, r *scenario.Result) []string {
 	if r.Unjudged != "" {
 		liveness = "liveness was not judged: " + r.Unjudged
 	}
-	lines := []string{fmt.Sprintf("%s of %s completed", text.Number(r.Completed), text.Count(operationsAsked(s, r), "operation")), liveness}
+	completed := fmt.Sprintf("%s of %s completed", text.Number(r.Completed), text.Count(operationsAsked(s, r), "operation"))
+	lines := []string{completed, liveness}
 	if len(r.Idle) > 0 {
 		lines = append(lines, fmt.Sprintf("%s of %s changed nothing:", text.Number(len(r.Idle)), text.Count(len(s.Faults), "fault")))
 		lines = append(lines, idleFaults(s, r)...)
@@ -26,7 +30,7 @@ func Scope(s *scenario.Scenario, r *scenario.Result) []string {
 	return lines
 }
 
-// operationsAsked counts listed operations too whose turn never came.
+// operationsAsked counts those that began, and also listed ones whose turn never came.
 func operationsAsked(s *scenario.Scenario, r *scenario.Result) int {
 	return max(len(r.History), len(s.Workload.List))
 }
@@ -45,14 +49,15 @@ func idleFaults(s *scenario.Scenario, r *scenario.Result) (lines []string) {
 		names[idle.Why] = append(names[idle.Why], fmt.Sprintf("%d (%s)", idle.Index+1, s.Faults[idle.Index].Do))
 	}
 	for _, why := range reasons {
-		noun, named := "faults", names[why]
+		named := names[why]
+		noun := "faults"
 		if len(named) == 1 {
 			noun = "fault"
 		}
 		if rest := len(named) - mostNamed; rest > 0 {
 			named = append(named[:mostNamed], text.Number(rest)+" more")
 		}
-		lines = append(lines, fmt.Sprintf("  %s %s: %s", noun, enumerate(named), why))
+		lines = append(lines, fmt.Sprintf("  %s %s: %s", noun, wording.List(named), why))
 	}
 	return lines
 }

@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/reporting/recording"
 	"github.com/quorumsim/quorumsim/internal/testbed/suite"
 	"github.com/quorumsim/quorumsim/internal/testbed/toy"
 	"github.com/quorumsim/quorumsim/internal/tools/zoo"
-	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/report/internal/story"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
@@ -95,7 +96,9 @@ faults: [{when: commits, after: 20ms, do: crash, node: follower, for: 10ms}]
 	require.NoError(t, err)
 	story := suite.RequireTruth(t, target, s)
 	for _, want := range []string{
-		`crashes, losing \d+ unsynced writes`, `ends with role follower;.*log empty`, `keeps sending AppendReply to n., lately: .*no match at 1`,
+		`crashes, losing \d+ unsynced writes`,
+		`ends with role follower;.*log empty`,
+		`keeps sending AppendReply to n., lately: .*no match at 1`,
 	} {
 		assert.Regexp(t, want, story)
 	}
@@ -109,13 +112,13 @@ func TestLongRunKeepsTheWindowAroundItsFailure(t *testing.T) {
 	target := toy.Target(toy.None, 0)
 	s := toy.Scenario(target, 125*time.Second)
 	s.Calm = 130 * time.Second
-	r, err := report.Record(target, s)
+	r, err := recording.Record(target, s)
 	require.NoError(t, err)
-	assert.Equal(t, report.Window, r.LastStep-r.FirstStep+1)
+	assert.Equal(t, recording.Window, r.LastStep-r.FirstStep+1)
 	assert.Less(t, r.LastStep, r.Result.Events)
-	leads := func(e trace.Event) bool { return e.Observation.Kind == trace.Leads }
+	leads := func(e recording.Event) bool { return e.Observes(trace.Leads) }
 	assert.True(t, slices.ContainsFunc(r.Events[:5], leads), "an early leader is kept")
-	story := r.Story()
-	assert.True(t, story[len(story)-2].Breaks)
-	assert.Contains(t, story[len(story)-1].Text, "most of the first")
+	lines := story.Tell(r)
+	assert.True(t, lines[len(lines)-2].Breaks)
+	assert.Contains(t, lines[len(lines)-1].Text, "most of the first")
 }

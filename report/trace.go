@@ -1,5 +1,7 @@
 package report
 
+// This file writes a run's trace: one line for each event, as text or as JSON.
+
 import (
 	"encoding/json"
 	"fmt"
@@ -10,6 +12,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/inspect"
+	"github.com/quorumsim/quorumsim/internal/reporting/wording"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -27,19 +30,62 @@ func (o *TraceOptions) keeps(e *trace.Event) bool {
 	if e.At < o.From || o.Until != 0 && e.At > o.Until {
 		return false
 	}
-	chosen := func(instance string) bool { return slices.Contains(o.Nodes, trace.IdentityOf(instance)) }
-	return len(o.Nodes) == 0 || e.Node == "" && len(e.Involved) == 0 || chosen(e.Node) || slices.ContainsFunc(e.Involved, chosen)
+	involvesEveryone := e.Node == "" && len(e.Involved) == 0
+	if len(o.Nodes) == 0 || involvesEveryone {
+		return true
+	}
+	isChosen := func(instance string) bool { return slices.Contains(o.Nodes, trace.IdentityOf(instance)) }
+	return isChosen(e.Node) || slices.ContainsFunc(e.Involved, isChosen)
+}
+
+// Trace runs a scenario and writes its events as they happen, with one Write for each.
+// In text, the columns are step, time, node, kind and what happened.
+func Trace(out io.Writer, t *scenario.Target, s *scenario.Scenario, options TraceOptions) error {
+	words := wording.New(t)
+	var line []byte
+	var writeErr error
+	write := func(e *trace.Event) {
+		if writeErr != nil || !options.keeps(e) {
+			return
+		}
+		if options.JSON {
+			line = jsonLine(e, words.Event(e))
+		} else {
+			line = appendTextLine(line[:0], e, words.Event(e))
+		}
+		_, writeErr = out.Write(line)
+	}
+	if _, err := inspect.Run(t, s, inspect.Hooks{States: true, Trace: write}); err != nil {
+		return err
+	}
+	return writeErr
 }
 
 var kindNames = [...]string{
-	trace.SentEvent: "send", trace.ReceivedEvent: "receive", trace.MissedEvent: "miss", trace.TimerEvent: "timer",
-	trace.CallEvent: "call", trace.ObservedEvent: "observe", trace.LogEvent: "log", trace.StateEvent: "state",
-	trace.FaultEvent: "fault", trace.HealEvent: "heal", trace.InvokeEvent: "invoke", trace.ReturnEvent: "return",
-	trace.FailEvent: "fail", trace.AbandonEvent: "abandon", trace.CalmEvent: "calm",
+	trace.SentEvent:     "send",
+	trace.ReceivedEvent: "receive",
+	trace.MissedEvent:   "miss",
+	trace.TimerEvent:    "timer",
+	trace.CallEvent:     "call",
+	trace.ObservedEvent: "observe",
+	trace.LogEvent:      "log",
+	trace.StateEvent:    "state",
+	trace.FaultEvent:    "fault",
+	trace.HealEvent:     "heal",
+	trace.InvokeEvent:   "invoke",
+	trace.ReturnEvent:   "return",
+	trace.FailEvent:     "fail",
+	trace.AbandonEvent:  "abandon",
+	trace.CalmEvent:     "calm",
 }
 
-// A traceLine is an event as JSON.
-type traceLine struct {
+func appendTextLine(line []byte, e *trace.Event, words string) []byte {
+	seconds, micros := e.At/time.Second, e.At%time.Second/time.Microsecond
+	return fmt.Appendf(line, "%7d %4d.%06ds  %-4s %-8s %s\n", e.Step, seconds, micros, e.Node, kindNames[e.Kind], text.Printable(words))
+}
+
+// A jsonEvent is an event as docs/reports.md describes it.
+type jsonEvent struct {
 	ID       int               `json:"id"`
 	Cause    int               `json:"cause,omitempty"`
 	Step     int               `json:"step"`
@@ -55,46 +101,30 @@ type traceLine struct {
 	State    map[string]string `json:"state,omitempty"`
 }
 
-func (w *Wording) traceLine(e *trace.Event) *traceLine {
-	line := &traceLine{
-		ID: e.ID, Cause: e.Cause, Step: e.Step, At: e.At, Kind: kindNames[e.Kind], Node: e.Node, Peer: e.Peer, Involved: e.Involved,
-		Type: e.Type, Nth: e.Nth, Fate: fates(e.Fate), Text: w.Event(e),
+func jsonLine(e *trace.Event, words string) []byte {
+	event := jsonEvent{
+		ID:       e.ID,
+		Cause:    e.Cause,
+		Step:     e.Step,
+		At:       e.At,
+		Kind:     kindNames[e.Kind],
+		Node:     e.Node,
+		Peer:     e.Peer,
+		Involved: e.Involved,
+		Type:     e.Type,
+		Nth:      e.Nth,
+		Fate:     wording.Fates(e.Fate),
+		Text:     words,
 	}
 	if e.Kind == trace.ObservedEvent && e.Observation.Kind != trace.Marks {
-		line.Type = e.Observation.Kind.String()
+		event.Type = e.Observation.Kind.String()
 	}
 	if e.Kind == trace.StateEvent {
-		line.State = make(map[string]string, len(e.State))
+		event.State = make(map[string]string, len(e.State))
 		for _, f := range e.State {
-			line.State[f.Name] = f.Value
+			event.State[f.Name] = f.Value
 		}
 	}
-	return line
-}
-
-// Trace runs a scenario and writes its events as they happen, with one Write for each.
-// In text, the columns are step, time, node, kind and what happened.
-func Trace(out io.Writer, t *scenario.Target, s *scenario.Scenario, options TraceOptions) error {
-	var (
-		words  = NewWording(t)
-		line   []byte
-		failed error
-	)
-	_, err := inspect.Run(t, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) {
-		if failed != nil || !options.keeps(e) {
-			return
-		}
-		if options.JSON {
-			line, _ = json.Marshal(words.traceLine(e)) // It is plain data.
-			line = append(text.PrintableJSON(line), '\n')
-		} else {
-			line = fmt.Appendf(line[:0], "%7d %4d.%06ds  %-4s %-8s %s\n",
-				e.Step, e.At/time.Second, e.At%time.Second/time.Microsecond, e.Node, kindNames[e.Kind], text.Printable(words.Event(e)))
-		}
-		_, failed = out.Write(line)
-	}})
-	if err != nil {
-		return err
-	}
-	return failed
+	line, _ := json.Marshal(&event) // Plain data cannot fail to encode.
+	return append(text.PrintableJSON(line), '\n')
 }

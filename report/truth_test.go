@@ -3,6 +3,7 @@ package report_test
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,6 +39,14 @@ func wrapped(target *scenario.Target, wrap func(*sim.Env, sim.Node) sim.Node) *s
 
 // taciturn is Raft on nodes that describe no state.
 var taciturn = wrapped(raft.Target, func(_ *sim.Env, n sim.Node) sim.Node { return struct{ sim.Node }{n} })
+
+// unannotated is Raft on nodes that describe their state only as text.
+var unannotated = wrapped(raft.Target, func(_ *sim.Env, n sim.Node) sim.Node {
+	return struct {
+		sim.Node
+		sim.Describer
+	}{n, n.(sim.Describer)}
+})
 
 // frail is Raft on nodes that now and then panic as they restart, or at the end of a handler.
 var frail = wrapped(raft.Target, func(env *sim.Env, n sim.Node) sim.Node {
@@ -88,6 +97,7 @@ var sources = map[string]suite.Source{
 	"pbft outvoted":  {Target: pbft.Target, Pins: explore.Pins{Nodes: 4, Byzantine: new(2)}, Failures: 8},
 	"pbft wiped":     {Target: pbft.Target, Pins: explore.Pins{Nodes: 4, Faults: []string{"default", "wipe"}}, Failures: 2},
 	"no state":       {Target: taciturn, Pins: noFsync, Failures: 3, Only: stalls},
+	"text only":      {Target: unannotated, Pins: noFsync, Failures: 8},
 	"panics":         {Target: frail, Failures: 16, Only: []string{checkers.Panic}},
 	"few reports":    {Target: primarybackup.Target, Failures: 4},
 	"storms":         {Target: unruly.Target("storm"), Failures: 1, Only: []string{checkers.Storm}},
@@ -121,22 +131,25 @@ func TestFalsehoodsAreNeitherToldNorBelieved(t *testing.T) {
 		"a restarted node that is down": {
 			file: "stall-for-good", target: taciturn, truth: `n1 is down\n`, falsehood: "n1 is down; so is n2\n",
 		},
-		"a wrong verb":      {file: "equivocation", truth: `so have`, falsehood: "so do"},
-		"a wrong time":      {file: "lost-vote", truth: `0.162s  n3`, falsehood: "0.163s  n3"},
-		"a wrong end":       {file: "lost-vote", truth: `until 0.100s`, falsehood: "until 0.101s"},
-		"a wrong count":     {file: "crash-and-request", truth: `left out: \d+`, falsehood: "${0}0"},
-		"a missing line":    {file: "lost-vote", truth: `.*the link between.*\n`},
-		"a deed told twice": {file: "lost-vote", truth: `.*n3 votes for n1.*\n`, falsehood: "$0$0"},
-		"a wrong backer":    {file: "crashes-overlap", truth: `backed by n1`, falsehood: "backed by n3"},
-		"a wrong log":       {file: "term-lost", truth: `\[log 1 \(term 1\)\]`, falsehood: "[log empty]"},
-		"a wrong request":   {file: "term-lost", truth: `\(c1#1\)`, falsehood: "(c2#1)"},
-		"a wrong carrier":   {file: "lost-vote", truth: `on VoteReply from n3`, falsehood: "on VoteReply from n2"},
-		"a wrong audience":  {file: "equivocation", truth: `lies to n4 in PrePrepare`, falsehood: "lies to n4, n3 in PrePrepare"},
-		"a wrong chorus":    {file: "equivocation", truth: `so do n2 and n3`, falsehood: "so do n2 and n4"},
-		"a wrong state":     {file: "stall-for-good", truth: `ends with role follower`, falsehood: "ends with role leader"},
-		"a wrong habit":     {file: "stall-for-good", truth: `keeps sending AppendReply to n3`, falsehood: "keeps sending AppendReply to n1"},
-		"an unknown remark": {file: "lost-vote", truth: `n3 votes for n1 in term 1`, falsehood: "$0, gladly"},
-		"a wrong setting":   {file: "lost-vote", truth: `fsync=false`, falsehood: "fsync=true"},
+		"a wrong verb":       {file: "equivocation", truth: `so does n1`, falsehood: "so is n1"},
+		"a wrong time":       {file: "lost-vote", truth: `0.162s  n3`, falsehood: "0.163s  n3"},
+		"a wrong end":        {file: "lost-vote", truth: `until 0.100s`, falsehood: "until 0.101s"},
+		"a wrong count":      {file: "crash-and-request", truth: `left out: \d+`, falsehood: "${0}0"},
+		"a missing line":     {file: "lost-vote", truth: `.*the link between.*\n`},
+		"a deed told twice":  {file: "lost-vote", truth: `.*n3 votes for n1.*\n`, falsehood: "$0$0"},
+		"a wrong backer":     {file: "crashes-overlap", truth: `backed by n1`, falsehood: "backed by n3"},
+		"a wrong log":        {file: "term-lost", truth: `\[log 1 \(term 1\)\]`, falsehood: "[log empty]"},
+		"a wrong request":    {file: "term-lost", truth: `\(c1#1\)`, falsehood: "(c2#1)"},
+		"a wrong carrier":    {file: "lost-vote", truth: `on VoteReply from n3`, falsehood: "on VoteReply from n2"},
+		"a wrong audience":   {file: "equivocation", truth: `lies to n4 in PrePrepare`, falsehood: "lies to n4, n3 in PrePrepare"},
+		"a wrong other node": {file: "equivocation", truth: `likewise n2 and n3`, falsehood: "likewise n2 and n4"},
+		"a wrong state":      {file: "stall-for-good", truth: `ends with role follower`, falsehood: "ends with role leader"},
+		"a wrong habit": {
+			file: "stall-for-good", truth: `keeps sending AppendReply to n3`, falsehood: "keeps sending AppendReply to n1",
+		},
+		"an erasure left unsaid": {file: "replaced", truth: `n3 restarts with its disk erased`, falsehood: "n3 restarts"},
+		"an unknown remark":      {file: "lost-vote", truth: `n3 votes for n1 in term 1`, falsehood: "$0, gladly"},
+		"a wrong setting":        {file: "lost-vote", truth: `fsync=false`, falsehood: "fsync=true"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			target, s := load(t, c.file)
@@ -165,4 +178,25 @@ func TestFaultsThatComeToNothingSaySo(t *testing.T) {
 	assert.Regexp(t, `n2 withholds .* \(to no effect\), until 0.002s`, story)
 	assert.Regexp(t, `next operation \(to no effect\)`, story)
 	assert.NotRegexp(t, `n1 lies .*to no effect`, story)
+}
+
+func TestARestartLeavesOutOnlyWhatIsAnnotatedAsVolatile(t *testing.T) {
+	target, s := load(t, "lost-vote")
+	assert.NotContains(t, suite.RequireTruth(t, target, s), "last heartbeat")
+	assert.Contains(t, suite.RequireTruth(t, unannotated, s), "vote n1 → nobody; last heartbeat 0.151s → never]")
+}
+
+func TestAProposalIsQuotedOnlyIfTheTargetSaysWhatItHolds(t *testing.T) {
+	target, s := load(t, "equivocation")
+	assert.Contains(t, suite.RequireTruth(t, target, s), "n1 sends PrePrepare")
+	silent := *target
+	silent.Messages.Contents = nil
+	assert.NotContains(t, suite.RequireTruth(t, &silent, s), "n1 sends PrePrepare")
+}
+
+func TestANewLeaderIsToldWithItsHandovers(t *testing.T) {
+	from := suite.Source{Target: pbft.Target, Pins: explore.Pins{Nodes: 4, Byzantine: new(2)}, Only: []string{checkers.Agreement}}
+	handover := regexp.MustCompile(`sends ViewChange to n\d[ab]?: view \d+, stable`)
+	tellsHandover := func(s *scenario.Scenario) bool { return handover.MatchString(suite.RequireTruth(t, pbft.Target, s)) }
+	assert.True(t, slices.ContainsFunc(from.Failing(t, 20), tellsHandover))
 }

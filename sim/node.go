@@ -27,8 +27,8 @@ type Annotator interface{ Annotate() []Annotation }
 type Annotation struct {
 	// Field is the field's name.
 	Field string
-	// Items are the parts of a value that is a list, such as a log, oldest first. Reports then cut a long value
-	// between two items, and can tell a log that has grown from one that was rewritten.
+	// Items are the parts of a value that is a list with commas, such as a log, oldest first. Reports then cut
+	// a long value between two items, and can tell a log that has grown from one that was rewritten.
 	Items []string
 	// Volatile says that the node is not meant to remember the value, so a story does not mention that a restart changed it.
 	Volatile bool

@@ -1,10 +1,12 @@
 package page
 
+// This file places faults as bars above the lanes, in rows so that none overlap.
+
 import (
 	"maps"
 	"slices"
 
-	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/internal/reporting/recording"
 )
 
 const (
@@ -19,17 +21,23 @@ const (
 type fault struct {
 	From, To    int // events; To is From if it is over at once, and one past the last event if it does not end
 	Lasts, Ends bool
-	Row         int // maxRows if it has no bar of its own, and is counted in crowds
+	Row         int // maxRows if it has no bar of its own, and is counted in an overflow
 	Kind, Text  string
 	Lanes       []int64
 }
 
-// A crowd is a bar that stands for all the faults of some stretch for which there is no row.
-type crowd struct{ From, To, Row, Count int }
+// An overflow is a bar that stands for all the faults of some stretch for which there is no row.
+type overflow struct{ From, To, Row, Count int }
 
-func (d *data) addFaults(r *report.Recording) {
-	for _, span := range r.Faults() {
-		f := fault{Lasts: span.Lasts, Ends: span.End != nil, Kind: shown(span.Start.Type), Text: shown(span.Text), Lanes: []int64{}}
+func (d *data) addFaults(r *recording.Recording) {
+	for _, span := range r.Spans() {
+		f := fault{
+			Lasts: span.Lasts,
+			Ends:  span.End != nil,
+			Kind:  shown(span.Start.Type),
+			Text:  shown(span.Text),
+			Lanes: []int64{},
+		}
 		f.From, _ = r.Place(span.Start.ID)
 		switch {
 		case f.Ends:
@@ -48,46 +56,52 @@ func (d *data) addFaults(r *report.Recording) {
 	}
 }
 
-// stack gives rows to faults, which are in order, and returns the crowds of those that get none.
-func stack(faults []fault) []crowd {
-	var tails []*fault       // the last in each row
+// assignRows gives rows to faults, which are in order, and returns the bars that stand for those that get none.
+func assignRows(faults []fault) []overflow {
+	var lastInRow []*fault
 	changes := map[int]int{} // in the number of faults with no row, by event
 	for i := range faults {
 		f := &faults[i]
-		f.Row = freeRow(tails, f.From)
+		f.Row = freeRow(lastInRow, f.From)
 		switch f.Row {
 		case maxRows:
 			changes[f.From]++
 			changes[max(f.To, f.From+1)]--
-		case len(tails):
-			tails = append(tails, f)
+		case len(lastInRow):
+			lastInRow = append(lastInRow, f)
 		default:
-			tails[f.Row] = f
+			lastInRow[f.Row] = f
 		}
 	}
-	var crowds []crowd
+	return overflows(changes)
+}
+
+// overflows makes a bar of each stretch in which the same number of faults has no row.
+func overflows(changes map[int]int) (bars []overflow) {
 	count, from := 0, 0
 	for _, at := range slices.Sorted(maps.Keys(changes)) {
 		if count > 0 {
-			crowds = append(crowds, crowd{From: from, To: at, Row: maxRows, Count: count})
+			bars = append(bars, overflow{From: from, To: at, Row: maxRows, Count: count})
 		}
-		count, from = count+changes[at], at
+		count += changes[at]
+		from = at
 	}
-	return crowds
+	return bars
 }
 
 // freeRow returns a row in which no bar reaches an event, or maxRows if there is none.
-func freeRow(tails []*fault, at int) int {
-	roomy := slices.IndexFunc(tails, func(f *fault) bool { return f.To < at && (f.Lasts || f.From+nameRoom <= at) })
+// It prefers one with room for the last name in it, then a new one, then the one whose last bar is oldest.
+func freeRow(lastInRow []*fault, at int) int {
+	roomy := slices.IndexFunc(lastInRow, func(f *fault) bool { return f.To < at && (f.Lasts || f.From+nameRoom <= at) })
 	if roomy >= 0 {
 		return roomy
 	}
-	if len(tails) < usualRows {
-		return len(tails)
+	if len(lastInRow) < usualRows {
+		return len(lastInRow)
 	}
-	row := len(tails)
-	for i, f := range tails {
-		if f.To < at && (row == len(tails) || f.From < tails[row].From) {
+	row := len(lastInRow)
+	for i, f := range lastInRow {
+		if f.To < at && (row == len(lastInRow) || f.From < lastInRow[row].From) {
 			row = i
 		}
 	}

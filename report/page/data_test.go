@@ -11,7 +11,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
-	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/internal/reporting/recording"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
@@ -24,7 +24,7 @@ func TestLanesAgreeWithTheNodes(t *testing.T) {
 	for seed := uint64(1); seed <= 60; seed++ {
 		s, err := g.Scenario(seed)
 		require.NoError(t, err)
-		r, err := report.Record(raft.Target, s)
+		r, err := recording.Record(raft.Target, s)
 		require.NoError(t, err)
 		for _, l := range lanes(r) {
 			termsLost += checkLane(t, r, l)
@@ -34,7 +34,7 @@ func TestLanesAgreeWithTheNodes(t *testing.T) {
 }
 
 // checkLane returns how often the node is seen to have gone back to term 0.
-func checkLane(t *testing.T, r *report.Recording, l lane) (termsLost int) {
+func checkLane(t *testing.T, r *recording.Recording, l lane) (termsLost int) {
 	t.Helper()
 	before := "0"
 	for place := range r.Events {
@@ -65,7 +65,7 @@ func checkLane(t *testing.T, r *report.Recording, l lane) (termsLost int) {
 }
 
 // endsItsStep reports whether a node does no more in the step of an event. A band shows how a step ends.
-func endsItsStep(r *report.Recording, place int) bool {
+func endsItsStep(r *recording.Recording, place int) bool {
 	e := &r.Events[place]
 	for _, later := range r.Events[place+1:] {
 		if later.Step != e.Step {
@@ -81,9 +81,9 @@ func endsItsStep(r *report.Recording, place int) bool {
 func TestALeaderThatCrashesAtOnceHasItsBand(t *testing.T) {
 	target, s, err := scenario.Parse("brief", []byte("target: raft\nfaults: [{when: leads, do: crash, node: that, for: 1s}]"), raft.Target)
 	require.NoError(t, err)
-	r, err := report.Record(target, s)
+	r, err := recording.Record(target, s)
 	require.NoError(t, err)
-	crash := r.Faults()[0].Start
+	crash := r.Spans()[0].Start
 	all := lanes(r)
 	bands := all[slices.IndexFunc(all, func(l lane) bool { return l.Name == crash.Involved[0] })].Bands
 	down := slices.IndexFunc(bands, func(b band) bool { return b.Down })
@@ -92,7 +92,7 @@ func TestALeaderThatCrashesAtOnceHasItsBand(t *testing.T) {
 	assert.Empty(t, bands[down].Epoch)
 }
 
-// At every event, each fault that is in force has a row to itself, or is counted in the crowd.
+// At every event, each fault that is in force has a row to itself, or is counted in the overflow.
 func TestBarsNeverOverlap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var faults []fault
@@ -102,7 +102,7 @@ func TestBarsNeverOverlap(t *testing.T) {
 			length := rapid.SampledFrom([]int{0, 1, 30, 200, 1000}).Draw(t, "length")
 			faults = append(faults, fault{From: end, To: end + length, Lasts: length > 0})
 		}
-		crowds := stack(faults)
+		overflows := assignRows(faults)
 		for at := range end + 1001 {
 			var bars [maxRows + 1]int
 			for _, f := range faults {
@@ -111,13 +111,13 @@ func TestBarsNeverOverlap(t *testing.T) {
 				}
 			}
 			counted := 0
-			for _, c := range crowds {
+			for _, c := range overflows {
 				if c.From <= at && at < c.To {
 					counted += c.Count
 				}
 			}
 			if slices.Max(bars[:maxRows]) > 1 || counted != bars[maxRows] {
-				t.Fatalf("at event %d the rows have %v bars, and the crowd counts %d", at, bars, counted)
+				t.Fatalf("at event %d the rows have %v bars, and the overflow counts %d", at, bars, counted)
 			}
 		}
 	})

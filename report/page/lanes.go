@@ -1,19 +1,19 @@
 package page
 
-import (
-	"slices"
-	"strings"
+// This file divides each lane into bands: a node's times in one role and epoch, and a client's operations.
 
+import (
+	"github.com/quorumsim/quorumsim/internal/engine/roster"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
-	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/internal/reporting/recording"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
 // A lane is an instance of a node, or a client.
 type lane struct {
-	Name              string
-	Client, Byzantine bool
-	Bands             []band
+	Name                    string
+	Client, Byzantine, Twin bool
+	Bands                   []band
 }
 
 // A band is a stretch of a lane: a node's time in one role and epoch, or a client's operation.
@@ -28,81 +28,123 @@ type band struct {
 // outcomeLabels mark the operations that end without a result.
 var outcomeLabels = map[trace.EventKind]string{trace.FailEvent: "failed: ", trace.AbandonEvent: "given up: "}
 
-func lanes(r *report.Recording) []lane {
-	var all []lane
-	places := map[string]int{}
-	for i, name := range r.Lanes() {
+func lanes(r *recording.Recording) []lane {
+	instances := r.Instances()
+	all := make([]lane, len(instances))
+	builders := map[string]*laneBuilder{}
+	colours := epochColours{}
+	for i, name := range instances {
 		id := trace.IdentityOf(name)
-		places[name] = i
-		all = append(all, lane{Name: name, Client: id.IsClient(), Byzantine: r.Scenario.Byzantine.Named().Has(id), Bands: []band{}})
-	}
-	colours, operations := map[uint64]int{}, map[int]int{}
-	for i := range r.Events {
-		e := &r.Events[i]
-		place, known := places[e.Node]
-		if !known {
-			continue
+		all[i] = lane{
+			Name:      name,
+			Client:    id.IsClient(),
+			Byzantine: r.Scenario.Byzantine.Named().Has(id),
+			Twin:      name != id.String(),
+			Bands:     []band{},
 		}
-		l := &all[place]
+		builders[name] = &laneBuilder{Recording: r, lane: &all[i], colours: colours, roster: roster.New(1, 1), operations: map[int]int{}}
+	}
+	for place := range r.Events {
+		b := builders[r.Events[place].Node]
 		switch {
-		case e.Kind == trace.InvokeEvent:
-			operations[e.Nth] = len(l.Bands)
-			l.Bands = append(l.Bands, band{From: i, To: -1, Role: shown(e.Text)})
-		case e.Kind == trace.ReturnEvent || e.Kind == trace.FailEvent || e.Kind == trace.AbandonEvent:
-			if begun, ok := operations[e.Nth]; ok {
-				l.Bands[begun].To, l.Bands[begun].Role = i, outcomeLabels[e.Kind]+shown(e.Text)
-			}
-		case !l.Client && e.Kind != trace.MissedEvent: // That is no sign of life from a node that has yet to start.
-			l.follow(r, i, colours)
+		case b == nil:
+		case b.lane.Client:
+			b.followClient(place)
+		default:
+			b.followNode(place)
 		}
 	}
 	return all
 }
 
-// follow begins a new band if an event changes a node's role or epoch.
-func (l *lane) follow(r *report.Recording, place int, colours map[uint64]int) {
-	e, last := &r.Events[place], len(l.Bands)-1
-	if last < 0 {
-		l.Bands = append(l.Bands, band{From: place, To: -1}.after(r, e, colours))
+// epochColours numbers the epochs as they appear, from 1.
+type epochColours map[uint64]int
+
+func (c epochColours) of(epoch uint64) int {
+	if c[epoch] == 0 {
+		c[epoch] = len(c) + 1
+	}
+	return c[epoch]
+}
+
+// A laneBuilder is given the events of one lane in order, by their places.
+type laneBuilder struct {
+	*recording.Recording
+	lane    *lane
+	colours epochColours
+	// roster has this instance alone, as soleNode. One for the whole cluster could not tell twins apart.
+	roster     *roster.Roster
+	operations map[int]int // the band of each, by its place in the history
+}
+
+const soleNode sim.ID = 1
+
+func (b *laneBuilder) followClient(place int) {
+	e := &b.Events[place]
+	switch e.Kind {
+	case trace.InvokeEvent:
+		b.operations[e.Nth] = len(b.lane.Bands)
+		b.lane.Bands = append(b.lane.Bands, band{From: place, To: -1, Role: shown(e.Text)})
+	case trace.ReturnEvent, trace.FailEvent, trace.AbandonEvent:
+		if i, begun := b.operations[e.Nth]; begun {
+			b.lane.Bands[i].To = place
+			b.lane.Bands[i].Role = outcomeLabels[e.Kind] + shown(e.Text)
+		}
+	}
+}
+
+// followNode begins a new band if an event changes the node's role or epoch.
+func (b *laneBuilder) followNode(place int) {
+	e := &b.Events[place]
+	if e.Kind == trace.MissedEvent { // That is no sign of life from a node that has yet to start.
 		return
 	}
-	was := l.Bands[last]
-	now, begun := was.after(r, e, colours), &r.Events[was.From]
+	if len(b.lane.Bands) == 0 {
+		b.lane.Bands = append(b.lane.Bands, b.after(band{From: place, To: -1}, e))
+		return
+	}
+	current := &b.lane.Bands[len(b.lane.Bands)-1]
+	next := b.after(*current, e)
+	began := &b.Events[current.From]
 	switch {
-	case now == was:
-	case begun.Step == e.Step && begun.At == e.At && now.Down == was.Down: // One handler has got further.
-		l.Bands[last] = now
+	case next == *current:
+	case began.Step == e.Step && began.At == e.At && next.Down == current.Down: // The same handler has got further.
+		*current = next
 	default:
-		now.From, l.Bands[last].To = place, place
-		l.Bands = append(l.Bands, now)
+		current.To = place
+		next.From = place
+		b.lane.Bands = append(b.lane.Bands, next)
 	}
 }
 
 // after returns what a node's band is after an event of its own.
-func (b band) after(r *report.Recording, e *trace.Event, colours map[uint64]int) band {
-	if i := slices.IndexFunc(e.State, func(f sim.Field) bool { return strings.EqualFold(f.Name, "role") }); i >= 0 {
-		b.Role = shown(e.State[i].Value)
+func (b *laneBuilder) after(was band, e *recording.Event) band {
+	now := was
+	if role, described := e.Described().Role(); described {
+		now.Role = shown(role)
+	}
+	if e.Kind != trace.ObservedEvent {
+		return now
+	}
+	b.roster.Observe(soleNode, &e.Observation)
+	acting, _ := b.roster.Acting(sim.SetOf(soleNode))
+	now.Leads = acting == soleNode
+	switch {
+	case e.Observes(trace.Leads):
+		now.Role = shown(b.Wording.Leader)
+	case was.Leads && !now.Leads: // Its new role is not known until it describes itself again.
+		now.Role = ""
 	}
 	switch e.Observation.Kind {
 	case trace.Enters, trace.Leads:
 		epoch := e.Observation.Args[0]
-		if colours[epoch] == 0 {
-			colours[epoch] = len(colours) + 1
-		}
-		if b.Leads && b.Colour != colours[epoch] {
-			b.Leads, b.Role = false, ""
-		}
-		b.Number, b.Colour = sim.FormatEpoch(epoch), colours[epoch]
-		b.Epoch = shown(r.Epoch) + " " + b.Number
-		if e.Observation.Kind == trace.Leads {
-			b.Leads, b.Role = true, shown(r.Leader)
-		}
-	case trace.StopsLeading:
-		b.Leads, b.Role = false, ""
+		now.Epoch = shown(b.Wording.EpochName(epoch))
+		now.Number = sim.FormatEpoch(epoch)
+		now.Colour = b.colours.of(epoch)
 	case trace.Crashes: // The epoch goes with the memory. A node that finds it on its disk reports it again.
-		return band{From: b.From, To: b.To, Down: true}
+		return band{From: was.From, To: was.To, Down: true}
 	case trace.Restarts:
-		b.Down = false
+		now.Down = false
 	}
-	return b
+	return now
 }

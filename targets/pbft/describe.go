@@ -8,6 +8,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/protocols/pbft"
+	"github.com/quorumsim/quorumsim/sim"
 )
 
 // describe words a message with the simulator's names for nodes, requests and digests.
@@ -39,6 +40,13 @@ func describe(m *pbft.Message) string {
 	default:
 		return fmt.Sprintf("view %d, sequence %d, %s", m.View, m.Seq, digestName(m))
 	}
+}
+
+func contents(m *pbft.Message) sim.Contents {
+	if m.Type == pbft.PrePrepare {
+		return sim.Contents{Entries: []uint64{short(&m.Digest)}}
+	}
+	return sim.Contents{Handover: m.Type == pbft.ViewChange}
 }
 
 func listOf(m *pbft.Message, t pbft.Type, word func(*pbft.Message) string) string {

@@ -23,6 +23,7 @@ var Target = &scenario.Target{
 	Messages: sim.Messages{
 		Type:     func(message any) string { return message.(*pbft.Message).Type.String() },
 		Describe: func(message any) string { return describe(message.(*pbft.Message)) },
+		Contents: func(message any) sim.Contents { return contents(message.(*pbft.Message)) },
 		Recode:   func(message any) (any, error) { return pbft.Decode(message.(*pbft.Message).Encode(nil)) },
 	},
 	MessageTypes: names(

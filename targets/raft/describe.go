@@ -84,8 +84,8 @@ func describeConfig(c raft.Config) string {
 	return text
 }
 
-// describeLog gives each run of entries of one term: "snapshot to 4, 5-7 (term 2), 8 (term 3)".
-func describeLog(s *raft.Status) string {
+// describeLog gives each run of entries of one term: "snapshot to 4", "5-7 (term 2)", "8 (term 3)".
+func describeLog(s *raft.Status) []string {
 	var runs []string
 	if s.SnapshotIndex > 0 {
 		runs = append(runs, fmt.Sprintf("snapshot to %d", s.SnapshotIndex))
@@ -100,15 +100,16 @@ func describeLog(s *raft.Status) string {
 		if first < last {
 			run = fmt.Sprintf("%d-%s", first, run)
 		}
-		runs, first = append(runs, run), last+1
+		runs = append(runs, run)
+		first = last + 1
 	}
 	if runs == nil {
-		return "empty"
+		return []string{"empty"}
 	}
 	if len(runs) > mostListed {
 		runs = append([]string{"..."}, runs[len(runs)-mostListed:]...)
 	}
-	return strings.Join(runs, ", ")
+	return runs
 }
 
 // Describe implements [sim.Describer].
@@ -116,7 +117,8 @@ func (n *node) Describe() []sim.Field {
 	if n.server == nil {
 		return nil
 	}
-	s, heartbeat := n.server.Status(), "never"
+	s := n.server.Status()
+	heartbeat := "never"
 	if s.LastContact != raft.Never {
 		heartbeat = fmt.Sprintf("%.3fs", s.LastContact.Seconds())
 	}
@@ -127,7 +129,19 @@ func (n *node) Describe() []sim.Field {
 		{Name: "votes granted", Value: cmp.Or(nodes(s.Votes).String(), "none")},
 		{Name: "last heartbeat", Value: heartbeat},
 		{Name: "commit", Value: strconv.FormatUint(s.Commit, 10)},
-		{Name: "log", Value: describeLog(&s)},
+		{Name: "log", Value: strings.Join(describeLog(&s), ", ")},
 		{Name: "voters", Value: describeConfig(s.Config)},
+	}
+}
+
+// Annotate implements [sim.Annotator].
+func (n *node) Annotate() []sim.Annotation {
+	if n.server == nil {
+		return nil
+	}
+	s := n.server.Status()
+	return []sim.Annotation{
+		{Field: "last heartbeat", Volatile: true},
+		{Field: "log", Items: describeLog(&s)},
 	}
 }

@@ -104,7 +104,7 @@ func TestByDefaultCommit50MakesASnapshotUpTo40(t *testing.T) {
 
 func TestDescriptions(t *testing.T) {
 	entries := []raft.Entry{{Term: 2}, {Term: 2, Kind: raft.EntryWrite, Client: uint64(sim.ClientID(1)), Seq: 7}, {Term: 3}}
-	require.Equal(t, "snapshot to 4, 5-6 (term 2), 7 (term 3)", describeLog(&raft.Status{SnapshotIndex: 4, Entries: entries}))
+	require.Equal(t, []string{"snapshot to 4", "5-6 (term 2)", "7 (term 3)"}, describeLog(&raft.Status{SnapshotIndex: 4, Entries: entries}))
 	require.Equal(t, "term 3, [empty c1#7 empty] after 4 (term 1), commit 5",
 		describe(&raft.Message{Kind: raft.AppendEntries, Term: 3, Index: 4, LogTerm: 1, Commit: 5, Entries: entries}))
 	require.Equal(t, "n1, n2; jointly n1; learning n3",

@@ -1,6 +1,10 @@
 package dbft
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/quorumsim/quorumsim/sim"
+)
 
 // The messages besides consensus payloads and clients' requests.
 type (
@@ -31,4 +35,20 @@ func messageType(message any) string {
 		return "Blocks"
 	}
 	return "Receipt"
+}
+
+// contents names the blocks that a message proposes or serves. No message is a handover:
+// a validator that has signed a block stays in its view, so a new primary has nothing to keep.
+func contents(message any) (c sim.Contents) {
+	switch m := message.(type) {
+	case *payload:
+		if proposed := m.proposedBlock(); proposed != nil {
+			c.Entries = append(c.Entries, uint64(proposed.Hash()))
+		}
+	case blocks:
+		for _, b := range m {
+			c.Entries = append(c.Entries, uint64(b.Hash()))
+		}
+	}
+	return c
 }

@@ -39,7 +39,20 @@ func (p *payload) Hash() hash {
 }
 
 func (p *payload) String() string {
-	return fmt.Sprintf("by %s, view %d at height %d, %s", key(p.validator).owner(), p.view, p.height, p.body)
+	says := p.body.String()
+	if b := p.proposedBlock(); b != nil {
+		says = b.Hash().String() + " " + says
+	}
+	return fmt.Sprintf("by %s, view %d at height %d, %s", key(p.validator).owner(), p.view, p.height, says)
+}
+
+// proposedBlock returns the block that a PrepareRequest proposes, without its transactions; nil for any other payload.
+func (p *payload) proposedBlock() *block {
+	proposal, proposes := p.body.(prepareRequest)
+	if !proposes {
+		return nil
+	}
+	return &block{height: p.height, header: proposal}
 }
 
 func (p *payload) Type() dbft.MessageType     { return p.kind }
@@ -77,7 +90,7 @@ type prepareRequest struct {
 func (r prepareRequest) Timestamp() uint64         { return r.timestamp }
 func (r prepareRequest) Nonce() uint64             { return r.nonce }
 func (r prepareRequest) TransactionHashes() []hash { return r.transactions }
-func (r prepareRequest) String() string            { return fmt.Sprint(r.digest(), " with ", r.transactions) }
+func (r prepareRequest) String() string            { return fmt.Sprint("with ", r.transactions) }
 
 func (r prepareRequest) digest() hash {
 	return hashOf(uint64(r.previous), r.timestamp, r.nonce, uint64(hashOf(r.transactions...)))

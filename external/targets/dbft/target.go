@@ -38,7 +38,7 @@ var Target = &scenario.Target{
 			Type: scenario.Int, Min: 1, Default: "64", Draw: []string{"64", "1"},
 		},
 	},
-	Messages: sim.Messages{Type: messageType},
+	Messages: sim.Messages{Type: messageType, Contents: contents},
 	MessageTypes: []string{
 		"PrepareRequest", "PrepareResponse", "PrepareResponse", "Commit", "Commit", "ChangeView", "RecoveryRequest", "RecoveryMessage",
 		"GetTransactions", "Transactions", "GetBlocks", "Blocks", "Receipt",

@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,27 +28,37 @@ func messageType(message any) string { return typeNames[message.(*pb.Message).Ge
 func describeMessage(message any) string {
 	m := message.(*pb.Message)
 	var parts []string
-	add := func(when bool, format string, args ...any) {
-		if when {
-			parts = append(parts, fmt.Sprintf(format, args...))
-		}
+	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
+	if m.GetTerm() != 0 {
+		add("term %d", m.GetTerm())
 	}
-	add(m.GetTerm() != 0, "term %d", m.GetTerm())
 	switch m.GetType() {
 	case pb.MsgApp:
-		add(true, "after %d of term %d", m.GetIndex(), m.GetLogTerm())
+		add("after %d of term %d", m.GetIndex(), m.GetLogTerm())
 	case pb.MsgVote, pb.MsgPreVote:
-		add(true, "log ends at %d of term %d", m.GetIndex(), m.GetLogTerm())
+		add("log ends at %d of term %d", m.GetIndex(), m.GetLogTerm())
 	case pb.MsgSnap:
-		add(true, "up to %d of term %d", m.Snapshot.GetMetadata().GetIndex(), m.Snapshot.GetMetadata().GetTerm())
+		add("up to %d of term %d", m.Snapshot.GetMetadata().GetIndex(), m.Snapshot.GetMetadata().GetTerm())
 	default:
-		add(m.Index != nil, "index %d", m.GetIndex())
+		if m.Index != nil {
+			add("index %d", m.GetIndex())
+		}
 	}
-	add(len(m.Entries) > 0, "[%s]", describeEntries(m.Entries))
-	add(m.Commit != nil, "commit %d", m.GetCommit())
-	add(m.GetReject(), "rejected")
-	add(m.RejectHint != nil, "try %d of term %d", m.GetRejectHint(), m.GetLogTerm())
-	add(len(m.Context) > 0, "context %q", strings.TrimRight(string(m.Context), "\x00"))
+	if len(m.Entries) > 0 {
+		add("[%s]", strings.Join(describeEntries(m.Entries), ", "))
+	}
+	if m.Commit != nil {
+		add("commit %d", m.GetCommit())
+	}
+	if m.GetReject() {
+		add("rejected")
+	}
+	if m.RejectHint != nil {
+		add("try %d of term %d", m.GetRejectHint(), m.GetLogTerm())
+	}
+	if len(m.Context) > 0 {
+		add("context %q", strings.TrimRight(string(m.Context), "\x00"))
+	}
 	return strings.Join(parts, ", ")
 }
 
@@ -55,10 +66,10 @@ func describeMessage(message any) string {
 const shownEntries = 8
 
 // describeEntries lists entries as index:term and contents.
-func describeEntries(entries []*pb.Entry) string {
-	var parts []string
+func describeEntries(entries []*pb.Entry) (parts []string) {
 	if len(entries) > shownEntries {
-		parts, entries = []string{"..."}, entries[len(entries)-shownEntries:]
+		parts = []string{"..."}
+		entries = entries[len(entries)-shownEntries:]
 	}
 	for _, e := range entries {
 		text := "empty"
@@ -72,40 +83,52 @@ func describeEntries(entries []*pb.Entry) string {
 		}
 		parts = append(parts, text)
 	}
-	return strings.Join(parts, ", ")
+	return parts
 }
 
 var roles = [...]string{
-	raft.StateFollower: "follower", raft.StatePreCandidate: "pre-candidate", raft.StateCandidate: "candidate", raft.StateLeader: "leader",
+	raft.StateFollower:     "follower",
+	raft.StatePreCandidate: "pre-candidate",
+	raft.StateCandidate:    "candidate",
+	raft.StateLeader:       "leader",
 }
 
-// Describe implements [sim.Describer].
+// Describe implements [sim.Describer]. It leaves out the fields that are empty.
 func (n *node) Describe() []sim.Field {
-	s, m := n.raw.BasicStatus(), n.machine.members
-	var match []string
-	if s.RaftState == raft.StateLeader {
-		n.raw.WithProgress(func(id uint64, _ raft.ProgressType, p tracker.Progress) {
-			match = append(match, fmt.Sprintf("%s %d", sim.ID(id), p.Match))
-		})
+	status := n.raw.BasicStatus()
+	members := n.machine.members
+	fields := []sim.Field{
+		{Name: "role", Value: roles[status.RaftState]},
+		{Name: "term", Value: strconv.FormatUint(status.GetTerm(), 10)},
+		{Name: "vote", Value: sim.ID(status.GetVote()).String()},
+		{Name: "leader", Value: sim.ID(status.Lead).String()},
+		{Name: "commit", Value: strconv.FormatUint(status.GetCommit(), 10)},
+		{Name: "applied", Value: strconv.FormatUint(n.applied, 10)},
+		{Name: "snapshot", Value: strconv.FormatUint(n.storage.snapshotIndex(), 10)},
+		{Name: "log", Value: strings.Join(describeEntries(n.storage.entries), ", ")},
+		{Name: "voters", Value: members.voters.String()},
+		{Name: "outgoing", Value: members.outgoing.String()},
+		{Name: "learners", Value: members.learners.String()},
+		{Name: "match", Value: strings.Join(n.describeMatches(), ", ")},
 	}
-	var fields []sim.Field
-	for _, f := range [...][2]string{
-		{"role", roles[s.RaftState]},
-		{"term", strconv.FormatUint(s.GetTerm(), 10)},
-		{"vote", sim.ID(s.GetVote()).String()},
-		{"leader", sim.ID(s.Lead).String()},
-		{"commit", strconv.FormatUint(s.GetCommit(), 10)},
-		{"applied", strconv.FormatUint(n.applied, 10)},
-		{"snapshot", strconv.FormatUint(n.storage.snapshotIndex(), 10)},
-		{"log", describeEntries(n.storage.entries)},
-		{"voters", m.voters.String()},
-		{"outgoing", m.outgoing.String()},
-		{"learners", m.learners.String()},
-		{"match", strings.Join(match, ", ")},
-	} {
-		if f[1] != "" {
-			fields = append(fields, sim.Field{Name: f[0], Value: f[1]})
-		}
+	return slices.DeleteFunc(fields, func(f sim.Field) bool { return f.Value == "" })
+}
+
+// Annotate implements [sim.Annotator].
+func (n *node) Annotate() []sim.Annotation {
+	return []sim.Annotation{
+		{Field: "log", Items: describeEntries(n.storage.entries)},
+		{Field: "match", Items: n.describeMatches()},
 	}
-	return fields
+}
+
+// describeMatches lists, on a leader, how far each member's log is known to match its own.
+func (n *node) describeMatches() (matches []string) {
+	if n.raw.BasicStatus().RaftState != raft.StateLeader {
+		return nil
+	}
+	n.raw.WithProgress(func(id uint64, _ raft.ProgressType, p tracker.Progress) {
+		matches = append(matches, fmt.Sprintf("%s %d", sim.ID(id), p.Match))
+	})
+	return matches
 }

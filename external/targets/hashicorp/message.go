@@ -47,7 +47,7 @@ func describe(message any) string {
 		return describe(m.Response)
 	case *raft.AppendEntriesRequest:
 		return fmt.Sprintf("term %d, after %d@%d, entries [%s], commit %d",
-			m.Term, m.PrevLogEntry, m.PrevLogTerm, describeEntries(m.Entries), m.LeaderCommitIndex)
+			m.Term, m.PrevLogEntry, m.PrevLogTerm, strings.Join(describeEntries(m.Entries), " "), m.LeaderCommitIndex)
 	case *raft.AppendEntriesResponse:
 		return fmt.Sprintf("term %d, success %t, last %d", m.Term, m.Success, m.LastLog)
 	case *raft.RequestVoteRequest:
@@ -66,23 +66,26 @@ func describe(message any) string {
 	return ""
 }
 
-// describeEntries writes index@term, with runs of one term as in "3..7@2". It passes over nil.
-func describeEntries(entries []*raft.Log) string {
-	var runs []string
-	var first *raft.Log
+// describeEntries writes index@term, with runs of one term as in "3..7@2". A nil entry is a gap in a log.
+func describeEntries(entries []*raft.Log) (runs []string) {
+	var first *raft.Log // of the present run
 	for i, entry := range entries {
+		if entry == nil {
+			continue
+		}
 		if first == nil {
 			first = entry
 		}
-		switch {
-		case entry == nil || i+1 < len(entries) && entries[i+1] != nil && entries[i+1].Term == entry.Term:
+		runGoesOn := i+1 < len(entries) && entries[i+1] != nil && entries[i+1].Term == entry.Term
+		if runGoesOn {
 			continue
-		case first == entry:
+		}
+		if first == entry {
 			runs = append(runs, fmt.Sprintf("%d@%d", entry.Index, entry.Term))
-		default:
+		} else {
 			runs = append(runs, fmt.Sprintf("%d..%d@%d", first.Index, entry.Index, entry.Term))
 		}
 		first = nil
 	}
-	return strings.Join(runs, " ")
+	return runs
 }

@@ -169,10 +169,18 @@ func (n *node) Describe() []sim.Field {
 		{Name: "term", Value: fmt.Sprint(n.library.CurrentTerm())},
 		{Name: "vote", Value: string(n.store.values[keyVote])},
 		{Name: "voters", Value: n.store.voters.String()},
-		{Name: "log", Value: describeEntries(n.store.entries)},
+		{Name: "log", Value: strings.Join(describeEntries(n.store.entries), ", ")},
 		{Name: "commit", Value: fmt.Sprint(n.library.CommitIndex())},
 		{Name: "applied", Value: fmt.Sprint(n.machine.applied)},
 	}
+}
+
+// Annotate implements [sim.Annotator].
+func (n *node) Annotate() []sim.Annotation {
+	if n.library == nil {
+		return nil
+	}
+	return []sim.Annotation{{Field: "log", Items: describeEntries(n.store.entries)}}
 }
 
 // logger sends the library's warnings to the trace, if there is one.

@@ -34,6 +34,7 @@ var rows = [][]string{
 	{"internal/engine/plan"},
 	{"scenario"},
 	{"internal/inspect"},
+	{"internal/reporting"},
 	{"internal/search", "report", "targets"},
 	{"explore"},
 	{"latency", "internal/tools", "internal/search/distill"},

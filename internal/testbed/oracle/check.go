@@ -10,18 +10,18 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
-	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/internal/reporting/wording"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
 // An Oracle knows what happened in one failing run.
 type Oracle struct {
 	*run
-	wording *report.Wording
+	wording *wording.Wording
 }
 
-// New runs a scenario that fails. The wording is that of its trace.
-func New(t *scenario.Target, s *scenario.Scenario, wording *report.Wording) (*Oracle, error) {
+// New runs a scenario that fails.
+func New(t *scenario.Target, s *scenario.Scenario) (*Oracle, error) {
 	r, err := observe(t, s)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func New(t *scenario.Target, s *scenario.Scenario, wording *report.Wording) (*Or
 	if r.result.Violation == nil {
 		return nil, errors.New("the scenario does not fail")
 	}
-	return &Oracle{r, wording}, nil
+	return &Oracle{run: r, wording: wording.New(t)}, nil
 }
 
 // A hearing is the reading of one story.
@@ -56,7 +56,7 @@ var (
 		`(?:; (so [a-z]+|likewise) ((?:[nc]\d+[ab]?|, | and )+)(?:, by ([\d.]+s))?)?$`)
 )
 
-// Check returns an error for the first line of a story, as [report.Story] prints it, that says more than the trace bears out.
+// Check returns an error for the first line of a story, as report.Story prints it, that says more than the trace bears out.
 func (o *Oracle) Check(story []string) error {
 	if len(story) == 0 || !o.readSetting(read(strings.TrimPrefix(story[0], "  "))) {
 		return errors.New("the first line is not the setting")
@@ -126,7 +126,8 @@ func (h *hearing) readLine(line, detail string) error {
 		return errors.New("nothing of the kind happens then")
 	}
 	deeds, nodes := splitDeeds(told[2]), append([]string{told[1]}, others...)
-	if len(others) > 0 && verb != echo(deeds, len(others)) || len(distinct(nodes)) < len(nodes) {
+	verbFits := len(others) == 0 || verb == "likewise" || verb == echo(deeds, len(others))
+	if !verbFits || len(distinct(nodes)) < len(nodes) {
 		return errors.New("it is not English")
 	}
 	end := at + h.tick() + h.result.Timeout/20

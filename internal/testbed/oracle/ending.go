@@ -20,7 +20,7 @@ func (r *run) isLastHandler(e *event) bool {
 
 func (h *hearing) readLastHandler(w *words, e *event) bool {
 	if e.is(trace.Restarts) {
-		return w.take("restarts from its disk") && h.isLastHandler(e)
+		return !h.wasErased(e) && w.take("restarts from its disk") && h.isLastHandler(e)
 	}
 	return e.isInput() && w.take("handles a timer or a callback") && h.isLastHandler(e)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/engine/links"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/inspect"
-	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/internal/reporting/recording"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -32,7 +32,7 @@ func (h *hearing) readFault(w *words, e *event) bool {
 	case e.heal == nil:
 		return e.Takes != sim.Forever || w.take(", for good")
 	case !w.take(", until ", h.clock(e.heal.At)):
-		return h.result.Events > report.Window // The end may lie beyond what the story has seen.
+		return h.result.Events > recording.Window // The end may lie beyond what the story has seen.
 	}
 	staying := h.stayDown(e)
 	return staying == nil || w.take(", but ") && w.takeAll(staying) && w.take(number(len(staying), " stays down", " stay down"))
@@ -45,7 +45,7 @@ func (h *hearing) readRemark(w *words, e *event) bool {
 	if h.isIdle(e) && w.take(" (to no effect") {
 		return len(down) == 0 && w.take(")") || w.take("; ") && readDown()
 	}
-	if h.isIdle(e) && h.result.Events <= report.Window { // Of a longer run the story may not know.
+	if h.isIdle(e) && h.result.Events <= recording.Window { // Of a longer run the story may not know.
 		return false
 	}
 	return len(down) == 0 || w.take(" (") && readDown()

@@ -25,9 +25,31 @@ func (h *hearing) readObservation(w *words, e *event) bool {
 	case trace.Crashes:
 		return e.fault == nil // Otherwise the line of its fault tells it.
 	case trace.Restarts:
-		return !w.goesOn(" [") || readChanges(w, e)
+		return e.Erased == h.wasErased(e) && (!w.goesOn(" [") || readChanges(w, e))
 	}
 	return true
+}
+
+// wasErased reports whether a node's disk has been erased since it last ran. The story takes the kernel's word for that;
+// the oracle goes by the faults that do it: a wipe, and Raft's replacement, whose new node says so as it starts.
+func (r *run) wasErased(restart *event) bool {
+	for _, e := range r.events[restart.ID:] {
+		if e.Node == restart.Node && e.handler != restart.handler {
+			break
+		}
+		if e.Node == restart.Node && e.is(trace.Marks) && e.Type == "replaced" {
+			return true
+		}
+	}
+	for _, e := range slices.Backward(r.events[:restart.ID]) {
+		if e.Node == restart.Node && e.is(trace.Restarts) {
+			break
+		}
+		if e.Kind == trace.FaultEvent && e.Type == "wipe" && slices.Contains(e.Involved, restart.Node) {
+			return true
+		}
+	}
+	return false
 }
 
 // readLog reads, if it is there, the log after an event's handler, or the logs before and after.

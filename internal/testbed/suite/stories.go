@@ -17,12 +17,15 @@ import (
 
 var scale = flag.Int("stories", 1, "hold so many times as many stories to their traces")
 
+// maxStoryLines is what the manual promises.
+const maxStoryLines = 22
+
 // Tell returns the story of a scenario, which must be short and printable.
 func Tell(t *testing.T, target *scenario.Target, s *scenario.Scenario) string {
 	t.Helper()
 	lines, err := report.Story(target, s)
 	require.NoError(t, err)
-	require.LessOrEqual(t, len(lines), report.MaxLines)
+	require.LessOrEqual(t, len(lines), maxStoryLines)
 	for _, line := range lines {
 		require.False(t, strings.ContainsFunc(line, unicode.IsControl), "%q", line)
 	}
@@ -33,7 +36,7 @@ func Tell(t *testing.T, target *scenario.Target, s *scenario.Scenario) string {
 func Hear(t *testing.T, target *scenario.Target, s *scenario.Scenario) ([]string, *oracle.Oracle) {
 	t.Helper()
 	story := strings.Split(Tell(t, target, s), "\n")
-	o, err := oracle.New(target, s, report.NewWording(target))
+	o, err := oracle.New(target, s)
 	require.NoError(t, err)
 	return story, o
 }
@@ -55,8 +58,8 @@ type Source struct {
 	Only     []string // the checks whose failures count; nil for all
 }
 
-// failing returns the first scenarios of a source that fail.
-func (from Source) failing(t *testing.T, count int) (found []*scenario.Scenario) {
+// Failing returns the first scenarios of a source that fail.
+func (from Source) Failing(t *testing.T, count int) (found []*scenario.Scenario) {
 	t.Helper()
 	g, err := explore.NewGenerator(from.Target, from.Pins)
 	require.NoError(t, err)
@@ -78,7 +81,7 @@ func RequireTrueStories(t *testing.T, sources map[string]Source) {
 	const shrinkEvery = 8
 	for name, from := range sources {
 		t.Run(name, func(t *testing.T) {
-			for i, s := range from.failing(t, from.Failures**scale) {
+			for i, s := range from.Failing(t, from.Failures**scale) {
 				RequireTruth(t, from.Target, s)
 				if i%shrinkEvery == 1 {
 					shrunk, err := explore.Shrink(t.Context(), from.Target, s)

@@ -41,7 +41,8 @@ func Target(flaw Flaw, noise int) *scenario.Target {
 		Setup: func(*scenario.Config) (scenario.System, error) {
 			return scenario.System{Timeout: 100 * time.Millisecond, Start: func(env *sim.Env) sim.Node {
 				n := &node{env: env, machine: workload.KV.New(), flaw: flaw, noise: noise}
-				if env.Entered(1); env.ID() == 1 {
+				env.Entered(1)
+				if env.ID() == 1 {
 					env.Leads(1)
 					n.gossip()
 				}
@@ -76,7 +77,8 @@ func (n *node) Receive(from sim.ID, message any) {
 		workload.Answer(n.env, from, r.Seq, n.machine.Apply(r.Command))
 		return
 	}
-	if n.heard++; n.heard == 3 && n.flaw == Panics && n.env.ID() == 2 {
+	n.heard++
+	if n.heard == 3 && n.flaw == Panics && n.env.ID() == 2 {
 		panic(Hostile)
 	}
 	n.gossip()

@@ -17,12 +17,12 @@ class Diagram {
     for (const band of bands) band.unusual = band.Role !== usual;
   }
 
-  // gatherBars sorts the faults that have a row, and the crowds that stand for the rest, into rows.
+  // gatherBars sorts the faults that have a row, and the overflows that stand for the rest, into rows.
   gatherBars() {
-    const { Faults, Crowds } = this.run, crowded = Crowds[0]?.Row;
-    const crowds = Crowds.map(crowd => ({ ...crowd, Lasts: true, Text: `${crowd.Count} more fault${crowd.Count > 1 ? 's' : ''}` }));
+    const { Faults, Overflows } = this.run, overflowRow = Overflows[0]?.Row;
+    const overflows = Overflows.map(bar => ({ ...bar, Lasts: true, Text: `${bar.Count} more fault${bar.Count > 1 ? 's' : ''}` }));
     this.rows = [];
-    for (const bar of [...Faults.filter(fault => fault.Row !== crowded), ...crowds]) (this.rows[bar.Row] ??= []).push(bar);
+    for (const bar of [...Faults.filter(fault => fault.Row !== overflowRow), ...overflows]) (this.rows[bar.Row] ??= []).push(bar);
     this.top = AXIS + this.rows.length * FAULT_ROW + 6;
   }
 
@@ -212,13 +212,13 @@ class Diagram {
       (run.highlighted.has(send) || send === chosen ? bold : usual).push(send);
     }
     // Past some thousands, arrows are only a texture, and a sample gives the same.
-    const stride = Math.ceil(usual.length / MOST_ARROWS), crowd = Math.min(1, Math.max(0.3, 260 / usual.length));
+    const stride = Math.ceil(usual.length / MOST_ARROWS), opacity = Math.min(1, Math.max(0.3, 260 / usual.length));
     this.arrows = [...usual.filter((_, i) => i % stride === 0), ...bold].map(send => ({ send, ends: this.ends(send) }));
     for (const { send, ends } of this.arrows) {
       const arrival = run.arrival[send], highlighted = run.highlighted.has(send), look = lookOf(palette, run.Fate[send], highlighted);
       look.crossed ||= run.Kind[arrival] === MISSED;
       if (send === chosen) Object.assign(look, { colour: palette.chosen, width: 2.8 });
-      pen.globalAlpha = highlighted || send === chosen ? 1 : crowd;
+      pen.globalAlpha = highlighted || send === chosen ? 1 : opacity;
       drawArrow(pen, ends, look);
     }
     pen.globalAlpha = 1;
@@ -271,7 +271,7 @@ class Diagram {
       pen.font = font(14, lane.Client ? 400 : 700);
       fitText(pen, [lane.Name], 18, lane.Byzantine ? y - 6 : y, GUTTER, lane.Byzantine ? palette.lie : palette.ink);
       pen.font = font(10);
-      if (lane.Byzantine) fitText(pen, [/[ab]$/.test(lane.Name) ? 'twin' : 'Byzantine'], 18, y + 8, GUTTER, palette.lie);
+      if (lane.Byzantine) fitText(pen, [lane.Twin ? 'twin' : 'Byzantine'], 18, y + 8, GUTTER, palette.lie);
     });
   }
 

@@ -106,20 +106,30 @@ function showFaults(faults) {
   byId('in-force').textContent = names.length ? `In force: ${names.join(' · ')}` : '';
 }
 
+// valueCell shows a field's items, each in an element of its own, so that a list breaks only between them.
+function valueCell(items, earlierItems) {
+  const LONGEST_UNBROKEN = 15, value = items.join(', ');
+  const cell = element('td', '');
+  cell.classList.toggle('changed', value !== earlierItems.join(', '));
+  cell.classList.toggle('short', value.length <= LONGEST_UNBROKEN);
+  items.forEach((item, i) => cell.append(element('span', '', i + 1 < items.length ? `${item},` : item), ' '));
+  return cell;
+}
+
 // showStates tabulates every node as it has last described itself by the end of a step, and marks what the step has changed.
 function showStates(run, first, last) {
   const nodes = [...run.Lanes.keys()].filter(lane => !run.Lanes[lane].Client).map(lane => {
     const band = run.band(lane, last), described = run.state(lane, last);
-    const observed = new Map([['role', band?.Role], ['in', band?.Epoch]].filter(([, value]) => value));
+    const observed = new Map();
+    if (band?.Role) observed.set('role', [band.Role]);
+    if (band?.Epoch) observed.set('in', [band.Epoch]);
     const [now, was] = described.size ? [described, run.state(lane, first - 1)] : [observed, observed];
     return { lane, down: band?.Down, now, was };
   });
   const names = [...new Set(nodes.flatMap(node => [...node.now.keys()]))];
-  const cell = (now, was) => element('td', `${now === was ? '' : 'changed'} ${now.length < 16 ? 'short' : ''}`,
-    ...now.split(/(?<=,) /).flatMap(item => [element('span', '', item), ' '])); // A list breaks between its items.
   byId('states').replaceChildren(
     element('thead', '', element('tr', '', element('th', ''), ...names.map(name => element('th', '', name)))),
     element('tbody', '', ...nodes.map(({ lane, down, now, was }) => element('tr', down ? 'down' : '',
       element('th', '', run.name(lane) + (down ? ' (down)' : '')),
-      ...names.map(name => cell(now.get(name) ?? '', was.get(name) ?? ''))))));
+      ...names.map(name => valueCell(now.get(name) ?? [], was.get(name) ?? []))))));
 }

@@ -1,6 +1,6 @@
 // The run, as data.go wrote it. An event is its place in the columns.
 
-// sim.EventKind and sim.Fate.
+// trace.EventKind and trace.Fate.
 const [SENT, RECEIVED, MISSED, TIMER, CALL, OBSERVED, LOG, STATE, FAULT, HEAL, INVOKE, RETURN, ABANDON, CALM, FAIL] =
   Array.from({ length: 15 }, (_, i) => i + 1);
 const [DROPPED, CUT, DUPLICATED, DELAYED, ALTERED] = [1, 2, 4, 8, 16];
@@ -24,7 +24,7 @@ function firstAtLeast(list, value) {
 class Run {
   constructor(data) {
     Object.assign(this, data);
-    for (const column of ['Kind', 'Step', 'At', 'Story', 'Faults', 'Crowds', 'Causes']) this[column] ??= [];
+    for (const column of ['Kind', 'Step', 'At', 'Story', 'Faults', 'Overflows', 'Causes']) this[column] ??= [];
     this.length = this.Kind.length;
     this.sends = [];
     this.arrival = new Int32Array(this.length).fill(-1);
@@ -44,7 +44,7 @@ class Run {
       } else if (this.Kind[e] === STATE) {
         this.states[this.Node[e]]?.events.push(e);
         this.states[this.Node[e]]?.starts.push(start);
-        start += 2 * this.Type[e];
+        for (let field = 0; field < this.Type[e]; field++) start = this.endOfField(start);
       }
     }
     this.findHighlights();
@@ -99,12 +99,20 @@ class Run {
     return found;
   }
 
-  // state returns the fields that a lane had described by an event, and none if it has crashed since.
+  // endOfField returns where the next field begins in Values. A field is its name, its number of items, and those.
+  endOfField(start) { return start + 2 + this.Values[start + 1]; }
+
+  // state returns the items of each field that a lane had described by an event, and no fields if it has crashed since.
   state(lane, e) {
     const { events, starts } = this.states[lane], i = firstAtLeast(events, e + 1) - 1, fields = new Map();
     if (this.Lanes[lane].Bands.some(band => band.Down && events[i] < band.From && band.From <= e)) return fields;
-    for (let k = 0; i >= 0 && k < this.Type[events[i]]; k++) {
-      fields.set(this.Texts[this.Values[starts[i] + 2 * k]], this.Texts[this.Values[starts[i] + 2 * k + 1]]);
+    if (i < 0) return fields;
+    let start = starts[i];
+    for (let field = 0; field < this.Type[events[i]]; field++) {
+      const end = this.endOfField(start);
+      const items = this.Values.slice(start + 2, end).map(item => this.Texts[item]);
+      fields.set(this.Texts[this.Values[start]], items);
+      start = end;
     }
     return fields;
   }
