@@ -14,7 +14,8 @@ const sayingKeys = KeyTo | KeyMessage | KeyFor
 // drawAudience picks a faulty node, and whom it treats badly: everyone, some nodes, or some clients.
 func drawAudience(d *Draw, f *Fault) bool {
 	f.Node = d.Some(d.Byzantine)
-	switch honest := sim.FirstNodes(d.Nodes) &^ d.Byzantine; d.Rand.IntN(6) {
+	honest := sim.FirstNodes(d.Nodes) &^ d.Byzantine
+	switch d.Rand.IntN(6) { // In two cases of six it is everyone.
 	case 0, 1:
 		f.To = Name(honest.Pick(d.Rand))
 	case 2:
@@ -77,7 +78,8 @@ var amnesia = &Kind{
 	Name: "amnesia", Doc: "restart with an empty disk, having forgotten all that it said",
 	Needs: KeyNode, Takes: KeyFor, Weight: 1, Byzantine: true, Kills: true,
 	Draw: func(d *Draw, f *Fault) bool {
-		f.Node, f.For = Name(d.Byzantine.Pick(d.Rand)), d.Span(sim.Percent, 50*sim.Percent)
+		f.Node = Name(d.Byzantine.Pick(d.Rand))
+		f.For = d.Span(sim.Percent, 50*sim.Percent)
 		return true
 	},
 	Start: wipe.Start, Tell: tell("forgets everything", "forget everything"),

@@ -12,8 +12,9 @@ var request = &Kind{
 	Name: "request", Doc: "make an idle client send its next drawn operation to a node at this moment",
 	Needs: KeyNode, Hows: []string{"read", "write"}, Untimely: true,
 	Draw: func(d *Draw, f *Fault) bool {
-		f.Node, f.How = d.Victim(f), sim.Pick(d.Rand, "read", "write")
-		return f.Cued()
+		f.Node = d.Victim(f)
+		f.How = sim.Pick(d.Rand, "read", "write")
+		return f.Cued() // At a random time it would be one more drawn operation.
 	},
 	Start: func(a *Action) func() {
 		if !a.stage().Prompt(a.Node[0].ID(), a.Fault.How != "write") {

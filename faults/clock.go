@@ -18,7 +18,9 @@ var drift = &Kind{
 	Name: "drift", Doc: "make a node's clock run fast or slow by a rate",
 	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 1,
 	Draw: func(d *Draw, f *Fault) bool {
-		f.Node, f.For, f.Rate = d.Victim(f), 0, sim.Pick[sim.Ratio](d.Rand, -70, -30, -5, 5, 50, 200)*sim.Percent
+		f.Node = d.Victim(f)
+		f.For = 0 // A small drift needs the rest of the run to add up.
+		f.Rate = sim.Pick[sim.Ratio](d.Rand, -70, -30, -5, 5, 50, 200) * sim.Percent
 		if d.ClockBound > 0 {
 			f.Rate = sim.Pick(d.Rand, -d.ClockBound, d.ClockBound)
 		}
@@ -41,7 +43,8 @@ var wildClock = &Kind{
 	Name: "wild-clock", Doc: "drift far beyond any bound that the target states",
 	Needs: KeyNode | KeyRate, Takes: KeyFor, Weight: 6, OnRequest: true,
 	Draw: func(d *Draw, f *Fault) bool {
-		f.Node, f.Rate = d.Victim(f), sim.Pick[sim.Ratio](d.Rand, -95, -90, -75, 300, 900)*sim.Percent
+		f.Node = d.Victim(f)
+		f.Rate = sim.Pick[sim.Ratio](d.Rand, -95, -90, -75, 300, 900) * sim.Percent
 		f.For = d.Span(200*sim.Percent, 1600*sim.Percent)
 		return true
 	},
@@ -61,9 +64,9 @@ var jump = &Kind{
 	Name: "jump", Doc: "move a node's clock forward by some time; at time 0, give it an offset",
 	Needs: KeyNode | KeyBy, Weight: 1,
 	Draw: func(d *Draw, f *Fault) bool {
-		drawSleepers(d, f)
-		f.By = d.Span(100*sim.Percent, 800*sim.Percent)
-		if d.ClockBound > 0 {
+		drawOneOrSeveral(d, f)
+		f.By = d.Span(100*sim.Percent, 800*sim.Percent) // Enough for a time-out to run out.
+		if d.ClockBound > 0 {                           // Only an offset at time zero keeps within a bound.
 			*f = Fault{Do: f.Do, Node: d.AnyNode(), By: f.By}
 		}
 		return true

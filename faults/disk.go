@@ -37,6 +37,7 @@ var stallDisk = &Kind{
 	Needs: KeyNode | KeyFor, Weight: 1, Untimely: true, Draw: drawVictim,
 	Start: func(a *Action) func() {
 		a.idleWithoutSyncs()
+		// A sync is given its end when it is asked for, so the stall must know its own end from the start.
 		until := a.Now() + sim.MaxTime
 		if a.Fault.For != sim.Forever {
 			until = min(a.Now()+a.Fault.For, a.stage().CalmAt)
@@ -44,7 +45,7 @@ var stallDisk = &Kind{
 		for _, e := range a.Node {
 			kernel.Of(e).StallDisk(until)
 		}
-		return func() {}
+		return func() {} // It lasts, though there is nothing to undo.
 	},
 	Tell: func(a *Action) string { return a.tellOf("disk", "hangs", "hang") },
 }

@@ -20,7 +20,8 @@ type Draw struct {
 
 // Span returns a duration between two shares of the time scale, with each doubling about as likely as the next.
 func (d *Draw) Span(low, high sim.Ratio) time.Duration {
-	least, most := max(low.Of(d.Timeout), time.Microsecond), high.Of(d.Timeout)
+	least := max(low.Of(d.Timeout), time.Microsecond)
+	most := high.Of(d.Timeout)
 	doublings := 0
 	for least<<(doublings+1) < most {
 		doublings++
@@ -31,10 +32,11 @@ func (d *Draw) Span(low, high sim.Ratio) time.Duration {
 
 // Victim returns one node for a fault: mostly the one that fired it, if it has a trigger, or else often the leader.
 func (d *Draw) Victim(f *Fault) Who {
-	switch n := d.Rand.IntN(8); {
-	case f.Cued() && n < 7:
+	eighths := d.Rand.IntN(8)
+	switch {
+	case f.Cued() && eighths < 7:
 		return That
-	case n < 5:
+	case eighths < 5:
 		return Leader
 	}
 	return d.AnyNode()
@@ -44,15 +46,13 @@ func (d *Draw) Victim(f *Fault) Who {
 func (d *Draw) AnyNode() Who { return Name(sim.ID(1 + d.Rand.IntN(d.Nodes))) }
 
 // Some returns a random part of a set of nodes: not none, and not all unless it has only one.
-func (d *Draw) Some(among sim.NodeSet) (who Who) {
-	chosen := among&sim.NodeSet(d.Rand.Uint64()) | sim.SetOf(among.Pick(d.Rand))
+func (d *Draw) Some(among sim.NodeSet) Who {
+	chosen := among & sim.NodeSet(d.Rand.Uint64())
+	chosen |= sim.SetOf(among.Pick(d.Rand))
 	if chosen == among && among.Len() > 1 {
 		chosen &^= sim.SetOf(among.Pick(d.Rand))
 	}
-	for id := range chosen.All() {
-		who = who.And(Name(id))
-	}
-	return who
+	return nameAll(chosen)
 }
 
 // SomeClients returns each client with even odds.

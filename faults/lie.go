@@ -7,6 +7,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/links"
+	"github.com/quorumsim/quorumsim/internal/engine/stage"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -61,9 +62,9 @@ var lie = &Kind{
 			f.Message = sim.Pick(d.Rand, told.Messages...)
 		}
 		if d.Rand.OneIn(2) {
-			f.Node = Name(slices.Collect(d.Byzantine.All())...)
+			f.Node = nameAll(d.Byzantine)
 		}
-		f.Chance = sim.Pick[sim.Ratio](d.Rand, 0, 0, 50, 20) * sim.Percent
+		f.Chance = sim.Pick(d.Rand, everyMessage, everyMessage, 50*sim.Percent, 20*sim.Percent)
 		return true
 	},
 	Start: func(a *Action) func() {
@@ -73,32 +74,47 @@ var lie = &Kind{
 	Tell: func(a *Action) string { return tellSaying("lies in", "lie in")(a) + ": " + a.Fault.How },
 }
 
-func (a *Action) tellLie(told *Lie) (undo func()) {
-	s := a.stage()
-	rule, liar, reached := a.rule(links.Alter), new(Liar), false
-	rule.Alter = func(p *kernel.Packet, r *sim.Rand) (lies []links.Lie, replaced bool) {
-		if told.Messages != nil && !slices.Contains(told.Messages, s.Sim.Text(p.Type)) {
-			return nil, false
-		}
-		*liar = Liar{
-			From: p.From.ID(), To: p.To.ID(), Node: p.From.Node(), Faulty: s.Byzantine,
-			Seen: s.Seen(), Rand: r, Plot: sim.Mix(s.Sim.Seed(), 'p'), tracing: s.Sim.Tracing(),
-		}
-		p.From.Excuse(false) // A panic in a lie is the adapter's mistake.
-		instead := told.Tell(liar, p.Body)
-		p.From.Excuse(true)
-		note := cmp.Or(liar.note, told.Name)
-		if instead != nil {
-			lies = append(lies, links.Lie{Body: instead, Note: note})
-		}
-		for _, message := range liar.extra {
-			lies = append(lies, links.Lie{Body: message, Note: note})
-		}
-		if lies != nil && !reached {
-			reached = true
-			s.Sim.Reach("lie " + told.Name)
-		}
-		return lies, instead != nil
-	}
+// tellLie has the action's nodes tell a lie, in the messages that the fault names.
+func (a *Action) tellLie(lie *Lie) (undo func()) {
+	t := &telling{stage: a.stage().Stage, lie: lie}
+	rule := a.rule(links.Alter)
+	rule.Alter = t.alter
 	return a.enforce(rule, "the node sent nothing that it could lie about")
+}
+
+// A telling is a lie in force.
+type telling struct {
+	stage   *stage.Stage
+	lie     *Lie
+	liar    Liar // reused from message to message
+	reached bool
+}
+
+// alter returns the false messages that go with a packet, and whether they take its place.
+func (t *telling) alter(p *kernel.Packet, r *sim.Rand) (lies []links.Lie, replaced bool) {
+	world := t.stage.Sim
+	if t.lie.Messages != nil && !slices.Contains(t.lie.Messages, world.Text(p.Type)) {
+		return nil, false
+	}
+	t.liar = Liar{
+		From: p.From.ID(), To: p.To.ID(), Node: p.From.Node(), Faulty: t.stage.Byzantine, Seen: t.stage.Seen(),
+		Rand: r, Plot: sim.Mix(world.Seed(), 'p'), tracing: world.Tracing(),
+	}
+	// A Byzantine node's panics are excused, but one in a lie is the adapter's mistake.
+	p.From.Excuse(false)
+	instead := t.lie.Tell(&t.liar, p.Body)
+	p.From.Excuse(true)
+
+	note := cmp.Or(t.liar.note, t.lie.Name)
+	if instead != nil {
+		lies = append(lies, links.Lie{Body: instead, Note: note})
+	}
+	for _, message := range t.liar.extra {
+		lies = append(lies, links.Lie{Body: message, Note: note})
+	}
+	if lies != nil && !t.reached {
+		t.reached = true
+		world.Reach("lie " + t.lie.Name)
+	}
+	return lies, instead != nil
 }

@@ -24,54 +24,64 @@ type Reconfigurer interface{ Reconfigure(Change) }
 var Reconfigure = &Kind{
 	Name: "reconfigure", Doc: "ask a node to add voters or learners, or to remove members",
 	Needs: KeyNode, Takes: KeyAdd | KeyRemove | KeyLearners, Hows: []string{"single", "joint"}, Weight: 6, Spares: true,
-	Draw: func(d *Draw, f *Fault) bool {
-		f.Node = Leader
-		if f.Cued() && !d.Rand.OneIn(4) {
-			f.Node = That
+	Draw: drawChange, Start: startChange, Tell: tellChange,
+}
+
+func drawChange(d *Draw, f *Fault) bool {
+	f.Node = Leader
+	if f.Cued() && !d.Rand.OneIn(4) {
+		f.Node = That
+	}
+	changes := 1
+	if d.Rand.OneIn(4) {
+		f.How = "joint"
+		changes += d.Rand.IntN(3)
+	}
+	for range changes {
+		// Nodes come about as often as they go, so that the cluster keeps its size.
+		switch d.Rand.IntN(10) {
+		case 0, 1, 2, 3:
+			f.Add = f.Add.And(Outsider)
+		case 4, 5, 6:
+			f.Remove = f.Remove.And(Follower)
+		case 7:
+			f.Remove = f.Remove.And(sim.Pick(d.Rand, Leader, Leader, Outsider))
+		default:
+			f.Learners = f.Learners.And(sim.Pick(d.Rand, Outsider, Outsider, Follower))
 		}
-		changes := 1
-		if d.Rand.OneIn(4) {
-			f.How, changes = "joint", 1+d.Rand.IntN(3)
-		}
-		for range changes {
-			switch d.Rand.IntN(10) {
-			case 0, 1, 2, 3:
-				f.Add = f.Add.And(Outsider)
-			case 4, 5, 6:
-				f.Remove = f.Remove.And(Follower)
-			case 7:
-				f.Remove = f.Remove.And(sim.Pick(d.Rand, Leader, Leader, Outsider))
-			default:
-				f.Learners = f.Learners.And(sim.Pick(d.Rand, Outsider, Outsider, Follower))
-			}
-		}
-		return true
-	},
-	Start: func(a *Action) func() {
-		c := Change{Add: SetOf(a.Add)}
-		c.Remove = SetOf(a.Remove) &^ c.Add
-		c.Learners = SetOf(a.Learners) &^ c.Add &^ c.Remove
-		size := (c.Add | c.Remove | c.Learners).Len()
-		c.Joint = a.Fault.How == "joint" || size > 1
-		if size == 0 {
-			a.Idle("there was nobody to add or remove")
-			return nil
-		}
-		Ask(a, func(node Reconfigurer) { node.Reconfigure(c) })
+	}
+	return true
+}
+
+func startChange(a *Action) func() {
+	// Two roles may have come to mean one node. Adding then goes before removing, and that before demoting.
+	c := Change{Add: SetOf(a.Add)}
+	c.Remove = SetOf(a.Remove) &^ c.Add
+	c.Learners = SetOf(a.Learners) &^ c.Add &^ c.Remove
+	size := (c.Add | c.Remove | c.Learners).Len()
+	if size == 0 {
+		a.Idle("there was nobody to add or remove")
 		return nil
-	},
-	Tell: func(a *Action) string {
-		var parts []string
-		for i, envs := range [...][]*sim.Env{a.Add, a.Remove, a.Learners} {
-			if len(envs) > 0 {
-				parts = append(parts, [...]string{"add ", "remove ", "make a learner of "}[i]+list(envs))
-			}
+	}
+	c.Joint = a.Fault.How == "joint" || size > 1
+	Ask(a, func(node Reconfigurer) { node.Reconfigure(c) })
+	return nil
+}
+
+func tellChange(a *Action) string {
+	var parts []string
+	say := func(verb string, envs []*sim.Env) {
+		if len(envs) > 0 {
+			parts = append(parts, verb+" "+list(envs))
 		}
-		if parts == nil {
-			parts = []string{"change nothing"}
-		}
-		return tell("is", "are")(a) + " asked to " + strings.Join(parts, " and ")
-	},
+	}
+	say("add", a.Add)
+	say("remove", a.Remove)
+	say("make a learner of", a.Learners)
+	if parts == nil {
+		parts = []string{"change nothing"}
+	}
+	return tell("is", "are")(a) + " asked to " + strings.Join(parts, " and ")
 }
 
 // A Transferrer is a node that can be asked to hand its leadership to another.

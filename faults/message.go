@@ -2,7 +2,6 @@ package faults
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/quorumsim/quorumsim/internal/engine/links"
@@ -13,6 +12,9 @@ import (
 // on all of them, on a share (chance), or on one (nth).
 
 var messageKinds = []*Kind{drop, duplicate, delay, hold}
+
+// everyMessage is the chance of a fault that leaves it out.
+const everyMessage sim.Ratio = 0
 
 const messageKeys = KeyFrom | KeyTo | KeyMessage | KeyFor
 
@@ -51,19 +53,21 @@ var hold = &Kind{
 	Draw: drawMessages, Start: startRule(links.Hold), Tell: tellMessages("held back"),
 }
 
+// drawMessages picks the messages to act on: all those on some links, or else those of one type.
 func drawMessages(d *Draw, f *Fault) bool {
 	if d.Rand.OneIn(3) {
 		return drawPair(d, f)
 	}
-	f.Message, f.Chance = d.AnyMessage(), sim.Pick[sim.Ratio](d.Rand, 0, 0, 50)*sim.Percent
-	switch d.Rand.IntN(5) {
+	f.Message = d.AnyMessage()
+	f.Chance = sim.Pick(d.Rand, everyMessage, everyMessage, 50*sim.Percent)
+	switch d.Rand.IntN(5) { // In two cases of five it is on every link.
 	case 0:
 		f.From = d.Victim(f)
 	case 1:
 		f.To = d.Victim(f)
-	case 2: // to all but one
+	case 2: // To all but one, which then runs ahead of the others.
 		spared := sim.ID(1 + d.Rand.IntN(d.Nodes))
-		f.To = Name(slices.Collect((sim.FirstNodes(d.Nodes) &^ sim.SetOf(spared)).All())...)
+		f.To = nameAll(sim.FirstNodes(d.Nodes) &^ sim.SetOf(spared))
 	}
 	return true
 }
@@ -82,6 +86,7 @@ func (a *Action) enforce(r *links.Rule, why string) (undo func()) {
 	return a.stage().Network.Add(r)
 }
 
+// rule returns the rule that does something to the messages that the fault names.
 func (a *Action) rule(action links.Action) *links.Rule {
 	f := &a.Fault
 	r := &links.Rule{

@@ -3,9 +3,7 @@ package faults
 import (
 	"fmt"
 	"strings"
-	"time"
 
-	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/stage"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/sim"
@@ -33,6 +31,7 @@ func (a *Action) separate(one, other []*sim.Env) (heal func()) {
 	return a.stage().Sever(one, other)
 }
 
+// drawSide picks one side of a split: any nodes, or a victim with too few followers for a majority, or only just enough.
 func drawSide(d *Draw, f *Fault) bool {
 	if !f.Cued() && d.Rand.OneIn(2) {
 		f.Side = d.Some(sim.FirstNodes(d.Nodes))
@@ -42,7 +41,7 @@ func drawSide(d *Draw, f *Fault) bool {
 			f.Side = f.Side.And(Follower)
 		}
 	}
-	if d.Rand.OneIn(3) {
+	if d.Rand.OneIn(3) { // Clients that are stuck with that side get its stale answers.
 		f.Side = f.Side.And(d.SomeClients())
 	}
 	return d.Nodes > 1
@@ -50,7 +49,8 @@ func drawSide(d *Draw, f *Fault) bool {
 
 // drawPair aims at the links from one node to one or all others, or back.
 func drawPair(d *Draw, f *Fault) bool {
-	f.From, f.To = d.Victim(f), sim.Pick(d.Rand, All, Follower, d.AnyNode())
+	f.From = d.Victim(f)
+	f.To = sim.Pick(d.Rand, All, Follower, d.AnyNode())
 	verb, _, _ := strings.Cut(f.When, " ")
 	if onMessage := verb == trace.Sends.String() || verb == trace.Receives.String(); onMessage && d.Rand.OneIn(2) {
 		f.To = Peer
@@ -109,7 +109,8 @@ var oneWay = &Kind{
 	Name: "one-way", Doc: "cut links in one direction only",
 	Needs: KeyFrom | KeyTo, Takes: KeyFor, Untimely: true, Draw: drawPair,
 	Start: func(a *Action) func() {
-		sent, heard := grows(func() int { return a.stage().Network.Traffic(a.From, a.To) }), anyRuns(a.To)
+		sent := grows(func() int { return a.stage().Network.Traffic(a.From, a.To) })
+		heard := anyRuns(a.To)
 		a.IdleUnless(func() bool { return sent() && heard() }, noTraffic)
 		return a.stage().Network.Cut(a.From, a.To)
 	},
@@ -133,61 +134,4 @@ var bridge = &Kind{
 		return fmt.Sprintf("the network splits: %s | %s, and only %s reaches both",
 			list(stage.Except(a.Side, a.Node)), list(stage.Except(a.Nodes(), a.Side, a.Node)), list(a.Node))
 	},
-}
-
-var flap = &Kind{
-	Name: "flap", Doc: "a partition that comes and goes",
-	Needs: KeySide | KeyEvery, Takes: KeyFor, Weight: 1, Untimely: true,
-	Draw: func(d *Draw, f *Fault) bool {
-		f.Every = d.Span(20*sim.Percent, 300*sim.Percent)
-		f.For = f.Every * sim.Pick[time.Duration](d.Rand, 3, 5, 7)
-		return drawSide(d, f)
-	},
-	Start: func(a *Action) func() {
-		f := &flapping{action: a, rest: stage.Except(a.Nodes(), a.Side)}
-		a.IdleUnless(f.hasStruck, noTraffic)
-		f.toggle()
-		return f.stop
-	},
-	Plainer: asPartition,
-	Tell: func(a *Action) string {
-		return fmt.Sprintf("%s, on and off every %s", partition.Tell(a), sim.FormatDuration(a.Fault.Every))
-	},
-}
-
-// A flapping partition is one that is in force for a period, and then not for the next.
-type flapping struct {
-	action  *Action
-	heal    func() // nil while the links work
-	stopped bool
-
-	rest   []*sim.Env // the other side
-	before int        // the traffic between the sides when they were last cut
-	struck bool       // a message was stopped in an earlier period
-}
-
-func (f *flapping) traffic() int { return f.action.stage().Exchanged(f.action.Side, f.rest) }
-
-func (f *flapping) hasStruck() bool { return f.struck || f.heal != nil && f.traffic() > f.before }
-
-func (f *flapping) toggle() {
-	a := f.action
-	switch {
-	case f.stopped:
-		return
-	case f.heal == nil:
-		f.before, f.heal = f.traffic(), a.stage().Sever(a.Side, f.rest)
-	default:
-		f.struck = f.hasStruck()
-		f.heal()
-		f.heal = nil
-	}
-	a.stage().Sim.At(a.Now()+a.Fault.Every, kernel.StartRank(a.stage().Index), f.toggle)
-}
-
-func (f *flapping) stop() {
-	f.stopped = true
-	if f.heal != nil {
-		f.heal()
-	}
 }

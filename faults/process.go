@@ -21,16 +21,22 @@ var crash = &Kind{
 	Name: "crash", Doc: "kill a node and restart it later; unsynced writes are lost, kept or torn",
 	Needs: KeyNode, Takes: KeyFor, Hows: crashHows, Weight: 6, Whole: true, Kills: true,
 	Draw: func(d *Draw, f *Fault) bool {
-		f.Node, f.How = d.Victim(f), sim.Pick(d.Rand, "", "", "keep", "tear")
-		if d.Rand.OneIn(12) {
+		f.Node = d.Victim(f)
+		f.How = sim.Pick(d.Rand, "", "", "keep", "tear") // Losing all, the default, does the most harm.
+		if d.Rand.OneIn(12) {                            // A power failure, after which nobody can fill in what another has lost.
 			f.Node = All
 		}
-		if d.Rand.OneIn(2) {
+		if d.Rand.OneIn(2) { // Back before anyone notices, and in the middle of what it was doing.
 			f.For = d.Span(sim.Percent/2, 30*sim.Percent)
 		}
 		return true
 	},
-	Start:   func(a *Action) func() { return a.crash(kernel.Loss(max(slices.Index(crashHows, a.Fault.How), 0))) },
+	Start: func(a *Action) func() {
+		if a.Fault.How == "" {
+			return a.crash(kernel.LoseAll)
+		}
+		return a.crash(kernel.Loss(slices.Index(crashHows, a.Fault.How)))
+	},
 	Plainer: asIsolation,
 	Tell:    tellCrash("", ""),
 }
@@ -58,6 +64,7 @@ func tellCrash(one, several string) func(*Action) string {
 	}
 }
 
+// crash kills the action's nodes, and keeps them down until restart is called.
 func (a *Action) crash(loss kernel.Loss) (restart func()) {
 	if loss != kernel.LoseDisk && !slices.ContainsFunc(a.Node, (*sim.Env).Up) {
 		a.IdleUnless(a.growsOnNodes(a.stage().StartsPutOff), "the node was down anyway")
@@ -69,15 +76,15 @@ func (a *Action) crash(loss kernel.Loss) (restart func()) {
 	})
 }
 
-// drawSleepers aims at one node, or at several: their timers then run out together, and they act at once.
-func drawSleepers(d *Draw, f *Fault) bool {
+// drawOneOrSeveral aims at one node, or at several: their timers then run out together, and they act at once.
+func drawOneOrSeveral(d *Draw, f *Fault) bool {
 	f.Node = sim.Pick(d.Rand, d.Victim(f), Follower, Follower+","+Follower, d.Some(sim.FirstNodes(d.Nodes)), All)
 	return true
 }
 
 var pause = &Kind{
 	Name: "pause", Doc: "freeze a node; its clock runs on and its input waits",
-	Needs: KeyNode, Takes: KeyFor, Whole: true, Untimely: true, Draw: drawSleepers,
+	Needs: KeyNode, Takes: KeyFor, Whole: true, Untimely: true, Draw: drawOneOrSeveral,
 	Start: func(a *Action) func() {
 		waits := func(e *kernel.Instance) int { return e.HeldUp() + a.stage().StartsPutOff(e) }
 		a.IdleUnless(a.growsOnNodes(waits), "the node had nothing to do meanwhile")

@@ -2,7 +2,6 @@ package faults
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -17,7 +16,7 @@ var twin = &Kind{
 	Draw: func(d *Draw, f *Fault) bool {
 		f.Node = d.Some(d.Byzantine)
 		if !d.Rand.OneIn(4) {
-			f.Node = Name(slices.Collect(d.Byzantine.All())...)
+			f.Node = nameAll(d.Byzantine) // Faulty nodes do the most harm together.
 		}
 		if !d.Rand.OneIn(5) {
 			f.Side = d.Some(sim.FirstNodes(d.Nodes) &^ d.Byzantine).And(d.SomeClients())
@@ -29,14 +28,16 @@ var twin = &Kind{
 		var twins []*sim.Env
 		for id := range SetOf(a.Node).All() {
 			if second, end := a.stage().Divide(id, a.Side); second != nil {
-				undos, twins = append(undos, end), append(twins, second)
+				undos = append(undos, end)
+				twins = append(twins, second)
 			}
 		}
 		audience := a.Side
 		if audience == nil {
 			audience = a.stage().Sim.Envs()
 		}
-		a.IdleUnless(grows(func() int { return a.stage().Exchanged(twins, audience) }), "no message passed between the twin and its side")
+		traffic := func() int { return a.stage().Exchanged(twins, audience) }
+		a.IdleUnless(grows(traffic), "no message passed between the twin and its side")
 		return all(undos)
 	},
 	Tell: func(a *Action) string {

@@ -25,6 +25,7 @@ const (
 	Clients  Who = "clients"  // every client
 )
 
+// nodeNames spares the generator from making the same few strings for every seed.
 var nodeNames = func() (names [sim.MaxNodes + 1]Who) {
 	for id := range names {
 		names[id] = Who(sim.ID(id).String())
@@ -40,6 +41,13 @@ func Name(ids ...sim.ID) (who Who) {
 		} else {
 			who = who.And(nodeNames[id])
 		}
+	}
+	return who
+}
+
+func nameAll(nodes sim.NodeSet) (who Who) {
+	for id := range nodes.All() {
+		who = who.And(Name(id))
 	}
 	return who
 }
@@ -103,10 +111,11 @@ func (w Who) Split() (id sim.ID, twin string) {
 // Names returns the Who that names exactly these instances. Twins who are both there get their common name.
 func Names(envs []*sim.Env) (who Who) {
 	for i, e := range envs {
-		switch both := slices.IndexFunc(envs, func(other *sim.Env) bool { return other != e && other.ID() == e.ID() }); {
-		case both < 0:
+		twinAt := slices.IndexFunc(envs, func(other *sim.Env) bool { return other != e && other.ID() == e.ID() })
+		switch {
+		case twinAt < 0:
 			who = who.And(Who(e.Name()))
-		case both > i:
+		case twinAt > i: // The first of the two speaks for both.
 			who = who.And(Name(e.ID()))
 		}
 	}
