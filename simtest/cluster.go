@@ -72,8 +72,36 @@ func (c *Cluster) Finish() *scenario.Result {
 		c.trail.close()
 		must(c.t, printTrace(c.target, s))
 		demandPass(c.t, c.target, s, c.result)
+		c.demandProgress(s)
 	}
 	return c.result
+}
+
+// demandProgress shows that the healed cluster still serves, since a script rarely leaves an operation for the
+// calm phase. It makes the run once more with a write and a read there, which are thus no part of the result.
+func (c *Cluster) demandProgress(script *scenario.Scenario) {
+	c.t.Helper()
+	if c.result.Unjudged == "" {
+		return
+	}
+	s := script.Clone()
+	r := sim.NewRand(s.Seed, 'c')
+	for _, read := range []bool{false, true} {
+		op := c.target.Service(s.Workload.Service).Draw(&workload.Draw{Rand: &r, ReadOnly: read, Key: "x", Unique: "closing;"})
+		op.Client, op.At = sim.ClientID(1), s.Calm
+		s.Workload.List = append(s.Workload.List, op)
+	}
+	tr := openTrail(c.t, scenarioTrail)
+	tr.holdScenario(c.target, s)
+	closed, err := scenario.Run(c.target, s, scenario.Probes{})
+	tr.close()
+	must(c.t, err)
+	if closed.Verdict == scenario.Fail {
+		demandPass(c.t, c.target, s, closed)
+	}
+	if closed.Unjudged == "" {
+		c.t.Logf("liveness was judged in a second run, with a write and a read after the script")
+	}
 }
 
 // Scenario returns all that has been done. Once the cluster is finished, running it gives the same run again.

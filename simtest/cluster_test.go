@@ -133,3 +133,42 @@ func TestMisuseOfACluster(t *testing.T) {
 		assert.Contains(t, failureOf(t.Name(), func(t simtest.TB) { misuse(simtest.NewCluster(t, raft.Target, nil)) }), want)
 	}
 }
+
+// numb is a node that takes no input.
+type numb struct{}
+
+func (numb) Receive(sim.ID, any) {}
+func (numb) Timer(int)           {}
+
+func TestProgressIsCheckedUnasked(t *testing.T) {
+	neverRecovers := *raft.Target
+	neverRecovers.Setup = func(c *scenario.Config) (scenario.System, error) {
+		system, err := raft.Target.Setup(c)
+		start := system.Start
+		system.CatchUp = false
+		system.Start = func(env *sim.Env) sim.Node {
+			if env.Now() > 0 {
+				return numb{}
+			}
+			return start(env)
+		}
+		return system, err
+	}
+	script := func(target *scenario.Target) string {
+		return failureOf(t.Name(), func(t simtest.TB) {
+			c := simtest.NewCluster(t, target, nil)
+			c.Put("x", "1")
+			c.Crash(1, 2, 3)
+		})
+	}
+	assert.Empty(t, script(raft.Target))
+	assert.Contains(t, script(&neverRecovers), "FAIL liveness")
+}
+
+func TestARunThatServesNobodyIsNoPass(t *testing.T) {
+	s := scenario.New(raft.Target)
+	s.Faults = []faults.Fault{{Do: "crash", Node: faults.All, For: sim.Forever}}
+	failure := failureOf(t.Name(), func(t simtest.TB) { simtest.Run(t, raft.Target, s) })
+	assert.Contains(t, failure, "UNKNOWN: no operation completed")
+	assert.Contains(t, failure, "liveness was not judged: faults that never end disturb every honest node")
+}

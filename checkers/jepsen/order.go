@@ -112,7 +112,8 @@ func (c *clock) places(op linear.Op) bool {
 }
 
 // restamp returns ops, whose stamps are positions in the file, in the order of the clock. Equal
-// readings keep the order of the file. An operation that it cannot place overlaps all others.
+// readings keep the order of the file. Where a reading is missing, or an operation ends before it begins,
+// its span reaches to the start or to the end of the history.
 func (c *clock) restamp(ops []linear.Op) []linear.Op {
 	type event struct {
 		at    instant
@@ -122,14 +123,17 @@ func (c *clock) restamp(ops []linear.Op) []linear.Op {
 	events := make([]event, 0, 2*len(ops))
 	for i := range ops {
 		op := &ops[i]
-		switch {
-		case !c.places(*op):
+		call, ret := c.at(op.Call), c.at(op.Return)
+		trusted := !call.known || !ret.known || ret.compare(call) >= 0
+		if call.known && trusted {
+			events = append(events, event{call, &op.Call})
+		} else {
 			op.Call = 0
+		}
+		if ret.known && trusted {
+			events = append(events, event{ret, &op.Return})
+		} else {
 			op.Return = max(op.Return, linear.Pending-1) // If it has returned, it must still take effect.
-		case op.Return == linear.Pending:
-			events = append(events, event{c.at(op.Call), &op.Call})
-		default:
-			events = append(events, event{c.at(op.Call), &op.Call}, event{c.at(op.Return), &op.Return})
 		}
 	}
 	slices.SortFunc(events, func(a, b event) int {
