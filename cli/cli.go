@@ -17,6 +17,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/tools/gotool"
 	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -32,6 +33,7 @@ var commands = []func(*app) *cobra.Command{
 	listCommand,
 	mergeCommand,
 	zooCommand,
+	buildCommand,
 	initCommand,
 	goCommand,
 }
@@ -45,7 +47,8 @@ type app struct {
 	results        *resultWriter // what stdout is
 	noted          sync.Map      // the notes that have been printed
 	json           bool
-	answered       bool           // the one object of --json has been printed
+	answered       bool // the one object of --json has been printed
+	handover       handover
 	sweeper        *explore.Local // in a child
 }
 
@@ -81,6 +84,7 @@ func Main(targets ...*scenario.Target) {
 	if child.Is() {
 		child.Serve(a.serve)
 	}
+	a.handover = takeHandover()
 	ctx := interruptible()
 	err := a.root().ExecuteContext(ctx)
 	err = cmp.Or(results.err(), err)
@@ -104,7 +108,14 @@ func Main(targets ...*scenario.Target) {
 }
 
 func (a *app) complain(err error) {
-	fmt.Fprintf(a.stderr, "%s: %s\n", filepath.Base(os.Args[0]), text.Printable(err.Error()))
+	lines := []string{err.Error()}
+	if _, byGo := errors.AsType[*gotool.Failure](err); byGo {
+		lines = strings.Split(err.Error(), "\n")
+	}
+	fmt.Fprintf(a.stderr, "%s: ", filepath.Base(os.Args[0]))
+	for _, line := range lines {
+		fmt.Fprintln(a.stderr, text.Printable(line))
+	}
 }
 
 // noteOnce tells the user of trouble that changes no result, unless it has done so in the same words.
@@ -132,7 +143,7 @@ func (a *app) root() *cobra.Command {
 		Short: "Test consensus protocols in a deterministic simulator",
 		Long: "Test consensus protocols in a deterministic simulator.\n\n" +
 			"Exit status: 0 pass, 1 violation, 2 bad usage or input, 3 inconclusive, 130 interrupted.",
-		Example: "  simrun fuzz raft\n  simrun fuzz raft --set reads=local\n  simrun list raft",
+		Example: "  simrun fuzz raft\n  simrun fuzz ./mysim\n  simrun list raft",
 		Version: version(), SilenceErrors: true, SilenceUsage: true, Args: cobra.ArbitraryArgs,
 		RunE: func(root *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -161,23 +172,6 @@ func version() string {
 		return "unknown"
 	}
 	return info.Main.Version + ", built with " + info.GoVersion
-}
-
-// target returns the target of that name, if it can run in this build.
-func (a *app) target(name string) (*scenario.Target, error) {
-	t, err := scenario.Find(name, a.targets...)
-	if err != nil {
-		return nil, err
-	}
-	return t, t.Unavailable
-}
-
-// completeTarget completes a target's name in the shell.
-func (a *app) completeTarget(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-	for _, t := range a.targets {
-		names = append(names, t.Name)
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // printJSON prints a command's result for --json.

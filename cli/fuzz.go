@@ -45,9 +45,9 @@ func fuzzCommand(a *app) *cobra.Command {
 		Use:   "fuzz TARGET",
 		Short: "Run many seeds, and shrink and save what fails",
 		Long: "Run many seeds, and shrink and save what fails. A flag pins its value, and each seed draws the rest.\n" +
-			"With neither --for nor --seeds, it runs for 10 seconds from a random seed.",
+			"With neither --for nor --seeds, it runs for 10 seconds from a random seed.\n\n" + targetHelp,
 		Example: "  simrun fuzz raft\n  simrun fuzz raft --set reads=local\n  simrun fuzz pbft --nodes 4 --byzantine 2\n" +
-			"  simrun fuzz etcd --seeds 1..1000000 --shard 0/8 --out campaign",
+			"  simrun fuzz ./mysim\n  simrun fuzz etcd --seeds 1..1000000 --shard 0/8 --out campaign",
 		Args: one("target"), ValidArgsFunction: a.completeTarget,
 		RunE: func(c *cobra.Command, args []string) error { return a.fuzz(c.Context(), args[0], &f) },
 	}
@@ -88,7 +88,7 @@ func (f *fuzzFlags) resolve() (err error) {
 }
 
 func (a *app) fuzz(ctx context.Context, name string, f *fuzzFlags) error {
-	g, err := a.generator(name, f.pins)
+	g, err := a.generator(ctx, name, f.pins)
 	if err := cmp.Or(err, checkWorkers(f.workers), f.resolve(), checkOutputs(nil, &f.out)); err != nil {
 		return err
 	}

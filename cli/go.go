@@ -18,28 +18,38 @@ func goCommand(a *app) *cobra.Command {
 		Short: "Run the go command with the deterministic runtime",
 		Long: "Run the go command with the deterministic runtime, which targets that have goroutines need.\n\n" +
 			"The runtime is a patched copy of some files of your own Go 1.26 or 1.27, kept in your cache directory.\n" +
+			"An -overlay of your own, in the arguments or in GOFLAGS, is merged with it, and may replace files of dependencies.\n" +
 			"The installed Go is not changed. The exit status is that of the go command.",
-		Example:            "  simrun go test ./...\n  simrun go build -o simrun ./cmd/simrun",
+		Example:            "  simrun go test ./...\n  simrun go test -overlay bug.json ./...",
 		DisableFlagParsing: true, DisableFlagsInUseLine: true,
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) == 0 || slices.Contains([]string{"-h", "--help"}, args[0]) {
 				return c.Help()
 			}
-			cmd, err := overlay.Command(args)
-			if err != nil {
-				return err
-			}
-			cmd.Stdin, cmd.Stdout, cmd.Stderr = a.stdin, a.results.file, a.stderr
-			if err := cmd.Start(); err != nil {
-				return err
-			}
-			// An error means that it has ended already.
-			defer context.AfterFunc(c.Context(), func() { _ = cmd.Process.Signal(os.Interrupt) })()
-			err = cmd.Wait()
-			if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
-				return exitStatus(exit.ExitCode())
-			}
-			return err
+			return a.runGo(c.Context(), args)
 		},
 	}
+}
+
+func (a *app) runGo(ctx context.Context, args []string) error {
+	scratch, err := os.MkdirTemp("", "quorumsim-go-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	cmd, err := overlay.Command(ctx, args, scratch)
+	if err != nil {
+		return err
+	}
+	return a.runInstead(cmd)
+}
+
+// runInstead gives a command this one's streams, and ends with its exit status.
+func (a *app) runInstead(cmd *exec.Cmd) error {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = a.stdin, a.results.file, a.stderr
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return exitStatus(exit.ExitCode())
+	}
+	return err
 }

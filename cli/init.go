@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
+	goversion "go/version"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -21,6 +18,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/internal/base/traceback"
+	"github.com/quorumsim/quorumsim/internal/tools/gotool"
+	"github.com/quorumsim/quorumsim/internal/tools/program"
 )
 
 //go:embed internal/starter/*.go
@@ -61,7 +60,7 @@ func (a *app) initialise(ctx context.Context, dir, checkout string) error {
 	if err != nil {
 		return err
 	}
-	if err := lib.addTo(ctx, dir); err != nil {
+	if err := addLibrary(ctx, dir, lib); err != nil {
 		return fmt.Errorf("the files are in %s, but its module is not ready: %w", dir, err)
 	}
 	next := "go test"
@@ -102,73 +101,66 @@ func writeStarter(dir string) (files []string, err error) {
 	return files, os.CopyFS(dir, source) // It refuses to replace a file.
 }
 
-// A library is where a new module gets quorumsim from: a release, or a checkout.
-type library struct{ version, checkout string }
-
-func findLibrary(checkout string) (library, error) {
-	if info, ok := debug.ReadBuildInfo(); ok && checkout == "" {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == traceback.Module && m.Replace == nil && m.Sum != "" { // Only what was downloaded has a sum.
-				return library{version: m.Version}, nil
-			}
-		}
-	}
-	_, thisFile, _, _ := runtime.Caller(0)
-	dir, err := filepath.Abs(cmp.Or(checkout, filepath.Dir(filepath.Dir(thisFile))))
-	if err != nil {
-		return library{}, err
-	}
-	if mod, _ := os.ReadFile(filepath.Join(dir, "go.mod")); slices.Contains(strings.Fields(string(mod)), traceback.Module) {
-		if _, err := os.Stat(filepath.Join(dir, "simtest")); err == nil {
-			return library{"v0.0.0", dir}, nil
-		}
-	}
+// findLibrary returns where a new module gets quorumsim from.
+func findLibrary(checkout string) (program.Library, error) {
 	if checkout != "" {
-		return library{}, fmt.Errorf("--library %s is not a checkout of quorumsim", checkout)
+		lib := program.LibraryAround(checkout)
+		if _, err := os.Stat(filepath.Join(checkout, "simtest")); err != nil || lib.Checkout == "" {
+			return lib, fmt.Errorf("--library %s is not a checkout of quorumsim", checkout)
+		}
+		return lib, nil
 	}
-	return library{}, errors.New("the source that this program was built from is not here; name a checkout of quorumsim with --library DIR")
+	lib := program.OwnLibrary()
+	if lib == (program.Library{}) {
+		return lib, errors.New("the source that this program was built from is not here; name a checkout of quorumsim with --library DIR")
+	}
+	return lib, nil
 }
 
-// addTo makes the module of a folder, if it has none, and has it require the library and what that needs.
-func (l library) addTo(ctx context.Context, dir string) error {
-	run := func(args ...string) ([]byte, error) {
-		var complaints bytes.Buffer
-		cmd := exec.CommandContext(ctx, "go", args...)
-		cmd.Dir, cmd.Stderr, cmd.Env = dir, &complaints, append(os.Environ(), "GOWORK=off")
-		out, err := cmd.Output()
-		if err != nil {
-			err = fmt.Errorf("go %s: %w: %s", strings.Join(args, " "), err, strings.Join(strings.Fields(complaints.String()), " "))
-		}
-		return bytes.TrimSpace(out), err
-	}
-	modFile, err := run("env", "GOMOD")
-	if err == nil && filepath.Base(string(modFile)) != "go.mod" {
-		modFile = []byte(filepath.Join(dir, "go.mod"))
-		_, err = run("mod", "init", "starter")
-	}
+// addLibrary makes the module of a folder, if it has none, and has it require the library and what that needs.
+func addLibrary(ctx context.Context, dir string, lib program.Library) error {
+	t, err := gotool.Find(ctx, dir, "GOWORK=off")
 	if err != nil {
 		return err
 	}
-	described, err := run("mod", "edit", "-json")
-	var mod struct {
-		Module  struct{ Path string }
-		Require []struct{ Path string }
+	if t.GoMod == "" {
+		t.GoMod = filepath.Join(t.Dir, "go.mod")
+		if _, err := t.Output(ctx, "mod", "init", "starter"); err != nil {
+			return err
+		}
 	}
-	if err := cmp.Or(err, json.Unmarshal(described, &mod)); err != nil {
+	manifest, err := t.ReadManifest(ctx, "mod", t.GoMod)
+	if err != nil {
 		return err
 	}
-	if !slices.Contains(append(mod.Require, mod.Module), struct{ Path string }{traceback.Module}) {
-		edit := []string{"mod", "edit", "-require=" + traceback.Module + "@" + l.version}
-		if l.checkout != "" {
-			edit = append(edit, "-replace="+traceback.Module+"="+l.checkout)
-			err = appendSums(filepath.Dir(string(modFile)), l.checkout)
-		}
-		if _, editErr := run(edit...); cmp.Or(err, editErr) != nil {
-			return cmp.Or(err, editErr)
+	isLibrary := func(m gotool.Module) bool { return m.Path == traceback.Module }
+	if !isLibrary(manifest.Module) && !slices.ContainsFunc(manifest.Require, isLibrary) {
+		if err := requireLibrary(ctx, t, lib, manifest.Go); err != nil {
+			return err
 		}
 	}
+	// The go line may be higher now, and call for another toolchain.
+	t, err = gotool.Find(ctx, dir, "GOWORK=off")
+	if err != nil {
+		return err
+	}
 	// Unlike go mod tidy, this fetches only what the test compiles, and takes nothing out of go.mod.
-	_, err = run("list", "-mod=mod", "-deps", "-test", ".")
+	_, err = t.Output(ctx, "list", "-mod=mod", "-deps", "-test", ".")
+	return err
+}
+
+func requireLibrary(ctx context.Context, t gotool.Tool, lib program.Library, goLine string) error {
+	edit := []string{"mod", "edit", "-require=" + traceback.Module + "@" + cmp.Or(lib.Version, "v0.0.0")}
+	if goversion.Compare("go"+goLine, "go"+program.LeastGo) < 0 {
+		edit = append(edit, "-go="+program.LeastGo)
+	}
+	if lib.Checkout != "" {
+		edit = append(edit, "-replace="+traceback.Module+"="+lib.Checkout)
+		if err := appendSums(filepath.Dir(t.GoMod), lib.Checkout); err != nil {
+			return err
+		}
+	}
+	_, err := t.Output(ctx, edit...)
 	return err
 }
 

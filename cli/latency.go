@@ -49,7 +49,7 @@ func latencyCommand(a *app) *cobra.Command {
 		Use:   "latency TARGET...",
 		Short: "Measure how long elections and view changes take",
 		Long: "Bring a cluster to a steady state, take its leader away at a uniform point of a heartbeat interval,\n" +
-			"and measure the time until it has another. Every series runs the same seeds.",
+			"and measure the time until it has another. Every series runs the same seeds.\n\n" + targetHelp,
 		Example: "  simrun latency raft --nodes 5 --down 2 --network 30ms..40ms --set election-timeout=300ms..600ms\n" +
 			"  simrun latency raft etcd --plot failover.svg\n" +
 			"  simrun latency pbft --nodes 10 --faults silent --sweep down=1,2,3\n" +
@@ -85,7 +85,7 @@ func latencyCommand(a *app) *cobra.Command {
 }
 
 func (a *app) latency(ctx context.Context, names []string, f *latencyFlags) error {
-	series, err := a.planStudy(names, f)
+	series, err := a.planStudy(ctx, names, f)
 	if err != nil {
 		return err
 	}
@@ -125,15 +125,13 @@ func (a *app) latency(ctx context.Context, names []string, f *latencyFlags) erro
 	return cmp.Or(a.tellLatency(report), err, statusOf(report.Verdict))
 }
 
-func (a *app) planStudy(names []string, f *latencyFlags) ([]*latency.Series, error) {
+func (a *app) planStudy(ctx context.Context, names []string, f *latencyFlags) ([]*latency.Series, error) {
 	study, pins := f.study, &f.pins
-	for _, name := range names {
-		t, err := a.target(name)
-		if err != nil {
-			return nil, err
-		}
-		study.Targets = append(study.Targets, t)
+	targets, err := a.typedTargets(ctx, names...)
+	if err != nil {
+		return nil, err
 	}
+	study.Targets = targets
 	if len(names) == 0 {
 		t, err := a.presetOwner(study.Preset)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
@@ -29,7 +30,7 @@ type trialBatch struct {
 
 // serveTrials makes a batch, in the child.
 func (a *app) serveTrials(host child.Host[answer], target string, b *trialBatch) (*answer, error) {
-	t, err := a.target(target)
+	t, err := scenario.Find(target, a.targets...)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,8 @@ func (a *app) measure(ctx context.Context, workers []*worker, series []*latency.
 		s.Trials = make([]latency.Trial, f.trialsOf(s))
 		total += len(s.Trials)
 	}
-	bar := a.newBar(total)
+	bar := a.newBar()
+	var made atomic.Int64
 	idle := make(chan *worker, len(workers))
 	for _, w := range workers {
 		idle <- w
@@ -104,13 +106,14 @@ func (a *app) measure(ctx context.Context, workers []*worker, series []*latency.
 				if err := w.fill(ctx, s, f.seed+uint64(from), part); err != nil {
 					cancel(err)
 				}
-				_ = bar.Add(len(part)) // A bar that cannot be drawn is no reason to stop.
+				soFar := made.Add(int64(len(part)))
+				bar.show(float64(soFar)/float64(total), text.Count(soFar, "trial"))
 				idle <- w
 			})
 		}
 	}
 	running.Wait()
-	_ = bar.Finish()
+	bar.clear()
 	return context.Cause(ctx)
 }
 
@@ -133,6 +136,11 @@ func saveSlowest(ctx context.Context, w *worker, s *latency.Series, dir string) 
 	if !strings.HasPrefix(name+" ", s.Target.Name+" ") {
 		name = s.Target.Name + "-" + name
 	}
+	_, slowest, err := scenario.Parse("slowest trial", got.Scenario, s.Target)
+	if err != nil {
+		return "", err
+	}
+	file := append([]byte(head+".\n"), scenario.Marshal(s.Target, withSource(s.Target, slowest, dir))...)
 	stem := distill.FileStem(fmt.Sprintf("%.100s-seed-%d", name, trial.Seed))
-	return distill.SaveBeside(filepath.Join(dir, stem), append([]byte(head+".\n"), got.Scenario...))
+	return distill.SaveBeside(filepath.Join(dir, stem), file)
 }

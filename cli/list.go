@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,19 +35,34 @@ func listCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "list [TARGET]",
 		Short:   "List the targets, or a target's options, marks, faults and checks",
-		Example: "  simrun list\n  simrun list raft",
+		Example: "  simrun list\n  simrun list raft\n  simrun list ./mysim",
 		Args:    takes(0, 1, "at most one target"), ValidArgsFunction: a.completeTarget,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return a.list(section{"targets", entries(a.targets, targetEntry)})
 			}
-			t, err := scenario.Find(args[0], a.targets...)
-			if err != nil {
-				return err
-			}
-			return a.list(sectionsOf(t)...)
+			return a.listTarget(c.Context(), args[0])
 		},
 	}
+}
+
+// listTarget describes a target or, of a package that has several, lists them.
+func (a *app) listTarget(ctx context.Context, typed string) error {
+	ref, err := a.reference(typed)
+	if err != nil {
+		return err
+	}
+	if err := a.need(ctx, ref); err != nil {
+		return err
+	}
+	if held := a.held(ref); ref.Name == "" && len(held) > 1 {
+		return a.list(section{"targets", entries(held, targetEntry)})
+	}
+	t, err := a.choose(ref)
+	if err != nil {
+		return err
+	}
+	return a.list(sectionsOf(t)...)
 }
 
 func entries[T any](items []T, describe func(T) entry) []entry {

@@ -15,10 +15,12 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/search/distill"
+	"github.com/quorumsim/quorumsim/internal/tools/program"
 )
 
 func mergeCommand(a *app) *cobra.Command {
 	var how saving
+	var target string
 	c := &cobra.Command{
 		Use:   "merge DIR...",
 		Short: "Add up a campaign's shards",
@@ -26,13 +28,14 @@ func mergeCommand(a *app) *cobra.Command {
 			"Missing or unfinished shards exit 3, even if the others found a violation.\nShards that differ in build or in flags exit 2.",
 		Example: "  simrun merge campaign\n  simrun merge shard-0 shard-1 --out failures",
 		Args:    takes(1, math.MaxInt, "one or more folders of shards"),
-		RunE:    func(c *cobra.Command, dirs []string) error { return a.merge(c.Context(), dirs, how) },
+		RunE:    func(c *cobra.Command, dirs []string) error { return a.merge(c.Context(), dirs, target, how) },
 	}
 	how.addFlags(c)
+	addTargetFlag(c, &target)
 	return c
 }
 
-func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
+func (a *app) merge(ctx context.Context, dirs []string, target string, how saving) error {
 	var shards map[uint64]*shard
 	var first *shard
 	err := abandonable(ctx, func() (err error) {
@@ -42,7 +45,11 @@ func (a *app) merge(ctx context.Context, dirs []string, how saving) error {
 	if err := cmp.Or(err, checkOutputs(nil, &how.out)); err != nil {
 		return err
 	}
-	g, err := a.generator(first.Target, first.Pins)
+	t, err := a.recordedTarget(ctx, program.Reference{Name: first.Target, Source: first.Source}, filepath.Dir(first.path), target)
+	if err != nil {
+		return fmt.Errorf("%s: %w", first.path, err)
+	}
+	g, err := explore.NewGenerator(t, first.Pins)
 	if err != nil {
 		return err
 	}

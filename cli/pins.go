@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -72,11 +73,11 @@ func wholeNumber(value string, least int) (int, error) {
 	return n, nil
 }
 
-// generator returns the generator for a target's name and the flags.
-func (a *app) generator(name string, pins explore.Pins) (*explore.Generator, error) {
-	t, err := a.target(name)
+// generator returns the generator for a target, as a user has typed it, and the flags.
+func (a *app) generator(ctx context.Context, typed string, pins explore.Pins) (*explore.Generator, error) {
+	targets, err := a.typedTargets(ctx, typed)
 	if err != nil {
 		return nil, err
 	}
-	return explore.NewGenerator(t, pins)
+	return explore.NewGenerator(targets[0], pins)
 }

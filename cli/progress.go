@@ -6,7 +6,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/quorumsim/quorumsim/explore"
@@ -15,13 +14,10 @@ import (
 
 // progress shows how far a campaign is, as a bar, on a terminal only.
 type progress struct {
-	bar *progressbar.ProgressBar
-
+	bar      *bar
 	campaign *explore.Campaign
 	began    time.Time
 }
-
-const barSteps = 1000
 
 func isTerminal(stream io.Writer) bool {
 	if results, ok := stream.(*resultWriter); ok {
@@ -33,13 +29,7 @@ func isTerminal(stream io.Writer) bool {
 
 func (a *app) startProgress(name string, c *explore.Campaign) *progress {
 	fmt.Fprintf(a.stderr, "fuzzing %s from seed %d on %s\n", text.Printable(name), c.First, text.Count(len(c.Workers), "worker"))
-	return &progress{a.newBar(barSteps), c, time.Now()}
-}
-
-func (a *app) newBar(steps int) *progressbar.ProgressBar {
-	return progressbar.NewOptions(steps,
-		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetVisibility(isTerminal(a.stderr)),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
+	return &progress{a.newBar(), c, time.Now()}
 }
 
 func (p *progress) show(t *explore.Tally) {
@@ -55,8 +45,7 @@ func (p *progress) show(t *explore.Tally) {
 	for _, g := range t.Groups {
 		failed += g.Count
 	}
-	p.bar.Describe(fmt.Sprintf("%s, %s failed", text.Count(t.Runs, "run"), text.Number(failed)))
-	_ = p.bar.Set(min(int(done*barSteps), barSteps-1)) // A bar that cannot be drawn is no reason to stop.
+	p.bar.show(done, fmt.Sprintf("%s, %s failed", text.Count(t.Runs, "run"), text.Number(failed)))
 }
 
-func (p *progress) clear() { _ = p.bar.Finish() }
+func (p *progress) clear() { p.bar.clear() }

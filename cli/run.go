@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -22,10 +21,11 @@ func runCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "run TARGET --seed N",
 		Short:   "Make the run that a campaign with the same flags makes for one seed",
+		Long:    "Make the run that a campaign with the same flags makes for one seed.\n\n" + targetHelp,
 		Example: "  simrun run raft --seed 4711 --trace\n  simrun run pbft --seed 7 --nodes 7 --save seven.yaml",
 		Args:    one("target"), ValidArgsFunction: a.completeTarget,
 		RunE: func(c *cobra.Command, args []string) error {
-			g, err := a.generator(args[0], pins)
+			g, err := a.generator(c.Context(), args[0], pins)
 			if err != nil {
 				return err
 			}
@@ -43,7 +43,7 @@ func runCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			again := append([]string{"run", g.Target.Name, "--seed", fmt.Sprint(seed)}, g.Pins.Flags()...)
+			again := append([]string{"run", args[0], "--seed", fmt.Sprint(seed)}, g.Pins.Flags()...)
 			if save != "" {
 				s.Recorded, o.File, again = scenario.Recorded{Check: o.Check, Fingerprint: o.Fingerprint}, save, []string{"replay", save}
 				if err := saveScenario(c.Context(), save, g.Target, s); err != nil {
@@ -62,6 +62,7 @@ func runCommand(a *app) *cobra.Command {
 
 func replayCommand(a *app) *cobra.Command {
 	var how inspectFlags
+	var target string
 	c := &cobra.Command{
 		Use:     "replay FILE",
 		Short:   "Run a scenario file",
@@ -71,7 +72,7 @@ func replayCommand(a *app) *cobra.Command {
 			if err := checkOutputs(args, nil, how.outputs()...); err != nil {
 				return err
 			}
-			t, s, err := a.load(c.Context(), args[0])
+			t, s, err := a.load(c.Context(), args[0], target)
 			if err != nil {
 				return err
 			}
@@ -84,30 +85,15 @@ func replayCommand(a *app) *cobra.Command {
 				fmt.Fprintf(a.stderr, "note: this is not the run that was recorded (fingerprint %q, now %q): "+
 					"the code or the file has changed\n", was, o.Fingerprint)
 			}
+			if target != "" {
+				return a.conclude(o, "replay", args[0], "--target", target)
+			}
 			return a.conclude(o, "replay", args[0])
 		},
 	}
+	addTargetFlag(c, &target)
 	how.add(c)
 	return c
-}
-
-// load reads a scenario file, which may be a pipe that never ends.
-func (a *app) load(ctx context.Context, path string) (*scenario.Target, *scenario.Scenario, error) {
-	var t *scenario.Target
-	var s *scenario.Scenario
-	err := abandonable(ctx, func() (err error) {
-		t, s, err = scenario.Load(path, a.targets...)
-		return err
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return t, s, nil
-}
-
-// saveScenario writes a scenario file, which may be a pipe that nobody reads.
-func saveScenario(ctx context.Context, path string, t *scenario.Target, s *scenario.Scenario) error {
-	return abandonable(ctx, func() error { return scenario.Save(path, t, s) })
 }
 
 // conclude reports one run, with the arguments that make it again, and returns its exit status.

@@ -17,6 +17,8 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/tools/program"
+	"github.com/quorumsim/quorumsim/scenario"
 )
 
 const (
@@ -29,14 +31,15 @@ const (
 // A shard is one part of a campaign and how far it has got. Its file is replaced whole, and its tally is always
 // that of the part's first seeds without a gap, so after any death it goes on with nothing lost or counted twice.
 type shard struct {
-	Format int           `json:"format"`
-	Build  string        `json:"build"` // a hash of the program
-	Target string        `json:"target"`
-	Pins   explore.Pins  `json:"pins"`
-	Seeds  [2]uint64     `json:"seeds"` // of the whole campaign
-	Index  uint64        `json:"index"`
-	Count  uint64        `json:"count"`
-	Tally  explore.Tally `json:"tally"`
+	Format int             `json:"format"`
+	Build  string          `json:"build"` // a hash of the program
+	Target string          `json:"target"`
+	Source scenario.Source `json:"source,omitzero"`
+	Pins   explore.Pins    `json:"pins"`
+	Seeds  [2]uint64       `json:"seeds"` // of the whole campaign
+	Index  uint64          `json:"index"`
+	Count  uint64          `json:"count"`
+	Tally  explore.Tally   `json:"tally"`
 
 	path  string
 	saved time.Time
@@ -101,7 +104,8 @@ func openShard(f *fuzzFlags, g *explore.Generator) (*shard, error) {
 	c := &f.campaign
 	s := &shard{
 		Format: shardFormat, Build: build, Target: g.Target.Name, Pins: g.Pins, Seeds: [2]uint64{c.First, c.Last},
-		Index: index, Count: count, path: filepath.Join(f.out, fmt.Sprintf("shard-%d-of-%d.json", index, count)),
+		Source: program.Recorded(g.Target.Source, f.out),
+		Index:  index, Count: count, path: filepath.Join(f.out, fmt.Sprintf("shard-%d-of-%d.json", index, count)),
 	}
 	if old, err := readShard(s.path); err == nil {
 		if err := old.belongsWith(s); err != nil {

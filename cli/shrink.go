@@ -15,7 +15,7 @@ import (
 )
 
 func shrinkCommand(a *app) *cobra.Command {
-	var save string
+	var save, target string
 	c := &cobra.Command{
 		Use:     "shrink FILE",
 		Short:   "Minimise a failing scenario",
@@ -26,7 +26,7 @@ func shrinkCommand(a *app) *cobra.Command {
 			if err := checkOutputs(args, nil, scenarioOutput(save)); err != nil {
 				return err
 			}
-			t, s, err := a.load(c.Context(), args[0])
+			t, s, err := a.load(c.Context(), args[0], target)
 			if err != nil {
 				return err
 			}
@@ -53,7 +53,7 @@ func shrinkCommand(a *app) *cobra.Command {
 				err = saveScenario(c.Context(), save, t, shrunk.Scenario)
 			} else {
 				stem := strings.TrimSuffix(args[0], filepath.Ext(args[0])) + "-shrunk"
-				o.File, err = distill.SaveBeside(stem, scenario.Marshal(t, shrunk.Scenario))
+				o.File, err = distill.SaveBeside(stem, scenario.Marshal(t, withSource(t, shrunk.Scenario, filepath.Dir(stem))))
 			}
 			if err != nil {
 				return err
@@ -63,5 +63,6 @@ func shrinkCommand(a *app) *cobra.Command {
 		},
 	}
 	c.Flags().StringVar(&save, "save", "", "write the result to this `FILE`")
+	addTargetFlag(c, &target)
 	return c
 }

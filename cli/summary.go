@@ -77,6 +77,9 @@ func (a *app) finish(ctx context.Context, g *explore.Generator, tally *explore.T
 	for _, f := range failures {
 		o := w.tellFailure(ctx, f)
 		o.Seed, o.Story = f.Seed, append(o.Story, footnote(f)...)
+		if f.Scenario != nil {
+			f.Scenario = withSource(g.Target, f.Scenario, how.out)
+		}
 		file, err := distill.Save(g.Target, f, how.out)
 		if err != nil {
 			file, unsaved = "", cmp.Or(unsaved, err)

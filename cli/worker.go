@@ -52,7 +52,7 @@ func (a *app) serve(host child.Host[answer], j *job) (*answer, error) {
 	ctx := context.Background()
 	if j.Sweep != nil {
 		if a.sweeper == nil { // A child serves one campaign.
-			g, err := a.generator(j.Target, j.Pins)
+			g, err := a.generator(ctx, j.Target, j.Pins)
 			if err != nil {
 				return nil, err
 			}

@@ -31,11 +31,13 @@ func zooCommand(a *app) *cobra.Command {
 		Long: "Plant known bugs and time their discovery. It needs a checkout and the go command.\n" +
 			"With one name it also prints that bug's shrunk story; with -- ARGS it runs any command on that build.\n" +
 			"It exits 3 if a bug was missed.",
-		Example: "  simrun zoo\n  simrun zoo raft-figure-8\n  simrun zoo raft-figure-8 -- fuzz raft --keep-going\n  simrun zoo --bugs mybugs --main ./cmd/mysim",
+		Example: "  simrun zoo\n  simrun zoo raft-figure-8\n  simrun zoo raft-figure-8 -- fuzz raft --keep-going\n" +
+			"  simrun zoo --bugs mybugs",
 		RunE: func(c *cobra.Command, args []string) error {
 			names, passed := args, []string(nil)
 			if dash := c.ArgsLenAtDash(); dash >= 0 {
-				if names, passed = args[:dash], args[dash:]; dash != 1 || len(passed) == 0 {
+				names, passed = args[:dash], args[dash:]
+				if dash != 1 || len(passed) == 0 {
 					return errors.New("-- takes one bug before it and a command after it")
 				}
 			}
@@ -46,7 +48,7 @@ func zooCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			builder, err := zoo.NewBuilder(c.Context(), main)
+			builder, err := zoo.NewBuilder(c.Context(), main, a.targets...)
 			if err != nil {
 				return err
 			}
@@ -59,7 +61,7 @@ func zooCommand(a *app) *cobra.Command {
 	}
 	flags := c.Flags()
 	flags.StringVar(&dir, "bugs", "testdata/zoo", "the `DIR` of bug files")
-	flags.StringVar(&main, "main", "./cmd/simrun", "the main `PACKAGE` to plant them in")
+	flags.StringVar(&main, "main", "", "the main `PACKAGE` to plant them in (default: what simrun builds for the target, or ./cmd/simrun)")
 	flags.IntVar(&hunt.Starts, "starts", 10, "hunt each bug from `N` independent first seeds")
 	addSeedFlag(c, &hunt.Seed, "the first start's first seed `N` (default 1)")
 	flags.DurationVar(&hunt.CPU, "cpu", 10*time.Second, "give up a start after this much CPU `TIME`")
@@ -69,30 +71,22 @@ func zooCommand(a *app) *cobra.Command {
 	return c
 }
 
-// nameVariable tells a planted build what to type to start it again.
-const nameVariable = "QUORUMSIM_COMMAND"
-
 func (a *app) runPlanted(ctx context.Context, builder *zoo.Builder, bug *zoo.Bug, args []string) error {
-	program, err := builder.Build(ctx, bug)
+	planted, err := builder.Build(ctx, bug)
 	if err != nil {
 		return err
 	}
-	command := exec.Command(program, args...) // It gets an interruption from the terminal, and ends in its own way.
-	command.Stdin, command.Stdout, command.Stderr = a.stdin, a.results.file, a.stderr
-	child.Tie(command)
-	command.Env = append(command.Environ(), nameVariable+"="+a.command(os.Args[1:slices.Index(os.Args, "--")+1]...))
-	err = command.Run()
-	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
-		return exitStatus(exit.ExitCode())
+	flags, err := builder.Variable(ctx, bug)
+	if err != nil {
+		return err
 	}
-	return err
+	command := exec.Command(planted, args...) // It gets an interruption from the terminal, and ends in its own way.
+	child.Tie(command)
+	command.Env = append(command.Environ(), flags, nameVariable+"="+a.command(os.Args[1:slices.Index(os.Args, "--")+1]...))
+	return a.runInstead(command)
 }
 
 func (a *app) hunt(ctx context.Context, hunt *zoo.Hunt, builder *zoo.Builder, bugs []*zoo.Bug) error {
-	sound, err := builder.Build(ctx, nil)
-	if err != nil {
-		return err
-	}
 	var result struct {
 		Bugs []*zoo.Catch `json:"bugs"`
 	}
@@ -103,30 +97,32 @@ func (a *app) hunt(ctx context.Context, hunt *zoo.Hunt, builder *zoo.Builder, bu
 	const row = "%-32s %-18s %6s %10s %9s %8s %7s %4s\n"
 	fmt.Fprintf(table, row, "bug", "check", "found", "median CPU", "worst CPU", "runs", "faults", "ops")
 	for _, bug := range bugs {
-		c, err := hunt.Run(ctx, builder, sound, bug)
+		c, err := hunt.Run(ctx, builder, bug)
 		if err != nil {
 			return err
 		}
 		result.Bugs = append(result.Bugs, c)
 		fmt.Fprintf(table, row, text.Printable(c.Name), text.Printable(c.Check), fmt.Sprintf("%d/%d", c.Finds, c.Starts),
-			fmt.Sprintf("%.3fs", c.MedianCPU), fmt.Sprintf("%.3fs", c.WorstCPU), text.Number(int(c.MedianRuns)), fmt.Sprint(c.Faults), fmt.Sprint(c.Operations))
+			fmt.Sprintf("%.3fs", c.MedianCPU), fmt.Sprintf("%.3fs", c.WorstCPU),
+			text.Number(int(c.MedianRuns)), fmt.Sprint(c.Faults), fmt.Sprint(c.Operations))
 	}
-	if a.json {
-		err = printJSON(a, result)
-	} else {
+	if !a.json {
 		a.tellCatches(bugs[0], result.Bugs)
+	} else if err := printJSON(a, result); err != nil {
+		return err
 	}
-	if err == nil && slices.ContainsFunc(result.Bugs, func(c *zoo.Catch) bool { return !c.Found }) {
+	if slices.ContainsFunc(result.Bugs, func(c *zoo.Catch) bool { return !c.Found }) {
 		return exitInconclusive
 	}
-	return err
+	return nil
 }
 
 func (a *app) tellCatches(first *zoo.Bug, catches []*zoo.Catch) {
 	if c := catches[0]; len(catches) == 1 {
 		fmt.Fprintf(a.stdout, "\nplanted: %s (%s)\n", text.Printable(first.Wrong), text.Printable(first.Report))
 		if c.Scenario != "" {
-			fmt.Fprintf(a.stdout, "\n%s %s: %s\n%s\n\n%s", a.verdictWord(scenario.Fail), text.Printable(c.Check), text.Printable(c.Message), strings.Join(c.Story, "\n"), c.Scenario)
+			fmt.Fprintf(a.stdout, "\n%s %s: %s\n%s\n\n%s", a.verdictWord(scenario.Fail),
+				text.Printable(c.Check), text.Printable(c.Message), strings.Join(c.Story, "\n"), c.Scenario)
 		}
 		return
 	}

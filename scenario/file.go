@@ -35,16 +35,36 @@ func Find(name string, targets ...*Target) (*Target, error) {
 
 // Load reads and checks a scenario file for one of the targets.
 func Load(path string, targets ...*Target) (*Target, *Scenario, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	data, err := readFile(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	return Parse(path, data, targets...)
+}
+
+// readFile stops just past the largest size, for the file may be a pipe that never ends.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+}
+
+// Peek reads a scenario file whose target may not be at hand yet. It returns the contents, for [Parse], and a scenario that has
+// only Target and Source. Both are empty if the file is so wrong that Parse will refuse it whatever the targets.
+func Peek(path string) (data []byte, head *Scenario, err error) {
+	data, err = readFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := decoder{lines: map[string]int{}}
+	_, found, err := d.head(data)
+	if err != nil {
+		return data, new(Scenario), nil
+	}
+	return data, &Scenario{Target: found.Target, Source: found.Source}, nil
 }
 
 // Parse is Load for the contents of a file. Its errors begin with the name and the line.
@@ -86,26 +106,37 @@ func placed(name, message string) error {
 	return fmt.Errorf("%s: %s", name, message)
 }
 
-func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, error) {
+// A head is the part of a file that is read first, since the defaults of the rest depend on the target.
+type head struct {
+	Format int    `key:"format"`
+	Target string `key:"target"`
+	Source Source `key:"source"`
+}
+
+func (d *decoder) head(data []byte) (*yaml.Node, head, error) {
+	h := head{Format: Format}
 	root, err := document(data)
 	if err != nil {
-		return nil, nil, err
+		return nil, h, err
 	}
 	if err := checkAliases(root); err != nil {
-		return nil, nil, err
+		return nil, h, err
 	}
-	// The defaults depend on the target, so the head is read first.
-	head := struct {
-		Format int    `key:"format"`
-		Target string `key:"target"`
-	}{Format: Format}
 	d.lenient = true
-	if err := d.decode("", root, reflect.ValueOf(&head).Elem()); err != nil {
-		return nil, nil, err
+	if err := d.decode("", root, reflect.ValueOf(&h).Elem()); err != nil {
+		return nil, h, err
 	}
 	d.lenient = false
-	if head.Format != Format {
-		return nil, nil, wrong("format", "the file has format %d, and this version reads format %d", head.Format, Format)
+	if h.Format != Format {
+		return nil, h, wrong("format", "the file has format %d, and this version reads format %d", h.Format, Format)
+	}
+	return root, h, nil
+}
+
+func (d *decoder) parse(data []byte, targets []*Target) (*Target, *Scenario, error) {
+	root, head, err := d.head(data)
+	if err != nil {
+		return nil, nil, err
 	}
 	if head.Target == "" {
 		// A misspelt key is the likelier cause.

@@ -22,6 +22,7 @@ const (
 type Scenario struct {
 	Format    int               `key:"format,always"`
 	Target    string            `key:"target,always"`
+	Source    Source            `key:"source"` // where simrun finds the target, if not by its name; it has no effect on the run
 	Seed      uint64            `key:"seed,always"`
 	Nodes     int               `key:"nodes,always"`
 	Spares    int               `key:"spares"`    // nodes outside the first configuration

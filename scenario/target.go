@@ -40,6 +40,8 @@ type Target struct {
 	Presets      []Preset
 	Equivocation string
 
+	// Source is filled in by simrun, for a target that it builds.
+	Source Source
 	// Unavailable says why the target cannot run in this build, if it cannot.
 	Unavailable error
 }

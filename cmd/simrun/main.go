@@ -1,13 +1,9 @@
-// Command simrun tests the built-in consensus implementations in a deterministic simulator.
+// Command simrun tests consensus implementations in a deterministic simulator: those that come with it, and any Go package's.
 package main
 
 import (
 	"github.com/quorumsim/quorumsim/cli"
-	"github.com/quorumsim/quorumsim/scenario"
-	"github.com/quorumsim/quorumsim/targets/pbft"
-	"github.com/quorumsim/quorumsim/targets/raft"
+	"github.com/quorumsim/quorumsim/internal/tools/catalog"
 )
 
-var targets = []*scenario.Target{raft.Target, pbft.Target}
-
-func main() { cli.Main(targets...) }
+func main() { cli.Main(catalog.Targets...) }

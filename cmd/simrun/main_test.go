@@ -3,6 +3,7 @@ package main
 import (
 	"testing"
 
+	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/internal/testbed/suite"
@@ -10,6 +11,10 @@ import (
 	"github.com/quorumsim/quorumsim/targets/pbft"
 	"github.com/quorumsim/quorumsim/targets/raft"
 )
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"simrun": main}) }
+
+func TestScripts(t *testing.T) { suite.Scripts(t, "testdata", nil) }
 
 func TestZooEditsMatchOnce(t *testing.T) {
 	bugs, err := zoo.Load("../../testdata/zoo")

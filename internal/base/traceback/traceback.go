@@ -97,11 +97,15 @@ const Module = "github.com/quorumsim/quorumsim"
 // guests are the folders of the module that hold code under test. All the rest is the simulator.
 var guests = []string{"protocols/", "targets/", "examples/", "cmd/", "cli/internal/starter/", "internal/testbed/unruly/", "external/"}
 
-var mainModule = sync.OnceValue(func() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path != "" {
-		return info.Main.Path
+// modules returns the paths of the program's modules. One with no dot in it could be taken for the standard library.
+var modules = sync.OnceValue(func() []string {
+	paths := []string{"command-line-arguments"}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			paths = append(paths, m.Path)
+		}
 	}
-	return "command-line-arguments"
+	return paths
 })
 
 // Package returns the import path of a function's package.
@@ -127,5 +131,6 @@ func IsTested(function string) bool {
 		return !IsSimulator(function)
 	}
 	host, _, _ := strings.Cut(pkg, "/")
-	return strings.Contains(host, ".") || pkg == "main" || strings.HasPrefix(strings.TrimSuffix(pkg, "_test")+"/", mainModule()+"/")
+	holdsIt := func(module string) bool { return strings.HasPrefix(strings.TrimSuffix(pkg, "_test")+"/", module+"/") }
+	return strings.Contains(host, ".") || pkg == "main" || slices.ContainsFunc(modules(), holdsIt)
 }

@@ -1,7 +1,6 @@
 package overlay
 
 import (
-	"encoding/json"
 	"go/parser"
 	"go/token"
 	"go/version"
@@ -12,19 +11,20 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/internal/tools/gotool"
 )
 
-func installed(t *testing.T) toolchain {
+func installed(t *testing.T) gotool.Tool {
 	t.Helper()
-	tc, err := findToolchain(nil)
+	tool, err := gotool.Find(t.Context(), ".")
 	require.NoError(t, err)
-	if !slices.Contains(releases, version.Lang(tc.GOVERSION)) {
-		t.Skipf("the deterministic runtime does not support %s", tc.GOVERSION)
+	if !slices.Contains(releases, version.Lang(tool.Version)) {
+		t.Skipf("the deterministic runtime does not support %s", tool.Version)
 	}
-	if strings.Contains(tc.GOFLAGS, "-overlay") {
-		tc.GOFLAGS = "" // the test runs under `simrun go`
-	}
-	return tc
+	_, tool, err = Take(tool) // The test may run under `simrun go`.
+	require.NoError(t, err)
+	return tool
 }
 
 func TestEdits(t *testing.T) {
@@ -50,58 +50,84 @@ func TestEdits(t *testing.T) {
 	}
 }
 
-func TestTheOverlayIsGoAndIsWrittenOnce(t *testing.T) {
-	tc, cache := installed(t), t.TempDir()
-	o, err := tc.prepare(cache)
+func TestTheRuntimeIsGoAndIsWrittenOnce(t *testing.T) {
+	tool := installed(t)
+	files, err := Files{}.WithRuntime(tool)
 	require.NoError(t, err)
-	data, err := os.ReadFile(o.file)
-	require.NoError(t, err)
-	var index struct{ Replace map[string]string }
-	require.NoError(t, json.Unmarshal(data, &index))
-	require.Contains(t, index.Replace, filepath.Join(o.goroot, "src", "runtime", "proc.go"))
-	for _, file := range index.Replace {
+	for _, file := range files {
 		_, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)
 		require.NoError(t, err)
 	}
 
-	written, err := os.Stat(o.file)
+	proc := filepath.Join(tool.Root, "src", "runtime", "proc.go")
+	written, err := os.Stat(files[proc])
 	require.NoError(t, err)
-	again, err := tc.prepare(cache)
+	again, err := Files{}.WithRuntime(tool)
 	require.NoError(t, err)
-	reused, err := os.Stat(again.file)
+	reused, err := os.Stat(again[proc])
 	require.NoError(t, err)
 	require.True(t, os.SameFile(written, reused))
+
+	_, err = Files{proc: "mine.go"}.WithRuntime(tool)
+	require.ErrorContains(t, err, "and so does the deterministic runtime")
+}
+
+func TestACommandInsideAnotherTakesOnlyTheUsersFiles(t *testing.T) {
+	tool, mine := installed(t), Files{filepath.Join(t.TempDir(), "a.go"): filepath.Join(t.TempDir(), "b.go")}
+	files, err := mine.WithRuntime(tool)
+	require.NoError(t, err)
+	tool, err = files.Offer(tool, t.TempDir())
+	require.NoError(t, err)
+	taken, _, err := Take(tool)
+	require.NoError(t, err)
+	require.Equal(t, mine, taken)
 }
 
 func TestADownloadedToolchainIsReachedThroughALink(t *testing.T) {
-	tc, cache := installed(t), filepath.Join(t.TempDir(), "my cache")
-	tc.GOMODCACHE = filepath.Dir(tc.GOROOT)
-	cmd, err := tc.command(cache, []string{"list", "-f", "{{.Dir}} {{.GoFiles}}", "runtime"})
+	tool, cache := installed(t), filepath.Join(t.TempDir(), "my cache")
+	t.Setenv("XDG_CACHE_HOME", cache)
+	downloaded := filepath.Join(t.TempDir(), "toolchain@v1")
+	require.NoError(t, os.Symlink(tool.Root, downloaded))
+	tool.Root, tool.ModuleCache = downloaded, filepath.Dir(downloaded)
+	files, err := Files{}.WithRuntime(tool)
 	require.NoError(t, err)
-	out, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	require.Contains(t, string(out), cache)
+	tool, err = files.Apply(t.Context(), tool.With("GOCACHE", t.TempDir()), t.TempDir())
+	require.NoError(t, err)
+	out, err := tool.Output(t.Context(), "list", "-f", "{{.Dir}} {{.GoFiles}}", "runtime")
+	require.NoError(t, err)
+	require.Contains(t, string(out), filepath.Join("quorumsim", "links"))
 	require.Contains(t, string(out), "quorumsim.go")
 }
 
 func TestRefusals(t *testing.T) {
-	for _, c := range []struct {
-		toolchain toolchain
-		arg, want string
-	}{
-		{toolchain{GOVERSION: "go1.25.4"}, "", "supports go1.26 and go1.27, not go1.25.4; choose one as in GOTOOLCHAIN=go1.27.0"},
-		{toolchain{GOVERSION: "go1.28rc1"}, "", "not go1.28rc1"},
-		{toolchain{GOVERSION: "go1.26.1 X:jsonv2", GOROOT: t.TempDir()}, "", "is not as released"},
-		{toolchain{GOVERSION: "go1.26.1"}, "--overlay=mine.json", "takes one -overlay"},
-		{toolchain{GOVERSION: "go1.26.1", GOFLAGS: "-overlay=mine.json"}, "", "takes one -overlay"},
+	for want, tool := range map[string]gotool.Tool{
+		"supports go1.26 and go1.27, not go1.25.4; choose one as in GOTOOLCHAIN=go1.27.0": {Version: "go1.25.4"},
+
+		"not go1.28rc1":      {Version: "go1.28rc1"},
+		"is not as released": {Version: "go1.26.1 X:jsonv2", Root: t.TempDir()},
 	} {
-		_, err := c.toolchain.command(t.TempDir(), []string{"build", c.arg})
-		require.ErrorContains(t, err, c.want)
+		_, err := Files{}.WithRuntime(tool)
+		require.ErrorContains(t, err, want)
 	}
 }
 
-func TestDirectoryFlag(t *testing.T) {
-	require.Equal(t, []string{"-C", "d"}, directoryFlag([]string{"-C", "d", "build"}))
-	require.Equal(t, []string{"-C=d"}, directoryFlag([]string{"test", "-C=d", "."}))
-	require.Empty(t, directoryFlag([]string{"run", "-v", ".", "-C", "d"}))
+func TestFlagsAreTakenOnlyFromTheGoCommand(t *testing.T) {
+	for _, c := range []struct{ args, rest, dir, overlay string }{
+		{"-C d build -overlay o", "build", "d", "o"},
+		{"test -C=d . --overlay=o -v", "test . -v", "d", "o"},
+		{"test . -args -overlay o", "test . -args -overlay o", "", ""},
+		{"run -tags t -overlay o . -C d -overlay p", "run -tags t . -C d -overlay p", "", "o"},
+	} {
+		rest, flags, err := takeFlags(strings.Fields(c.args))
+		require.NoError(t, err)
+		require.Equal(t, []string{c.rest, c.dir, c.overlay}, []string{strings.Join(rest, " "), flags.Value("C"), flags.Value("overlay")})
+	}
+}
+
+func TestAFileOfTheModuleCacheNamesItsModule(t *testing.T) {
+	cache := t.TempDir()
+	module, dir, cached := cachedModule(cache, filepath.Join(cache, "a.org", "!burnt!sushi", "v2@v2.0.0-!r!c1", "sub", "f.go"))
+	require.True(t, cached)
+	require.Equal(t, gotool.Module{Path: "a.org/BurntSushi/v2", Version: "v2.0.0-RC1"}, module)
+	require.Equal(t, filepath.Join(cache, "a.org", "!burnt!sushi", "v2@v2.0.0-!r!c1"), dir)
 }

@@ -24,6 +24,8 @@ type Bug struct {
 	// Shallow marks a bug that shows even on a perfect network with no faults.
 	Shallow bool `yaml:"shallow"`
 
+	// Module is the path of the dependency that the file belongs to, if it is not in the module of the working folder.
+	Module  string `yaml:"module"`
 	File    string `yaml:"file"` // from the module's root
 	Find    string `yaml:"find"` // must match once
 	Replace string `yaml:"replace"`
@@ -64,7 +66,8 @@ func Load(dir string, names ...string) (bugs []*Bug, err error) {
 
 // fullName lets a name go without its target's prefix, where that leaves no doubt.
 func fullName(name string, all []string) (string, error) {
-	if name = text.Spelling(name, all); slices.Contains(all, name) {
+	name = text.Spelling(name, all)
+	if slices.Contains(all, name) {
 		return name, nil
 	}
 	matches := slices.DeleteFunc(slices.Clone(all), func(full string) bool {
@@ -85,7 +88,8 @@ func read(path string) (*Bug, error) {
 	bug := new(Bug)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
-	if err = decoder.Decode(bug); (err == nil || errors.Is(err, io.EOF)) && (bug.Target == "" || bug.File == "" || bug.Find == "") {
+	err = decoder.Decode(bug)
+	if (err == nil || errors.Is(err, io.EOF)) && (bug.Target == "" || bug.File == "" || bug.Find == "") {
 		err = errors.New("a bug needs target, file and find")
 	}
 	if err != nil {

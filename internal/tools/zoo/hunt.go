@@ -87,7 +87,11 @@ func askOnce(ctx context.Context, program string, args []string) (*report, error
 }
 
 // Run hunts a bug. Each find, and what it shrinks to, must not fail on the sound program.
-func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Catch, error) {
+func (h *Hunt) Run(ctx context.Context, b *Builder, bug *Bug) (*Catch, error) {
+	recipe, err := b.sound(ctx, bug)
+	if err != nil {
+		return nil, err
+	}
 	planted, err := b.Build(ctx, bug)
 	if err != nil {
 		return nil, err
@@ -96,7 +100,7 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Ca
 	var times, runs []float64
 	var firstFind string
 	for start := range uint64(h.Starts) {
-		r, err := ask(ctx, planted, h.campaign(bug, start, filepath.Join(b.scratch, bug.Name))...)
+		r, err := ask(ctx, planted, h.campaign(recipe.target, start, filepath.Join(b.scratch, bug.Name))...)
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +109,7 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Ca
 			continue
 		}
 		find := r.Failures[0]
-		if err := control(ctx, sound, find.File); err != nil {
+		if err := control(ctx, recipe.sound, find.File); err != nil {
 			return nil, fmt.Errorf("hunting %s found %w", bug.Name, err)
 		}
 		catch.Finds++
@@ -113,7 +117,8 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Ca
 			firstFind, catch.Check = find.File, find.Check
 		}
 	}
-	catch.Found, catch.MedianCPU, catch.WorstCPU, catch.MedianRuns = catch.Finds == h.Starts, Median(times), slices.Max(times), Median(runs)
+	catch.Found = catch.Finds == h.Starts
+	catch.MedianCPU, catch.WorstCPU, catch.MedianRuns = Median(times), slices.Max(times), Median(runs)
 	if firstFind == "" || h.NoShrink {
 		return catch, nil
 	}
@@ -121,7 +126,7 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, sound string, bug *Bug) (*Ca
 	if err != nil {
 		return nil, err
 	}
-	if err := control(ctx, sound, shrunk); err != nil {
+	if err := control(ctx, recipe.sound, shrunk); err != nil {
 		return nil, fmt.Errorf("shrinking %s left %w\n%s", bug.Name, err, catch.Scenario)
 	}
 	return catch, nil
@@ -139,10 +144,10 @@ func control(ctx context.Context, sound, file string) error {
 	return nil
 }
 
-func (h *Hunt) campaign(bug *Bug, start uint64, out string) []string {
+func (h *Hunt) campaign(target string, start uint64, out string) []string {
 	first := h.Seed + start*spacing
 	args := []string{
-		"fuzz", bug.Target, "--seeds", fmt.Sprintf("%d..%d", first, first+cmp.Or(h.Runs, spacing)-1),
+		"fuzz", target, "--seeds", fmt.Sprintf("%d..%d", first, first+cmp.Or(h.Runs, spacing)-1),
 		"--strategy", h.Strategy, "--workers", "1", "--no-shrink", "--out", out,
 	}
 	if h.Runs == 0 {
