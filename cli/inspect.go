@@ -190,7 +190,11 @@ func (how *inspection) trace(stdout io.Writer, t *scenario.Target, s *scenario.S
 func (how *inspection) writeFiles(t *scenario.Target, s *scenario.Scenario, r *scenario.Result) error {
 	history := func(w io.Writer) error {
 		format, _ := jepsen.FormatOf(how.History) // The flag has been checked.
-		return clients.CheckOf(t.Service(s.Workload.Service)).Write(w, r.History, format)
+		operations, err := clients.CheckOf(t.Service(s.Workload.Service)).KeyValue(r.History)
+		if err != nil {
+			return err
+		}
+		return jepsen.Write(w, operations, format)
 	}
 	return cmp.Or(writeFile(how.History, history), writeFile(how.HTML, func(w io.Writer) error { return page.Write(w, t, s) }))
 }

@@ -43,7 +43,7 @@ func (f *inspectFlags) check(t *scenario.Target, s *scenario.Scenario) error {
 	if f.history == "" {
 		return nil
 	}
-	if clients.CheckOf(t.Service(s.Workload.Service)).Write == nil {
+	if clients.CheckOf(t.Service(s.Workload.Service)).KeyValue == nil {
 		return fmt.Errorf("--history needs the service kv, and this run has %q", s.Workload.Service)
 	}
 	_, err := jepsen.FormatOf(f.history)

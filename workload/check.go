@@ -5,7 +5,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"github.com/quorumsim/quorumsim/checkers/jepsen"
+	"github.com/quorumsim/quorumsim/checkers/linear"
 )
 
 // A Check judges what the clients of a service saw. Name and Judge are needed.
@@ -19,8 +19,8 @@ type Check struct {
 	// of runs that the shrinker has cut down, in which any operation may be missing.
 	Judge func(history []*Call) error
 
-	// Write writes the history for Jepsen. Without it, simrun refuses --history.
-	Write func(w io.Writer, history []*Call, format jepsen.Format) error
+	// KeyValue translates the history into gets, puts, appends and cas. Without it, simrun refuses --history.
+	KeyValue func(history []*Call) ([]linear.Op, error)
 	// Picture draws the history as HTML, with notes on the scale of its stamps, for the History tab of a run's page.
 	// It may write nothing.
 	Picture func(w io.Writer, history []*Call, notes []porcupine.Annotation) error

@@ -8,12 +8,11 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/quorumsim/quorumsim/checkers"
-	"github.com/quorumsim/quorumsim/checkers/jepsen"
 	"github.com/quorumsim/quorumsim/checkers/linear"
 )
 
 // kvCheck is linearizability for gets, puts, appends and cas, which needs no search if written values are unique.
-var kvCheck = Check{Name: checkers.Linearizability, Judge: linearizer(linearizeKV).judge, Write: writeKV, Picture: pictureKV}
+var kvCheck = Check{Name: checkers.Linearizability, Judge: linearizer(linearizeKV).judge, KeyValue: kvHistory, Picture: pictureKV}
 
 func linearizeKV(calls []*Call) linear.Result {
 	operations, err := kvOperations(calls)
@@ -21,14 +20,6 @@ func linearizeKV(calls []*Call) linear.Result {
 		return linear.Result{Verdict: linear.Unknown, Reason: err.Error()}
 	}
 	return linear.Check(linear.KV, operations, 0)
-}
-
-func writeKV(w io.Writer, history []*Call, format jepsen.Format) error {
-	operations, err := kvHistory(history)
-	if err != nil {
-		return err
-	}
-	return jepsen.Write(w, operations, format)
 }
 
 func pictureKV(w io.Writer, history []*Call, notes []porcupine.Annotation) error {

@@ -110,7 +110,7 @@ func TestACopyOfKVKeepsItsCheck(t *testing.T) {
 		}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.NotNil(t, clients.CheckOf(service).Write)
+			require.NotNil(t, clients.CheckOf(service).KeyValue)
 			require.NotNil(t, clients.CheckOf(service).Picture)
 			for seed := range uint64(50) {
 				require.Equal(t, scenario.Pass, run(t, serving(true, service), seed).Verdict, "seed %d", seed)
@@ -130,7 +130,7 @@ func TestACopyIsCheckedByItsOwnModel(t *testing.T) {
 	}
 	for _, original := range workload.Services {
 		lax, strict := copyOf(original, agreeing(true)), copyOf(original, agreeing(false))
-		require.Nil(t, clients.CheckOf(lax).Write)
+		require.Nil(t, clients.CheckOf(lax).KeyValue)
 		require.Equal(t, scenario.Pass, run(t, serving(false, lax), 1).Verdict, original.Name)
 		require.Equal(t, scenario.Fail, run(t, serving(true, strict), 1).Verdict, original.Name)
 	}

@@ -267,7 +267,7 @@ func TestAClientMovesOnFromANodeThatRefuses(t *testing.T) {
 	require.Equal(t, scenario.Pass, result.Verdict)
 
 	var file bytes.Buffer
-	require.NoError(t, workload.KV.Check.Write(&file, result.History, jepsen.EDN))
+	require.NoError(t, jepsen.Write(&file, workload.KVHistory(result.History), jepsen.EDN))
 	require.Equal(t, `{:index 0, :process 1, :type :invoke, :f :put, :key "x", :value "1"}
 {:index 1, :process 1, :type :fail, :f :put, :key "x", :value "1"}
 {:index 2, :process 1, :type :invoke, :f :put, :key "x", :value "1"}
@@ -293,7 +293,7 @@ func TestAFailedWriteThatWasReadFailsItsExportedHistoryToo(t *testing.T) {
 	require.Equal(t, linear.Fail, linear.Check(linear.KV, workload.KVHistory(history), 0).Verdict)
 
 	var file bytes.Buffer
-	require.NoError(t, workload.KV.Check.Write(&file, history, jepsen.JSON))
+	require.NoError(t, jepsen.Write(&file, workload.KVHistory(history), jepsen.JSON))
 	model, err := jepsen.ModelNamed("kv")
 	require.NoError(t, err)
 	read, err := jepsen.Read(&file, "history.jsonl", model)
