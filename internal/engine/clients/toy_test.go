@@ -121,7 +121,7 @@ func tell(t *testing.T, target *scenario.Target, s *scenario.Scenario) (small *s
 	require.NoError(t, err)
 	story = strings.Join(lines, "\n")
 	t.Log(run(t, target, small).Violation.Message + "\n" + story)
-	witness, err := oracle.New(target, small, report.NewWording(target))
+	witness, err := oracle.New(target, small)
 	require.NoError(t, err)
 	require.NoError(t, witness.Check(lines))
 
