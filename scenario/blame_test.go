@@ -17,16 +17,19 @@ import (
 	"github.com/quorumsim/quorumsim/workload"
 )
 
-func slipInStart(*faults.Action) func()  { panic("slip") }
-func slipInUndo()                        { panic("slip") }
-func slipInStep(_, _, _ any) (bool, any) { panic("slip") }
-func slipInHandler()                     { panic("slip") }
+func slipInStart(*faults.Action) func()     { panic("slip") }
+func slipInUndo()                           { panic("slip") }
+func slipInStep(_, _, _ any) (bool, any)    { panic("slip") }
+func slipInDraw(*workload.Draw) workload.Op { panic("slip") }
+func slipInHandler()                        { panic("slip") }
 
 func TestAPanicIsBlamedOnItsAuthor(t *testing.T) {
 	service := *workload.Adder
 	service.Name, service.Model = "own", &porcupine.Model{Init: func() any { return nil }, Step: slipInStep}
 	target := toy(false, alone(true))
-	target.Services = []*workload.Service{&service}
+	undrawable := *workload.KV
+	undrawable.Name, undrawable.Draw = "undrawable", slipInDraw
+	target.Services = []*workload.Service{&service, &undrawable}
 	target.Faults = []*faults.Kind{
 		{Name: "start", Start: slipInStart},
 		{Name: "undo", Takes: faults.KeyFor, Start: func(*faults.Action) func() { return slipInUndo }},
@@ -43,6 +46,7 @@ func TestAPanicIsBlamedOnItsAuthor(t *testing.T) {
 		{plan(faults.Fault{Do: "start", When: "receives"}), "the fault start panics in scenario_test.slipInStart: slip"},
 		{plan(faults.Fault{Do: "undo", For: ms}), "the fault undo panics in scenario_test.slipInUndo: slip"},
 		{plan(faults.Fault{Do: "handler", At: ms}), "n1 panics in scenario_test.slipInHandler: slip"},
+		{func(s *scenario.Scenario) { s.Workload.Service = "undrawable" }, "the service panics in scenario_test.slipInDraw: slip"},
 		{
 			func(s *scenario.Scenario) { s.Workload.Service = "own" },
 			"the model of the service own panics in scenario_test.slipInStep: slip",

@@ -132,6 +132,9 @@ func (o *Operation) Wait() string {
 	began := c.Now()
 	c.RunUntil(c.patience(), o.hasEnded)
 	result, returned := o.Result()
+	if !returned && o.hasEnded() {
+		c.t.Fatalf("operation %d of %s has no result: %s", o.seq, o.client, o.call().Outcome)
+	}
 	if !returned {
 		c.t.Fatalf("operation %d of %s has not returned after %s", o.seq, o.client, sim.FormatDuration(c.Now()-began))
 	}

@@ -39,7 +39,7 @@ func TestAVerdictThatDependsOnTheOrderNeedsAChoice(t *testing.T) {
 		{"cas-register", stamped(valid, "index", "2", "3", "0", "1"), "f:3: the :index here .* --order file or --order index"},
 		{"cas-register --order index", stamped(stale, "index", "2", "3", "0", "1"), "pass$"},
 		{"cas-register", partly, depends},
-		{"cas-register", stamped(valid, "time", "3", "-", "1", "2"), depends},
+		{"cas-register", stamped(valid, "time", "3", "-", "1", "2"), "f:3: the :time here is earlier than that on line 1"},
 		{"cas-register --order time", partly, "f:5: --order time needs a :time"},
 		{"cas-register --order time", stamped(valid, "time", "2", "1", "3", "4"), "f:1: --order time needs a :time"},
 	})

@@ -108,17 +108,28 @@ func (d *driver) begin() {
 		return
 	}
 	d.due = sim.Forever
-	op, wait := d.next()
-	wait.Place = len(d.history.calls)
+	var (
+		call *workload.Call
+		wait Wait
+	)
+	// The service may be the user's own, and may draw what it cannot encode.
+	d.sim.Guard("the service", func() {
+		var op workload.Op
+		op, wait = d.next()
+		call = d.history.begin(op, d.seq+1)
+	})
+	if call == nil {
+		return
+	}
+	wait.Place = len(d.history.calls) - 1
 	wait.Calls++
 	d.seq++
-	call := d.history.begin(op, d.seq)
 	*hidden.Of(&call.Request) = d.record
 	d.open = append(d.open, task{Wait: wait, seq: d.seq})
 	d.waiting++
 
 	if d.sim.Tracing() {
-		d.sim.Record(d.env, trace.Event{Kind: trace.InvokeEvent, Nth: wait.Place, Text: op.String()})
+		d.sim.Record(d.env, trace.Event{Kind: trace.InvokeEvent, Nth: wait.Place, Text: call.Op.String()})
 	}
 	d.cluster.Invoked(call)
 	d.env.Do(func() { d.client.Submit(&call.Request) })

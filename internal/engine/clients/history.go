@@ -37,7 +37,6 @@ func (h *history) begin(op workload.Op, seq uint64) *workload.Call {
 	}
 	call := &h.spareCalls[0]
 	h.spareCalls = h.spareCalls[1:]
-	h.calls = append(h.calls, call)
 
 	h.stamp++
 	call.CallStamp, call.ReturnStamp = h.stamp, linear.Pending
@@ -45,6 +44,7 @@ func (h *history) begin(op workload.Op, seq uint64) *workload.Call {
 	call.Client, call.Seq = op.Client, seq
 	call.Op = op
 	h.encode(&call.Request)
+	h.calls = append(h.calls, call)
 	return call
 }
 
