@@ -14,12 +14,14 @@ func (r *Replica) checkpointAt(seq Seq) *checkpoint {
 	if !r.inWindow(seq) || seq%r.cfg.CheckpointInterval != 0 {
 		return nil
 	}
-	c := &r.checkpoints[seq/r.cfg.CheckpointInterval%Seq(len(r.checkpoints))]
+	nth := seq / r.cfg.CheckpointInterval
+	c := &r.checkpoints[nth%Seq(len(r.checkpoints))]
 	if c.votes == nil {
 		c.votes = make([]*Message, r.cfg.Replicas)
 	}
-	if c.seq != seq {
-		c.seq, c.state = seq, nil
+	if c.seq != seq { // An earlier checkpoint had this place in the ring.
+		c.seq = seq
+		c.state = nil
 		clear(c.votes)
 	}
 	return c
@@ -54,10 +56,14 @@ func (r *Replica) onCheckpoint(m *Message) bool {
 	return true
 }
 
+// countCheckpoint makes a checkpoint stable once a quorum has voted as this replica has.
 func (r *Replica) countCheckpoint(c *checkpoint) {
-	if own := c.votes[r.id]; countBacking(c.votes, own) >= r.quorum {
-		r.stabilize(&own.Header, appendBacking(r.lists.take(r.quorum)[:0], c.votes, own), c.state)
+	own := c.votes[r.id]
+	if countBacking(c.votes, own) < r.quorum {
+		return
 	}
+	votes := appendBacking(r.lists.empty(r.quorum), c.votes, own, r.quorum)
+	r.stabilize(&own.Header, votes, c.state)
 }
 
 func (r *Replica) onCheckpointProof(m *Message) bool {
@@ -85,7 +91,8 @@ func (r *Replica) adoptCheckpoint(proof *Message) {
 // stabilize moves the water marks up to a proven checkpoint. It is never called without the state,
 // so a replica can always serve the checkpoint that it claims.
 func (r *Replica) stabilize(subject *Header, votes []*Message, state []byte) {
-	r.setStable(&Message{Header: Header{Type: State, Seq: subject.Seq, Digest: subject.Digest}, Payload: state, Attached: votes})
+	header := Header{Type: State, Seq: subject.Seq, Digest: subject.Digest}
+	r.setStable(&Message{Header: header, Payload: state, Attached: votes})
 	r.compact()
 	r.emit(Stabilized, r.stable.Seq, r.stable)
 }

@@ -23,10 +23,10 @@ type Client struct {
 	notary
 	cfg   Config
 	host  Host
-	last  Timestamp
-	view  View
-	views []View // the highest that each replica has replied from
-	calls []call // indexed by timestamp modulo the window
+	last  Timestamp // of the latest request
+	view  View      // whose primary gets new requests
+	views []View    // the highest that each replica has replied from
+	calls []call    // indexed by timestamp modulo the window
 
 	requests slab[Message]
 }
@@ -34,7 +34,7 @@ type Client struct {
 // call is an outstanding Request or Read.
 type call struct {
 	request *Message // nil if the place is free
-	retry   time.Duration
+	retryAt time.Duration
 	replies []*Message // the first from each replica
 }
 
@@ -53,8 +53,12 @@ func NewClient(cfg Config, member Member, after Timestamp) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{
-		notary: notary, cfg: cfg, host: member.Host, last: after,
-		views: make([]View, cfg.Replicas), calls: make([]call, cfg.ClientWindow),
+		notary: notary,
+		cfg:    cfg,
+		host:   member.Host,
+		last:   after,
+		views:  make([]View, cfg.Replicas),
+		calls:  make([]call, cfg.ClientWindow),
 	}
 	replies := make(slab[*Message], cfg.Replicas*cfg.ClientWindow)
 	for i := range c.calls {
@@ -81,16 +85,16 @@ func (c *Client) Query(now time.Duration, command []byte) (Ticket, error) {
 
 // Cancel stops waiting for a ticket. Its request may still execute, once.
 func (c *Client) Cancel(ticket Ticket) {
-	if k := c.outstanding(ticket); k != nil {
-		k.request = nil
+	if pending := c.outstanding(ticket); pending != nil {
+		pending.request = nil
 	}
 }
 
 func (c *Client) place(t Timestamp) *call { return &c.calls[t%Timestamp(len(c.calls))] }
 
 func (c *Client) outstanding(t Timestamp) *call {
-	if k := c.place(t); k.request != nil && k.request.Timestamp == t {
-		return k
+	if pending := c.place(t); pending.request != nil && pending.request.Timestamp == t {
+		return pending
 	}
 	return nil
 }
@@ -109,10 +113,13 @@ func (c *Client) start(now time.Duration, t Type, command []byte) (Ticket, error
 
 func (c *Client) issue(now time.Duration, t Type, timestamp Timestamp, command []byte) {
 	m := c.requests.one()
-	m.Type, m.Timestamp, m.Payload = t, timestamp, command
-	k := c.place(timestamp)
-	k.request, k.retry = c.seal(m), now+c.cfg.RetryInterval
-	clear(k.replies)
+	m.Type = t
+	m.Timestamp = timestamp
+	m.Payload = command
+	pending := c.place(timestamp)
+	pending.request = c.seal(m)
+	pending.retryAt = now + c.cfg.RetryInterval
+	clear(pending.replies)
 	if t == Read {
 		c.broadcast(m)
 	} else {
@@ -132,12 +139,12 @@ func (c *Client) emit(kind EventKind, m *Message) {
 
 // Step handles a message from anyone, and returns a result if the message completes one.
 func (c *Client) Step(now time.Duration, m *Message) (Result, bool) {
-	if !m.wellFormed() || m.Type != Reply && m.Type != ReadReply || m.Client != c.id || !c.cfg.isReplica(m.From) {
+	if !m.wellFormed() || !c.isOwnReply(m) {
 		c.emit(Rejected, m)
 		return Result{}, false
 	}
-	k := c.outstanding(m.Timestamp)
-	if k == nil || k.replies[m.From] != nil || (m.Type == ReadReply) != (k.request.Type == Read) {
+	pending := c.outstanding(m.Timestamp)
+	if pending == nil || !pending.awaits(m) {
 		return Result{}, false
 	}
 	if !c.authentic(m) || !c.bound(m) {
@@ -145,33 +152,50 @@ func (c *Client) Step(now time.Duration, m *Message) (Result, bool) {
 		return Result{}, false
 	}
 	c.learnView(m)
-	k.replies[m.From] = m
-	if k.agreeing(m) < c.cfg.replyQuorum() {
-		if k.request.Type == Read && !k.canReach(c.cfg.replyQuorum()) {
-			c.fallBack(now, k)
+	pending.replies[m.From] = m
+	if pending.agreeing(m) < c.cfg.replyQuorum() {
+		if pending.request.Type == Read && !pending.canReach(c.cfg.replyQuorum()) {
+			c.fallBack(now, pending)
 		}
 		return Result{}, false
 	}
-	if k.request.Type == Read {
-		c.emit(ReadFast, k.request)
+	if pending.request.Type == Read {
+		c.emit(ReadFast, pending.request)
 	}
-	k.request = nil
+	pending.request = nil
 	return Result{Ticket: m.Timestamp, Value: m.Payload}, true
+}
+
+func (c *Client) isOwnReply(m *Message) bool {
+	isReply := m.Type == Reply || m.Type == ReadReply
+	return isReply && m.Client == c.id && c.cfg.isReplica(m.From)
+}
+
+// awaits reports whether a reply is the first from its replica, and of the right type:
+// a read that has fallen back to being ordered can still get replies to the fast attempt.
+func (pending *call) awaits(reply *Message) bool {
+	expected := Reply
+	if pending.request.Type == Read {
+		expected = ReadReply
+	}
+	return reply.Type == expected && pending.replies[reply.From] == nil
 }
 
 // learnView follows the cluster to a view that an honest replica has reached.
 func (c *Client) learnView(reply *Message) {
-	if reply.View > c.views[reply.From] {
-		c.views[reply.From] = reply.View
-		var views [MaxReplicas]View
-		c.view = vouchedView(views[:copy(views[:], c.views)], c.cfg.Faults())
+	if reply.View <= c.views[reply.From] {
+		return
 	}
+	c.views[reply.From] = reply.View
+	var views [MaxReplicas]View // A copy, since vouchedView sorts.
+	copy(views[:], c.views)
+	c.view = vouchedView(views[:c.cfg.Replicas], c.cfg.Faults())
 }
 
 // agreeing counts the replies that say the same as m, from whatever view.
-func (k *call) agreeing(m *Message) int {
+func (pending *call) agreeing(m *Message) int {
 	count := 0
-	for _, reply := range k.replies {
+	for _, reply := range pending.replies {
 		if reply != nil && reply.Seq == m.Seq && reply.Digest == m.Digest {
 			count++
 		}
@@ -180,34 +204,36 @@ func (k *call) agreeing(m *Message) int {
 }
 
 // canReach reports whether the replies still to come could give some result a quorum.
-func (k *call) canReach(quorum int) bool {
+func (pending *call) canReach(quorum int) bool {
 	best, missing := 0, 0
-	for _, reply := range k.replies {
+	for _, reply := range pending.replies {
 		if reply == nil {
 			missing++
 		} else {
-			best = max(best, k.agreeing(reply))
+			best = max(best, pending.agreeing(reply))
 		}
 	}
 	return best+missing >= quorum
 }
 
-func (c *Client) fallBack(now time.Duration, k *call) {
-	c.emit(ReadFellBack, k.request)
-	c.issue(now, Request, k.request.Timestamp, k.request.Payload)
+// fallBack has a read ordered like a write, under the same timestamp.
+func (c *Client) fallBack(now time.Duration, pending *call) {
+	c.emit(ReadFellBack, pending.request)
+	c.issue(now, Request, pending.request.Timestamp, pending.request.Payload)
 }
 
 // Tick sends overdue requests to all replicas, so that the backups start to watch the primary, and orders overdue reads.
 func (c *Client) Tick(now time.Duration) {
 	for i := range c.calls {
-		switch k := &c.calls[i]; {
-		case k.request == nil || now < k.retry:
-		case k.request.Type == Read:
-			c.fallBack(now, k)
+		pending := &c.calls[i]
+		switch {
+		case pending.request == nil || now < pending.retryAt:
+		case pending.request.Type == Read:
+			c.fallBack(now, pending)
 		default:
-			k.retry = now + c.cfg.RetryInterval
-			c.emit(Retried, k.request)
-			c.broadcast(k.request)
+			pending.retryAt = now + c.cfg.RetryInterval
+			c.emit(Retried, pending.request)
+			c.broadcast(pending.request)
 		}
 	}
 }
@@ -216,8 +242,8 @@ func (c *Client) Tick(now time.Duration) {
 func (c *Client) Deadline() time.Duration {
 	deadline := Never
 	for i := range c.calls {
-		if k := &c.calls[i]; k.request != nil {
-			deadline = min(deadline, k.retry)
+		if pending := &c.calls[i]; pending.request != nil {
+			deadline = min(deadline, pending.retryAt)
 		}
 	}
 	return deadline

@@ -10,9 +10,13 @@ import (
 const (
 	MinReplicas     = 4
 	MaxReplicas     = 64
-	MaxWindow       = 1 << 16
 	MaxClientWindow = 1 << 12
-	maxInterval     = 24 * time.Hour
+)
+
+// These keep the log's ring, and sums of times, within bounds.
+const (
+	maxWindow   = 1 << 16
+	maxInterval = 24 * time.Hour
 )
 
 // FirstClient is the lowest ID of a client. Number clients densely from it: replicas index a table by ID.
@@ -24,7 +28,7 @@ type Config struct {
 	Replicas int
 	// CheckpointInterval is the number of sequences between checkpoints.
 	CheckpointInterval Seq
-	// Window is the distance between the water marks: at least CheckpointInterval, and usually twice that.
+	// Window is the distance between the water marks: at least CheckpointInterval, usually twice that, and at most 65,536.
 	Window Seq
 	// MaxBatch is the most requests that share a sequence.
 	MaxBatch int
@@ -73,8 +77,9 @@ func (c *Config) Validate() error {
 		return fmt.Errorf("pbft: a cluster has %d to %d replicas, not %d", MinReplicas, MaxReplicas, c.Replicas)
 	case c.CheckpointInterval < 1:
 		return errors.New("pbft: the checkpoint interval must be at least 1")
-	case c.Window < c.CheckpointInterval || c.Window > MaxWindow:
-		return fmt.Errorf("pbft: the window must lie between the checkpoint interval (%d) and %d, not %d", c.CheckpointInterval, MaxWindow, c.Window)
+	case c.Window < c.CheckpointInterval || c.Window > maxWindow:
+		return fmt.Errorf("pbft: the window must lie between the checkpoint interval (%d) and %d, not %d",
+			c.CheckpointInterval, maxWindow, c.Window)
 	case c.MaxBatch < 1 || c.Pipeline < 1:
 		return errors.New("pbft: the batch size and the pipeline must be at least 1")
 	case c.MaxCommand < 1:
@@ -83,10 +88,14 @@ func (c *Config) Validate() error {
 		return fmt.Errorf("pbft: the client window must lie between 1 and %d, not %d", MaxClientWindow, c.ClientWindow)
 	case c.MaxViewTimeout < c.ViewTimeout:
 		return fmt.Errorf("pbft: the longest view timeout (%v) is below the view timeout (%v)", c.MaxViewTimeout, c.ViewTimeout)
-	case min(c.ViewTimeout, c.StatusInterval, c.RetryInterval) <= 0 || max(c.MaxViewTimeout, c.StatusInterval, c.RetryInterval) > maxInterval:
+	case min(c.ViewTimeout, c.StatusInterval, c.RetryInterval) <= 0 || c.longestInterval() > maxInterval:
 		return fmt.Errorf("pbft: timeouts and intervals must be positive and at most %v", maxInterval)
 	}
 	return nil
+}
+
+func (c *Config) longestInterval() time.Duration {
+	return max(c.MaxViewTimeout, c.StatusInterval, c.RetryInterval)
 }
 
 // Faults returns f, the number of Byzantine replicas that the cluster tolerates.
@@ -99,8 +108,8 @@ func (c *Config) Quorum() int { return (c.Replicas + c.Faults() + 2) / 2 }
 // Primary returns the replica that leads a view.
 func (c *Config) Primary(view View) ID { return ID(view % View(c.Replicas)) }
 
-// Timeout returns how long a replica waits in a view that follows the given number of failed ones (§4.5.2).
-func (c *Config) Timeout(failed View) time.Duration {
+// timeoutAfter returns how long a replica waits in a view that follows the given number of failed ones (§4.5.2).
+func (c *Config) timeoutAfter(failed View) time.Duration {
 	timeout := c.ViewTimeout
 	for ; failed > 0 && timeout < c.MaxViewTimeout; failed-- {
 		timeout *= 2
@@ -117,10 +126,12 @@ func (c *Config) RecoveryTime(backlog int) time.Duration {
 	views := c.Replicas - c.Quorum() + 3
 	// A view can use up one timeout before its NewView and another after.
 	perView := 2 * (c.MaxViewTimeout + c.StatusInterval)
-	if longest := max(c.MaxViewTimeout, c.StatusInterval, c.RetryInterval); longest > Never/time.Duration(4*views+backlog+3) {
+	const intervalsPerView, retries = 4, 3
+	intervals := intervalsPerView*views + backlog + retries
+	if c.longestInterval() > Never/time.Duration(intervals) {
 		return Never // The sum would overflow.
 	}
-	return time.Duration(views)*perView + time.Duration(backlog)*c.MaxViewTimeout + 3*c.RetryInterval
+	return time.Duration(views)*perView + time.Duration(backlog)*c.MaxViewTimeout + retries*c.RetryInterval
 }
 
 func (c *Config) isReplica(id ID) bool { return int(id) < c.Replicas }

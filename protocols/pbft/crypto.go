@@ -58,7 +58,9 @@ func (e *Ed25519) Verify(h *Header, signature []byte) bool {
 
 func signedBytes(h *Header) []byte {
 	const domain = "pbft header\x00"
-	return h.appendTo(append(make([]byte, 0, len(domain)+headerSize), domain...))
+	b := make([]byte, 0, len(domain)+headerSize)
+	b = append(b, domain...)
+	return h.appendTo(b)
 }
 
 // ContentDigest returns the Digest by which a header binds the rest of its message: the hash of the payload if
@@ -90,7 +92,7 @@ func (n *notary) contentDigest(m *Message) Digest {
 	return n.hasher.Sum(n.scratch)
 }
 
-// sign puts m in this member's name.
+// sign makes this member the sender of m, and signs its header.
 func (n *notary) sign(m *Message) *Message {
 	m.From = n.id
 	m.Signature = n.auth.Sign(&m.Header)
@@ -103,6 +105,8 @@ func (n *notary) seal(m *Message) *Message {
 	return n.sign(m)
 }
 
+// authentic reports whether m's header is signed by the member that it names.
 func (n *notary) authentic(m *Message) bool { return n.auth.Verify(&m.Header, m.Signature) }
 
+// bound reports whether m's content is what the digest in its header says.
 func (n *notary) bound(m *Message) bool { return m.Digest == n.contentDigest(m) }

@@ -8,8 +8,9 @@ func (r *Replica) executeCommitted() {
 			return
 		}
 		r.executed++
-		r.execute(proof.Attached[0])
-		r.emit(Delivered, r.executed, proof.Attached[0])
+		batch := proof.Attached[0]
+		r.execute(batch)
+		r.emit(Delivered, r.executed, batch)
 		if r.executed%r.cfg.CheckpointInterval == 0 {
 			r.takeCheckpoint()
 		}

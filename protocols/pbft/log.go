@@ -20,7 +20,8 @@ type log struct {
 }
 
 func newLog(window Seq, replicas int) log {
-	slots := make([]slot, 1<<bits.Len64(uint64(window-1)))
+	size := 1 << bits.Len64(uint64(window-1)) // A power of two, so that a mask finds a slot.
+	slots := make([]slot, size)
 	votes := make(slab[*Message], 2*replicas*len(slots))
 	for i := range slots {
 		slots[i].prepares.votes = votes.take(replicas)
@@ -33,14 +34,18 @@ func newLog(window Seq, replicas int) log {
 func (l *log) at(seq Seq) *slot {
 	s := &l.slots[seq&Seq(len(l.slots)-1)]
 	if s.seq != seq {
-		if s.seq != 0 {
-			s.proposal, s.early, s.prepared, s.committed = nil, nil, nil, nil
-			s.prepares.reset()
-			s.commits.reset()
-		}
-		s.seq = seq
+		s.reuseFor(seq)
 	}
 	return s
+}
+
+func (s *slot) reuseFor(seq Seq) {
+	if s.seq != 0 {
+		clear(s.prepares.votes)
+		clear(s.commits.votes)
+		*s = slot{prepares: tally{votes: s.prepares.votes}, commits: tally{votes: s.commits.votes}}
+	}
+	s.seq = seq
 }
 
 func (r *Replica) highWaterMark() Seq { return r.stable.Seq + r.cfg.Window }
@@ -56,9 +61,13 @@ type tally struct {
 
 // backs reports whether a vote, or a proof's pre-prepare, is about the same thing as subject.
 func backs(vote, subject *Message) bool {
-	return vote != nil && subject != nil && vote.View == subject.View && vote.Seq == subject.Seq && vote.Digest == subject.Digest
+	if vote == nil || subject == nil {
+		return false
+	}
+	return vote.View == subject.View && vote.Seq == subject.Seq && vote.Digest == subject.Digest
 }
 
+// add counts a vote in place of its sender's vote from an earlier view.
 func (t *tally) add(vote, proposal *Message) {
 	if old := t.votes[vote.From]; old != nil {
 		if old.View >= vote.View {
@@ -76,11 +85,6 @@ func (t *tally) add(vote, proposal *Message) {
 
 func (t *tally) recount(proposal *Message) { t.count = countBacking(t.votes, proposal) }
 
-func (t *tally) reset() {
-	clear(t.votes)
-	t.count = 0
-}
-
 func countBacking(votes []*Message, subject *Message) int {
 	count := 0
 	for _, vote := range votes {
@@ -91,10 +95,11 @@ func countBacking(votes []*Message, subject *Message) int {
 	return count
 }
 
-// appendBacking fills the spare capacity of list with votes that back subject.
-func appendBacking(list, votes []*Message, subject *Message) []*Message {
+// appendBacking appends to list the first votes that back subject, and at most so many.
+func appendBacking(list, votes []*Message, subject *Message, most int) []*Message {
+	full := len(list) + most
 	for _, vote := range votes {
-		if len(list) < cap(list) && backs(vote, subject) {
+		if len(list) < full && backs(vote, subject) {
 			list = append(list, vote)
 		}
 	}

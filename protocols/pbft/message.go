@@ -8,7 +8,7 @@ import (
 type (
 	// ID names a replica or a client.
 	ID uint16
-	// View numbers the reigns of primaries, from 0.
+	// View numbers the periods in which one replica is primary, from 0.
 	View uint64
 	// Seq is a position in the order of batches, from 1.
 	Seq uint64
@@ -143,7 +143,12 @@ type Message struct {
 // wellFormed reports whether m and everything in it carry only what their types allow. Nothing else checks
 // such fields, so a faulty replica could fill them to make the messages that quote it too large to send.
 func (m *Message) wellFormed() bool {
-	if m == nil || !m.Type.known() || len(m.Payload) > 0 && !shapes[m.Type].payload || !m.Type.Signed() && len(m.Signature) > 0 {
+	switch {
+	case m == nil || !m.Type.known():
+		return false
+	case len(m.Payload) > 0 && !shapes[m.Type].payload:
+		return false
+	case len(m.Signature) > 0 && !m.Type.Signed():
 		return false
 	}
 	for _, inner := range m.Attached {

@@ -23,7 +23,9 @@ func inherit(viewChanges []*Message) (start Seq, batches []*Message) {
 				continue
 			}
 			i := int(proof.Seq - start - 1)
-			batches = append(batches, make([]*Message, max(i+1-len(batches), 0))...)
+			for len(batches) <= i {
+				batches = append(batches, nil)
+			}
 			if batches[i] == nil || proof.View > batches[i].View {
 				batches[i] = proof.Attached[0]
 			}
@@ -81,10 +83,12 @@ func (r *Replica) validNewView(m *Message) bool {
 	}
 	var senders replicaSet
 	for _, vc := range viewChanges {
-		if vc.View != m.View || !r.cfg.isReplica(vc.From) || !senders.add(vc.From) {
+		if vc.View != m.View || !r.cfg.isReplica(vc.From) || senders.has(vc.From) {
 			return false
 		}
-		if checked := r.viewChanges[vc.From]; vc != checked && !r.validViewChange(vc) {
+		senders = senders.with(vc.From)
+		alreadyChecked := vc == r.viewChanges[vc.From]
+		if !alreadyChecked && !r.validViewChange(vc) {
 			return false
 		}
 	}
@@ -98,14 +102,21 @@ func (r *Replica) validNewView(m *Message) bool {
 
 // followFrom repeats the primary's computation, and reports whether it gives these pre-prepares.
 func followFrom(prePrepares, viewChanges []*Message) bool {
-	seq, batches := inherit(viewChanges)
-	return slices.EqualFunc(prePrepares, batches, func(p, batch *Message) bool {
-		seq++
-		if batch == nil {
-			return p.Seq == seq && len(p.Attached) == 0
+	start, batches := inherit(viewChanges)
+	if len(prePrepares) != len(batches) {
+		return false
+	}
+	for i, p := range prePrepares {
+		switch {
+		case p.Seq != start+Seq(i)+1:
+			return false
+		case batches[i] == nil && len(p.Attached) > 0:
+			return false
+		case batches[i] != nil && p.Digest != batches[i].Digest:
+			return false
 		}
-		return p.Seq == seq && p.Digest == batch.Digest
-	})
+	}
+	return true
 }
 
 // setNewView moves the replica into the view of a valid NewView, and returns the checkpoint that it starts from.
@@ -113,13 +124,16 @@ func (r *Replica) setNewView(m *Message) (start *Message) {
 	viewChanges, prePrepares := splitNewView(m)
 	start = startingCheckpoint(viewChanges)
 	r.setView(m.View)
-	r.entered, r.newView, r.carried = m.View, m, prePrepares
+	r.entered = m.View
+	r.newView = m
+	r.carried = prePrepares
 	r.floor = start.Seq + Seq(len(prePrepares))
 	r.assigned = r.floor
 	r.unsettled = true
 	return start
 }
 
+// enter starts to work in the view of a valid NewView (§4.4).
 func (r *Replica) enter(m *Message) {
 	r.promise(m)
 	start := r.setNewView(m)

@@ -6,31 +6,38 @@ func (r *Replica) propose() {
 		return
 	}
 	r.assigned = max(r.assigned, r.stable.Seq)
-	for next := 0; next < len(r.waiting); {
-		switch {
-		case r.waiting[next].proposed:
-			next++
-			continue
-		case r.assigned >= r.highWaterMark():
+	// Requests are proposed in order of arrival, so all that follow a new one are new as well.
+	rest := r.waiting
+	for len(rest) > 0 && rest[0].proposed {
+		rest = rest[1:]
+	}
+	for len(rest) > 0 {
+		if r.assigned >= r.highWaterMark() {
 			r.emit(WindowFull, r.assigned, nil)
 			return
-		case r.assigned >= r.executed+Seq(r.cfg.Pipeline):
+		}
+		if r.assigned >= r.executed+Seq(r.cfg.Pipeline) {
 			return
 		}
-		// Requests are proposed in order of arrival, so all that follow are new as well.
-		batch := make([]*Message, min(len(r.waiting)-next, r.cfg.MaxBatch))
-		for i := range batch {
-			batch[i], r.waiting[next].proposed = r.waiting[next].request, true
-			next++
-		}
-		r.assigned++
-		m := r.prePrepare(r.assigned, batch)
-		if len(batch) > 1 {
-			r.emit(Batched, m.Seq, m)
-		}
-		r.accept(m)
-		r.broadcast(m)
+		size := min(len(rest), r.cfg.MaxBatch)
+		r.proposeBatch(rest[:size])
+		rest = rest[size:]
 	}
+}
+
+func (r *Replica) proposeBatch(requests []waitingRequest) {
+	batch := make([]*Message, len(requests))
+	for i := range requests {
+		batch[i] = requests[i].request
+		requests[i].proposed = true
+	}
+	r.assigned++
+	m := r.prePrepare(r.assigned, batch)
+	if len(batch) > 1 {
+		r.emit(Batched, m.Seq, m)
+	}
+	r.accept(m)
+	r.broadcast(m)
 }
 
 func (r *Replica) prePrepare(seq Seq, batch []*Message) *Message {
@@ -121,7 +128,9 @@ func (r *Replica) open(s *slot) bool { return s.proposal != nil && s.proposal.Vi
 
 // advance moves a slot through the phases that its votes allow.
 func (r *Replica) advance(s *slot) {
-	if s.prepares.count >= r.quorum-1 && r.open(s) && (s.prepared == nil || s.prepared.View < r.view) {
+	// The pre-prepare stands for the primary's vote, so one Prepare less than a quorum is enough.
+	alreadyPrepared := s.prepared != nil && s.prepared.View >= r.view
+	if s.prepares.count >= r.quorum-1 && r.open(s) && !alreadyPrepared {
 		s.prepared = r.certify(PrepareProof, s.proposal, &s.prepares, r.quorum-1)
 		r.promise(s.prepared)
 		r.emit(Prepared, s.seq, s.proposal)

@@ -89,17 +89,20 @@ func TestForgeriesAndLiesAreRejected(t *testing.T) {
 	impostor.From = 2
 	commit := c.find(1, pbft.Commit)
 	for name, m := range map[string]*pbft.Message{
-		"nil":                       nil,
-		"unknown type":              {},
-		"nil attachment":            {Header: proposal.Header, Attached: []*pbft.Message{nil}},
-		"altered command":           &altered,
-		"batch that is not signed":  &unbound,
-		"batch with a forgery":      c.resign(proposal, func(m *pbft.Message) { m.Attached[0] = &altered }),
-		"proposal from a backup":    c.resign(proposal, func(m *pbft.Message) { m.From = 1 }),
-		"vote in another's name":    &impostor,
-		"prepare from the primary":  c.resign(prepare, func(m *pbft.Message) { m.From = 0 }),
-		"vote from a client":        c.resign(prepare, func(m *pbft.Message) { m.From = clientID }),
-		"proof with a repeat voter": {Header: pbft.Header{Type: pbft.CommitProof, Seq: 1, Digest: proposal.Digest}, Attached: []*pbft.Message{proposal, commit, commit, commit}},
+		"nil":                      nil,
+		"unknown type":             {},
+		"nil attachment":           {Header: proposal.Header, Attached: []*pbft.Message{nil}},
+		"altered command":          &altered,
+		"batch that is not signed": &unbound,
+		"batch with a forgery":     c.resign(proposal, func(m *pbft.Message) { m.Attached[0] = &altered }),
+		"proposal from a backup":   c.resign(proposal, func(m *pbft.Message) { m.From = 1 }),
+		"vote in another's name":   &impostor,
+		"prepare from the primary": c.resign(prepare, func(m *pbft.Message) { m.From = 0 }),
+		"vote from a client":       c.resign(prepare, func(m *pbft.Message) { m.From = clientID }),
+		"proof with a repeat voter": {
+			Header:   pbft.Header{Type: pbft.CommitProof, Seq: 1, Digest: proposal.Digest},
+			Attached: []*pbft.Message{proposal, commit, commit, commit},
+		},
 	} {
 		t.Log(name)
 		c.requireRejected(3, m)

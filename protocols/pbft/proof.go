@@ -1,24 +1,33 @@
 package pbft
 
+// refer makes h the header of a vote or a proof for what subject names.
+func (h *Header) refer(t Type, subject *Header) {
+	h.Type = t
+	h.View = subject.View
+	h.Seq = subject.Seq
+	h.Digest = subject.Digest
+}
+
 // vote returns this replica's Prepare, Commit or Checkpoint for what subject names.
 func (r *Replica) vote(t Type, subject *Header) *Message {
 	m := r.leaves.one()
-	m.Type, m.View, m.Seq, m.Digest = t, subject.View, subject.Seq, subject.Digest
+	m.refer(t, subject)
 	return r.sign(m)
 }
 
 // proof returns a proof of what subject names.
 func (r *Replica) proof(t Type, subject *Header, attached []*Message) *Message {
 	m := r.proofs.one()
-	m.Type, m.View, m.Seq, m.Digest, m.Attached = t, subject.View, subject.Seq, subject.Digest, attached
+	m.refer(t, subject)
+	m.Attached = attached
 	return m
 }
 
 // certify returns a proof made of a proposal and the given number of the votes that back it.
 func (r *Replica) certify(t Type, proposal *Message, votes *tally, need int) *Message {
-	list := r.lists.take(1 + need)
-	list[0] = proposal
-	return r.proof(t, &proposal.Header, appendBacking(list[:1], votes.votes, proposal))
+	attached := append(r.lists.empty(1+need), proposal)
+	attached = appendBacking(attached, votes.votes, proposal, need)
+	return r.proof(t, &proposal.Header, attached)
 }
 
 func (r *Replica) fromReplica(m *Message) bool { return r.cfg.isReplica(m.From) && r.authentic(m) }
@@ -34,7 +43,10 @@ func (r *Replica) validVote(m *Message) bool {
 
 // validRequest checks a Request or a Read.
 func (r *Replica) validRequest(m *Message) bool {
-	return m.From >= FirstClient && m.Timestamp > 0 && len(m.Payload) <= r.cfg.MaxCommand && r.authentic(m) && r.bound(m)
+	if m.From < FirstClient || m.Timestamp == 0 || len(m.Payload) > r.cfg.MaxCommand {
+		return false
+	}
+	return r.authentic(m) && r.bound(m)
 }
 
 func (r *Replica) validPrePrepare(m *Message) bool {
@@ -52,28 +64,29 @@ func (r *Replica) validPrePrepare(m *Message) bool {
 // replicaSet has a bit for each replica.
 type replicaSet uint64
 
-// add reports whether id was new to the set.
-func (s *replicaSet) add(id ID) bool {
-	before := *s
-	*s |= 1 << id
-	return *s != before
-}
+func (s replicaSet) has(id ID) bool { return s&(1<<id) != 0 }
+
+func (s replicaSet) with(id ID) replicaSet { return s | 1<<id }
 
 // validVotes checks that votes are at least need votes of type t, from distinct replicas, that all back subject.
 func (r *Replica) validVotes(votes []*Message, t Type, need int, subject *Message) bool {
 	var voters replicaSet
 	for _, vote := range votes {
-		if vote.Type != t || !backs(vote, subject) || !voters.add(vote.From) || !r.validVote(vote) {
+		if vote.Type != t || !backs(vote, subject) || voters.has(vote.From) || !r.validVote(vote) {
 			return false
 		}
+		voters = voters.with(vote.From)
 	}
 	return len(votes) >= need
 }
 
 // validCertificate checks a PrepareProof or a CommitProof.
 func (r *Replica) validCertificate(m *Message, t Type, need int) bool {
-	return len(m.Attached) > 0 && backs(m.Attached[0], m) && r.validPrePrepare(m.Attached[0]) &&
-		r.validVotes(m.Attached[1:], t, need, m)
+	if len(m.Attached) == 0 {
+		return false
+	}
+	proposal, votes := m.Attached[0], m.Attached[1:]
+	return backs(proposal, m) && r.validPrePrepare(proposal) && r.validVotes(votes, t, need, m)
 }
 
 // validCheckpointProof checks the votes of a CheckpointProof or a State. The initial state needs none.

@@ -10,7 +10,8 @@ func (r *Replica) recover() {
 		return
 	}
 	for i, m := range records {
-		if !m.wellFormed() || !r.replay(m) {
+		replayed := r.replay(m)
+		if !replayed {
 			r.stop(fmt.Errorf("record %d is corrupt, or was written by another replica or under another configuration", i+1))
 			return
 		}
@@ -32,6 +33,8 @@ func (r *Replica) recover() {
 // replay applies one record, and reports whether this replica could have written it there.
 func (r *Replica) replay(m *Message) bool {
 	switch {
+	case !m.wellFormed():
+		return false
 	case m.Type == State && m.Seq > r.executed && r.validCheckpointProof(m) && r.bound(m):
 		r.restore(m)
 		r.setStable(m)

@@ -22,8 +22,11 @@ func (m *Member) notary() (notary, error) {
 	if m.Host == nil || m.Hasher == nil || m.Authenticator == nil {
 		return notary{}, errors.New("pbft: a member needs a Host, a Hasher and an Authenticator")
 	}
-	// With the wrong key it would run, and all that it said would be dropped as forged. No message has this header.
-	if h := (&Header{From: m.ID}); !m.Authenticator.Verify(h, m.Authenticator.Sign(h)) {
+	// With the wrong key it would run, and all that it said would be dropped as forged.
+	// The probe has no type, so its signature is good for no message.
+	probe := &Header{From: m.ID}
+	signature := m.Authenticator.Sign(probe)
+	if !m.Authenticator.Verify(probe, signature) {
 		return notary{}, fmt.Errorf("pbft: member %d cannot verify its own signature; check its private and public keys", m.ID)
 	}
 	return notary{id: m.ID, hasher: m.Hasher, auth: m.Authenticator}, nil
@@ -91,8 +94,15 @@ func NewReplica(cfg Config, member Member, machine StateMachine, storage Storage
 		return nil, errors.New("pbft: a replica needs a StateMachine and a Storage")
 	}
 	r := &Replica{
-		notary: notary, cfg: cfg, quorum: cfg.Quorum(), host: member.Host, machine: machine, storage: storage,
-		now: now, viewTimer: Never, statusDue: now + cfg.StatusInterval,
+		notary:      notary,
+		cfg:         cfg,
+		quorum:      cfg.Quorum(),
+		host:        member.Host,
+		machine:     machine,
+		storage:     storage,
+		now:         now,
+		viewTimer:   Never,
+		statusDue:   now + cfg.StatusInterval,
 		viewChanges: make([]*Message, cfg.Replicas),
 		log:         newLog(cfg.Window, cfg.Replicas),
 		sessions:    sessions{window: Timestamp(cfg.ClientWindow)},
@@ -114,7 +124,11 @@ func (r *Replica) Step(now time.Duration, m *Message) error {
 		return r.err
 	}
 	r.now = now
-	if !m.wellFormed() || !r.dispatch(m) {
+	valid := m.wellFormed()
+	if valid {
+		valid = r.dispatch(m)
+	}
+	if !valid {
 		r.emit(Rejected, 0, m)
 	}
 	return r.settle()
@@ -189,8 +203,12 @@ type ReplicaStatus struct {
 // Status returns where the replica stands.
 func (r *Replica) Status() ReplicaStatus {
 	return ReplicaStatus{
-		View: r.view, Changing: !r.active(), Primary: r.primary,
-		Executed: r.executed, Stable: r.stable.Seq, Waiting: len(r.waiting),
+		View:     r.view,
+		Changing: !r.active(),
+		Primary:  r.primary,
+		Executed: r.executed,
+		Stable:   r.stable.Seq,
+		Waiting:  len(r.waiting),
 	}
 }
 
@@ -206,6 +224,7 @@ func (r *Replica) settle() error {
 	return r.err
 }
 
+// active reports whether the replica works in a view, and is not waiting for one to start.
 func (r *Replica) active() bool { return r.entered == r.view }
 
 func (r *Replica) leading() bool { return r.active() && r.primary == r.id }
@@ -217,7 +236,8 @@ func (r *Replica) emit(kind EventKind, seq Seq, m *Message) {
 }
 
 func (r *Replica) send(to ID, m *Message) {
-	if r.durable() {
+	r.syncPromises()
+	if r.err == nil {
 		r.host.Send(to, m)
 	}
 }

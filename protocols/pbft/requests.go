@@ -29,12 +29,14 @@ func (r *Replica) hold(m *Message) {
 	held := 0
 	var lowest *waitingRequest
 	for i := range r.waiting {
-		switch w := &r.waiting[i]; {
+		w := &r.waiting[i]
+		switch {
 		case w.request.From != m.From:
 		case w.request.Timestamp == m.Timestamp:
 			return
 		case !w.proposed:
-			if held++; lowest == nil || w.request.Timestamp < lowest.request.Timestamp {
+			held++
+			if lowest == nil || w.request.Timestamp < lowest.request.Timestamp {
 				lowest = w
 			}
 		}
@@ -95,6 +97,7 @@ func (r *Replica) onRead(m *Message) bool {
 
 func (r *Replica) reply(t Type, request *Message, seq Seq, result []byte) {
 	m := r.leaves.one()
-	m.Type, m.Client, m.View, m.Seq, m.Timestamp, m.Payload = t, request.From, r.entered, seq, request.Timestamp, result
+	m.Header = Header{Type: t, Client: request.From, View: r.entered, Seq: seq, Timestamp: request.Timestamp}
+	m.Payload = result
 	r.send(request.From, r.seal(m))
 }

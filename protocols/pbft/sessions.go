@@ -34,8 +34,13 @@ func (s *sessions) of(client ID) *session {
 // done reports whether a request has executed, or has fallen below the window and never will.
 // A client lets its window pass only requests that it no longer waits for.
 func (s *sessions) done(request *Message) bool {
-	c, t := s.of(request.From), request.Timestamp
-	return c != nil && t <= c.latest && (c.latest-t >= s.window || c.replies[t%s.window].timestamp == t)
+	c := s.of(request.From)
+	t := request.Timestamp
+	if c == nil || t > c.latest {
+		return false
+	}
+	belowWindow := c.latest-t >= s.window
+	return belowWindow || c.replies[t%s.window].timestamp == t
 }
 
 // result returns the result of a request that is done, if it is still known.
@@ -48,7 +53,9 @@ func (s *sessions) remember(client ID, t Timestamp, result []byte) {
 	c := s.of(client)
 	if c == nil {
 		i := int(client - FirstClient)
-		s.clients = append(s.clients, make([]session, max(i+1-len(s.clients), 0))...)
+		if missing := i + 1 - len(s.clients); missing > 0 {
+			s.clients = append(s.clients, make([]session, missing)...)
+		}
 		c = &s.clients[i]
 		c.replies = make([]cachedReply, s.window)
 	}
@@ -78,7 +85,9 @@ func (s *sessions) restore(data []byte) ([]byte, error) {
 		if client < uint64(FirstClient) || client > math.MaxUint16 {
 			return nil, fmt.Errorf("%d in the reply cache is no client's ID", client)
 		}
-		s.remember(ID(client), Timestamp(d.uvarint()), d.bytes())
+		timestamp := Timestamp(d.uvarint())
+		result := d.bytes()
+		s.remember(ID(client), timestamp, result)
 	}
 	return d.rest, d.err
 }

@@ -17,5 +17,8 @@ func (s *slab[T]) take(n int) []T {
 	return values
 }
 
+// empty returns a slice with room for n values.
+func (s *slab[T]) empty(n int) []T { return s.take(n)[:0] }
+
 // one returns a zero value.
 func (s *slab[T]) one() *T { return &s.take(1)[0] }

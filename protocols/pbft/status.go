@@ -4,9 +4,11 @@ package pbft
 // a replica that the primary starves has no other way to learn that it is behind.
 func (r *Replica) sendStatus() {
 	r.statusDue = r.now + r.cfg.StatusInterval
-	if m := r.status; m == nil || m.View != r.entered || m.Seq != r.executed || m.Stable != r.stable.Seq {
-		m = r.leaves.one()
-		m.Type, m.View, m.Seq, m.Stable = Status, r.entered, r.executed, r.stable.Seq
+	last := r.status
+	unchanged := last != nil && last.View == r.entered && last.Seq == r.executed && last.Stable == r.stable.Seq
+	if !unchanged { // Otherwise the last one is sent again, which saves a signature.
+		m := r.leaves.one()
+		m.Header = Header{Type: Status, View: r.entered, Seq: r.executed, Stable: r.stable.Seq}
 		r.status = r.sign(m)
 	}
 	r.broadcast(r.status)
@@ -57,9 +59,12 @@ func (r *Replica) repeatCheckpoints(peer *Message) {
 
 // repeatSlots sends proof of what has committed, which holds in any view, and this replica's part in what has not.
 func (r *Replica) repeatSlots(peer *Message) {
-	for seq := max(peer.Seq, r.stable.Seq); seq < r.log.highest; {
-		seq++
-		switch s := r.log.at(seq); {
+	if peer.Seq >= r.log.highest { // This also keeps a faulty peer's number from overflowing below.
+		return
+	}
+	for seq := max(peer.Seq, r.stable.Seq) + 1; seq <= r.log.highest; seq++ {
+		s := r.log.at(seq)
+		switch {
 		case s.committed != nil:
 			r.repeat(peer.From, s.committed)
 		case r.open(s) && peer.View == r.view:

@@ -66,15 +66,15 @@ func (r *Replica) promise(m *Message) {
 	r.unsynced = true
 }
 
-// durable syncs if a promise needs it, and reports whether the replica may speak.
-func (r *Replica) durable() bool {
-	if r.unsynced && r.err == nil {
-		r.unsynced = false
-		if err := r.storage.Sync(); err != nil {
-			r.stop(fmt.Errorf("sync: %w", err))
-		}
+// syncPromises makes the records durable if a promise is among them.
+func (r *Replica) syncPromises() {
+	if !r.unsynced || r.err != nil {
+		return
 	}
-	return r.err == nil
+	r.unsynced = false
+	if err := r.storage.Sync(); err != nil {
+		r.stop(fmt.Errorf("sync: %w", err))
+	}
 }
 
 // compact replaces the records with the stable checkpoint and what lies above it.
@@ -90,8 +90,9 @@ func (r *Replica) compact() {
 		s := r.log.at(seq)
 		r.records = append(r.records, s.proposal, s.prepared, s.committed)
 	}
+	r.records = slices.DeleteFunc(r.records, func(m *Message) bool { return m == nil })
 	r.unsynced = true
-	if err := r.storage.Rewrite(slices.DeleteFunc(r.records, func(m *Message) bool { return m == nil })); err != nil {
+	if err := r.storage.Rewrite(r.records); err != nil {
 		r.stop(fmt.Errorf("rewrite the records: %w", err))
 	}
 }

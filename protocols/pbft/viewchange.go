@@ -2,7 +2,10 @@ package pbft
 
 import "slices"
 
-func (r *Replica) startViewTimer() { r.viewTimer = r.now + r.cfg.Timeout(r.view-r.productive) }
+func (r *Replica) startViewTimer() {
+	failedViews := r.view - r.productive
+	r.viewTimer = r.now + r.cfg.timeoutAfter(failedViews)
+}
 
 func (r *Replica) onViewTimeout() {
 	if !r.active() {
@@ -14,8 +17,10 @@ func (r *Replica) onViewTimeout() {
 
 // setView moves the replica to a view that it has yet to enter.
 func (r *Replica) setView(view View) {
-	r.view, r.primary = view, r.cfg.Primary(view)
-	r.viewTimer, r.carried = Never, nil
+	r.view = view
+	r.primary = r.cfg.Primary(view)
+	r.viewTimer = Never
+	r.carried = nil
 }
 
 func (r *Replica) stopLeading() {
@@ -53,7 +58,14 @@ func (r *Replica) onViewChange(m *Message) bool {
 		return false
 	}
 	r.viewChanges[m.From] = m
-	// Among f+1 replicas that are ahead, one is honest. Waiting for our own timer would only delay them (§4.5.2).
+	r.joinViewChange()
+	r.countViewChanges()
+	return true
+}
+
+// joinViewChange follows f+1 replicas that are ahead. One of them is honest,
+// so waiting for our own timer would only delay them (§4.5.2).
+func (r *Replica) joinViewChange() {
 	var asked [MaxReplicas]View
 	for id := range r.viewChanges {
 		asked[id] = r.askedFor(ID(id))
@@ -62,8 +74,6 @@ func (r *Replica) onViewChange(m *Message) bool {
 		r.emit(Joined, 0, nil)
 		r.leaveFor(view)
 	}
-	r.countViewChanges()
-	return true
 }
 
 // askedFor returns the highest view that a replica is known to have asked for.
@@ -114,8 +124,12 @@ func (r *Replica) validViewChange(m *Message) bool {
 	}
 	last := stable.Seq
 	for _, proof := range m.Attached[1:] {
-		if proof.Type != PrepareProof || proof.View >= m.View || proof.Seq <= last || proof.Seq-stable.Seq > r.cfg.Window ||
-			!r.validCertificate(proof, Prepare, r.quorum-1) {
+		switch {
+		case proof.Type != PrepareProof || proof.View >= m.View:
+			return false
+		case proof.Seq <= last || proof.Seq-stable.Seq > r.cfg.Window:
+			return false
+		case !r.validCertificate(proof, Prepare, r.quorum-1):
 			return false
 		}
 		last = proof.Seq

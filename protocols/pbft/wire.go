@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	// headerSize is the type, two IDs, four numbers and the digest.
 	headerSize = 1 + 2*2 + 4*8 + len(Digest{})
 	// minMessageSize is a header and three zero lengths.
 	minMessageSize = headerSize + 3
@@ -44,7 +45,9 @@ func (m *Message) sizeHint() int {
 }
 
 func (m *Message) encode(b []byte) []byte {
-	b = appendBytes(appendBytes(m.appendTo(b), m.Signature), m.Payload)
+	b = m.appendTo(b)
+	b = appendBytes(b, m.Signature)
+	b = appendBytes(b, m.Payload)
 	b = binary.AppendUvarint(b, uint64(len(m.Attached)))
 	for _, inner := range m.Attached {
 		b = inner.encode(b)
@@ -74,7 +77,8 @@ type decoder struct {
 
 func (d *decoder) fail(err error) {
 	if d.err == nil {
-		d.rest, d.err = nil, err
+		d.err = err
+		d.rest = nil
 	}
 }
 
@@ -121,7 +125,9 @@ func (d *decoder) header() Header {
 
 // message reads a message that is attached to outer, or stands alone if outer is nil.
 func (d *decoder) message(outer *Message) *Message {
-	m := &Message{Header: d.header(), Signature: d.bytes(), Payload: d.bytes()}
+	m := &Message{Header: d.header()}
+	m.Signature = d.bytes()
+	m.Payload = d.bytes()
 	count := d.uvarint()
 	switch {
 	case !m.Type.known():

@@ -60,7 +60,10 @@ func (n *Node) askForIntroduction(request *Message) {
 func (n *Node) introduce(to ID, ticket uint64) {
 	end := max(n.log.base, n.configs[len(n.configs)-1].index)
 	p := &n.progress[to]
-	p.match, p.next, p.probing, p.inflight = 0, end+1, true, 1
+	p.match = 0
+	p.next = end + 1
+	p.probing = true
+	p.inflight = 1
 	m := n.leaderMessage(Introduce, to)
 	m.Hint, m.Snapshot = ticket, n.snapshot
 	m.Entries = slices.Clip(n.log.after(n.log.base)[:end-n.log.base])

@@ -74,7 +74,10 @@ func (n *Node) sendAppend(to ID, limit int) {
 
 func (n *Node) leaderMessage(kind MessageKind, to ID) *Message {
 	m := n.message(kind, to)
-	m.Commit, m.Voters, m.Round, m.Sent = n.commit, n.config.electorate(), n.round, n.now
+	m.Commit = n.commit
+	m.Voters = n.config.electorate()
+	m.Round = n.round
+	m.Sent = n.now
 	return m
 }
 
@@ -130,7 +133,9 @@ func (n *Node) rejectAppend(request *Message) {
 func (n *Node) appendReply(request *Message, index uint64) *Message {
 	n.sync()
 	m := n.message(AppendReply, request.From)
-	m.Index, m.Round, m.Sent = index, request.Round, request.Sent
+	m.Index = index
+	m.Round = request.Round
+	m.Sent = request.Sent
 	return m
 }
 
@@ -164,7 +169,9 @@ func (n *Node) handleAppendReply(m *Message) {
 
 func (p *progress) acknowledged(index uint64) {
 	if index+1 >= p.next {
-		p.next, p.probing, p.inflight = index+1, false, 0
+		p.next = index + 1
+		p.probing = false
+		p.inflight = 0
 	} else if index > p.match && !p.probing {
 		p.inflight = max(p.inflight-1, 0)
 	}
@@ -182,6 +189,8 @@ func (n *Node) backtrack(p *progress, m *Message) {
 	} else if !p.probing {
 		prev = p.match // The logs have matched, so an append was lost, and there is nothing to search for.
 	}
-	p.next, p.probing, p.inflight = max(prev, p.match)+1, true, 0
+	p.next = max(prev, p.match) + 1
+	p.probing = true
+	p.inflight = 0
 	n.emit(Backtracked, m.From, p.next)
 }

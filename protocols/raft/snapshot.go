@@ -62,7 +62,9 @@ func (n *Node) maybeSnapshot() {
 // heartbeat and is sent it again.
 func (n *Node) sendSnapshot(to ID) {
 	p := &n.progress[to]
-	p.next, p.probing, p.inflight = n.snapshot.Index+1, true, 1
+	p.next = n.snapshot.Index + 1
+	p.probing = true
+	p.inflight = 1
 	n.emit(SnapshotSent, to, n.snapshot.Index)
 	m := n.leaderMessage(InstallSnapshot, to)
 	m.Snapshot = n.snapshot

@@ -77,9 +77,13 @@ func (m *Message) UnmarshalBinary(data []byte) error {
 	out := Message{Kind: MessageKind(d.byte()), From: ID(d.byte()), To: ID(d.byte()), Origin: ID(d.byte())}
 	flags := d.byte()
 	out.Reject, out.Transfer = flags&flagReject != 0, flags&flagTransfer != 0
-	out.Term, out.Index, out.LogTerm = d.number(), d.number(), d.number()
+	out.Term = d.number()
+	out.Index = d.number()
+	out.LogTerm = d.number()
 	out.Commit, out.Voters = d.number(), Set(d.number())
-	out.Hint, out.Round, out.Sent = d.number(), d.number(), time.Duration(d.number())
+	out.Hint = d.number()
+	out.Round = d.number()
+	out.Sent = time.Duration(d.number())
 	if count := d.length(minEntrySize); count > 0 {
 		out.Entries = make([]Entry, count)
 		for i := range out.Entries {
