@@ -18,12 +18,12 @@ type client struct {
 }
 
 func (k *cluster) startClient(env *sim.Env, retry time.Duration) *client {
-	c, config := &client{port: port{env}}, k.config
+	config := k.config
 	config.RetryInterval = retry
+	c := &client{port: port{env}}
 	var err error
-	if c.client, err = pbft.NewClient(config, k.member(env, c), 0); err != nil {
-		env.Halt(err)
-	}
+	c.client, err = pbft.NewClient(config, k.member(env, c), 0)
+	env.Check(err)
 	return c
 }
 
@@ -33,7 +33,8 @@ func (c *client) Submit(r *workload.Request) {
 }
 
 func (c *client) Receive(_ sim.ID, message any) {
-	if result, ok := c.client.Step(c.env.Now(), message.(*pbft.Message)); ok {
+	result, done := c.client.Step(c.env.Now(), message.(*pbft.Message))
+	if done {
 		i := slices.IndexFunc(c.open, func(r *workload.Request) bool { return r.Seq == uint64(result.Ticket) })
 		request := c.open[i]
 		c.open = slices.Delete(c.open, i, i+1)
@@ -48,8 +49,13 @@ func (c *client) Timer(int) {
 	c.finish()
 }
 
+// finish ends each handler: it starts the operations for which there is room, and sets the timer.
 func (c *client) finish() {
-	for c.started < len(c.open) && c.start(c.open[c.started]) == nil {
+	for c.started < len(c.open) {
+		err := c.start(c.open[c.started])
+		if err != nil {
+			break
+		}
 		c.started++
 	}
 	c.env.SetTimerAt(0, c.client.Deadline())

@@ -28,13 +28,12 @@ func describe(m *pbft.Message) string {
 	case pbft.Checkpoint, pbft.CheckpointProof, pbft.State:
 		return fmt.Sprintf("sequence %d, %s", m.Seq, digestName(m))
 	case pbft.ViewChange:
-		return fmt.Sprintf("view %d, stable %d, prepared [%s]", m.View, m.Stable, listOf(m, pbft.PrepareProof, func(p *pbft.Message) string {
-			return fmt.Sprintf("%d=%s in view %d", p.Seq, digestName(p), p.View)
-		}))
+		prepared := listOf(m, pbft.PrepareProof, preparedName)
+		return fmt.Sprintf("view %d, stable %d, prepared [%s]", m.View, m.Stable, prepared)
 	case pbft.NewView:
-		return fmt.Sprintf("view %d, asked for by [%s], proposes [%s]", m.View,
-			listOf(m, pbft.ViewChange, func(vc *pbft.Message) string { return address(vc.From).String() }),
-			listOf(m, pbft.PrePrepare, func(p *pbft.Message) string { return fmt.Sprintf("%d=%s", p.Seq, batchName(p.Attached)) }))
+		askers := listOf(m, pbft.ViewChange, senderName)
+		proposals := listOf(m, pbft.PrePrepare, proposalName)
+		return fmt.Sprintf("view %d, asked for by [%s], proposes [%s]", m.View, askers, proposals)
 	case pbft.Status:
 		return fmt.Sprintf("view %d, executed %d, stable %d", m.View, m.Seq, m.Stable)
 	default:
@@ -49,6 +48,7 @@ func contents(m *pbft.Message) sim.Contents {
 	return sim.Contents{Handover: m.Type == pbft.ViewChange}
 }
 
+// listOf words the attachments of one type.
 func listOf(m *pbft.Message, t pbft.Type, word func(*pbft.Message) string) string {
 	var words []string
 	for _, inner := range m.Attached {
@@ -59,11 +59,19 @@ func listOf(m *pbft.Message, t pbft.Type, word func(*pbft.Message) string) strin
 	return strings.Join(words, ", ")
 }
 
+func senderName(m *pbft.Message) string { return address(m.From).String() }
+
+func preparedName(m *pbft.Message) string {
+	return fmt.Sprintf("%d=%s in view %d", m.Seq, digestName(m), m.View)
+}
+
+func proposalName(m *pbft.Message) string { return fmt.Sprintf("%d=%s", m.Seq, batchName(m.Attached)) }
+
 func digestName(m *pbft.Message) string { return checkers.ShortDigest(short(&m.Digest)) }
 
 func requestName(m *pbft.Message) string { return fmt.Sprintf("%s#%d", address(m.From), m.Timestamp) }
 
-// batchName prints a batch only if someone reads it.
+// batchName is a type and not a function, so that a lie's description is formatted only in a traced run.
 type batchName []*pbft.Message
 
 func (b batchName) String() string {

@@ -28,7 +28,10 @@ func (cheapKeys) Sum(data []byte) (d pbft.Digest) {
 
 func (cheapKeys) of(id pbft.ID) pbft.Authenticator { return &cheapSigner{id: id} }
 
-const tagSize = 8
+const (
+	tagSize           = 8
+	tagsPerAllocation = 32
+)
 
 type cheapSigner struct {
 	id    pbft.ID
@@ -37,7 +40,7 @@ type cheapSigner struct {
 
 func (s *cheapSigner) Sign(h *pbft.Header) []byte {
 	if len(s.spare) == 0 {
-		s.spare = make([]byte, 32*tagSize)
+		s.spare = make([]byte, tagsPerAllocation*tagSize)
 	}
 	signature := s.spare[:tagSize:tagSize]
 	s.spare = s.spare[tagSize:]
@@ -49,14 +52,20 @@ func (*cheapSigner) Verify(h *pbft.Header, signature []byte) bool {
 	return len(signature) == tagSize && binary.LittleEndian.Uint64(signature) == tag(h.From, h)
 }
 
-// tag is a signer's mark on a header. Each word has its own odd multiplier, so changing any one changes the tag,
-// and the products do not wait for each other.
+// tag is the stand-in for a signature: a sum of the header's 64-bit words, each times an odd constant of its own.
+// Changing any one word changes it, and unlike a chained hash its multiplications run in parallel.
 func tag(signer pbft.ID, h *pbft.Header) uint64 {
-	return (uint64(signer)<<48|uint64(h.From)<<32|uint64(h.Client)<<16|uint64(h.Type))*0x9e3779b97f4a7c15 +
-		uint64(h.View)*0xbf58476d1ce4e5b9 + uint64(h.Seq)*0x94d049bb133111eb +
-		uint64(h.Stable)*0xd6e8feb86659fd93 + uint64(h.Timestamp)*0xca5a826395121157 +
-		short(&h.Digest)*0xff51afd7ed558ccd + binary.LittleEndian.Uint64(h.Digest[8:])*0xc4ceb9fe1a85ec53 +
-		binary.LittleEndian.Uint64(h.Digest[16:])*0x87c37b91114253d5 + binary.LittleEndian.Uint64(h.Digest[24:])*0x4cf5ad432745937f
+	names := uint64(signer)<<48 | uint64(h.From)<<32 | uint64(h.Client)<<16 | uint64(h.Type)
+	sum := names * 0x9e3779b97f4a7c15
+	sum += uint64(h.View) * 0xbf58476d1ce4e5b9
+	sum += uint64(h.Seq) * 0x94d049bb133111eb
+	sum += uint64(h.Stable) * 0xd6e8feb86659fd93
+	sum += uint64(h.Timestamp) * 0xca5a826395121157
+	sum += binary.LittleEndian.Uint64(h.Digest[0:]) * 0xff51afd7ed558ccd
+	sum += binary.LittleEndian.Uint64(h.Digest[8:]) * 0xc4ceb9fe1a85ec53
+	sum += binary.LittleEndian.Uint64(h.Digest[16:]) * 0x87c37b91114253d5
+	sum += binary.LittleEndian.Uint64(h.Digest[24:]) * 0x4cf5ad432745937f
+	return sum
 }
 
 // short returns the part of a digest that the checkers compare.
@@ -70,7 +79,10 @@ type realKeys struct {
 
 func newRealKeys(nodes, clients int) realKeys {
 	k := realKeys{public: map[pbft.ID]ed25519.PublicKey{}}
-	add := func(id sim.ID) { k.public[identity(id)] = k.private(identity(id)).Public().(ed25519.PublicKey) }
+	add := func(id sim.ID) {
+		member := identity(id)
+		k.public[member] = k.private(member).Public().(ed25519.PublicKey)
+	}
 	for id := range sim.FirstNodes(nodes).All() {
 		add(id)
 	}

@@ -16,14 +16,18 @@ type liar struct {
 
 // lie declares a lie. Its tell returns the message to send in place of m, or nil.
 func lie(name, doc string, tell func(l liar, m *pbft.Message) *pbft.Message, types ...pbft.Type) faults.Lie {
-	return faults.Lie{Name: name, Doc: doc, Messages: names(types...), Tell: func(l *faults.Liar, message any) any {
-		if n, started := l.Node.(*node); started {
-			if told := tell(liar{l, n.cluster}, message.(*pbft.Message)); told != nil {
-				return told
-			}
+	tellAny := func(l *faults.Liar, message any) any {
+		n, started := l.Node.(*node)
+		if !started {
+			return nil
 		}
-		return nil
-	}}
+		told := tell(liar{l, n.cluster}, message.(*pbft.Message))
+		if told == nil {
+			return nil // A nil *pbft.Message would not be a nil any.
+		}
+		return told
+	}
+	return faults.Lie{Name: name, Doc: doc, Messages: names(types...), Tell: tellAny}
 }
 
 // edit returns a copy of m that may be changed, down to its list of attachments.
@@ -65,10 +69,12 @@ func (l liar) reattach(m *pbft.Message) *pbft.Message {
 func (l liar) recall(wanted func(*pbft.Message) bool) (chosen *pbft.Message) {
 	count := 0
 	consider := func(m *pbft.Message) {
-		if wanted(m) {
-			if count++; l.Rand.OneIn(count) {
-				chosen = m
-			}
+		if !wanted(m) {
+			return
+		}
+		count++
+		if l.Rand.OneIn(count) { // Reservoir sampling: each is as likely as any other.
+			chosen = m
 		}
 	}
 	for _, seen := range l.Seen {
@@ -87,7 +93,8 @@ func (l liar) otherBatch(proposal *pbft.Message) []*pbft.Message {
 		return nil
 	}
 	request := l.recall(func(m *pbft.Message) bool {
-		return m.Type == pbft.Request && !slices.ContainsFunc(proposal.Attached, func(held *pbft.Message) bool { return held.Header == m.Header })
+		isSame := func(held *pbft.Message) bool { return held.Header == m.Header }
+		return m.Type == pbft.Request && !slices.ContainsFunc(proposal.Attached, isSame)
 	})
 	if request == nil {
 		return nil
@@ -117,8 +124,14 @@ func (l liar) deceived() bool {
 	camp := sim.NodeSet(plot.Uint64()) & honest
 	inside := honest.Pick(&plot)
 	outside := (honest &^ sim.SetOf(inside)).Pick(&plot)
-	return ((camp | sim.SetOf(inside)) &^ sim.SetOf(outside)).Has(l.To)
+	camp |= sim.SetOf(inside)
+	camp &^= sim.SetOf(outside)
+	return camp.Has(l.To)
 }
+
+// plotsOneIn is a chance that falls alike on every faulty node, and for every receiver.
+// It uses the upper half of the plot, since the lower picks positions.
+func (l liar) plotsOneIn(n uint64) bool { return (l.Plot>>32)%n == 0 }
 
 // nudge returns the number before or after n.
 func nudge[T ~uint64](l liar, n T) T {

@@ -10,7 +10,8 @@ import (
 
 var lies = []faults.Lie{
 	lie("other-view", "name the view before or after", otherView,
-		pbft.PrePrepare, pbft.Prepare, pbft.Commit, pbft.ViewChange, pbft.NewView, pbft.Status, pbft.CommitProof, pbft.Reply, pbft.ReadReply),
+		pbft.PrePrepare, pbft.Prepare, pbft.Commit, pbft.ViewChange, pbft.NewView, pbft.Status, pbft.CommitProof,
+		pbft.Reply, pbft.ReadReply),
 	lie("other-sequence", "name the sequence, or a client's timestamp, before or after", otherSequence,
 		pbft.PrePrepare, pbft.Prepare, pbft.Commit, pbft.Checkpoint, pbft.Status, pbft.CommitProof, pbft.CheckpointProof,
 		pbft.State, pbft.Request, pbft.Reply, pbft.ReadReply),
@@ -55,7 +56,8 @@ func otherSequence(l liar, m *pbft.Message) *pbft.Message {
 func otherDigest(l liar, m *pbft.Message) *pbft.Message {
 	told := edit(m)
 	told.Digest = pbft.Digest{}
-	if other := l.recall(func(seen *pbft.Message) bool { return seen.Type == m.Type && seen.Digest != m.Digest }); other != nil {
+	other := l.recall(func(seen *pbft.Message) bool { return seen.Type == m.Type && seen.Digest != m.Digest })
+	if other != nil {
 		told.Digest = other.Digest
 	}
 	l.Says("another digest")
@@ -83,7 +85,8 @@ func swappedRequest(l liar, m *pbft.Message) *pbft.Message {
 	return told
 }
 
-// split needs no word between the faulty nodes: all know the camps, and the digest of the null request.
+// split makes two camps of honest nodes order different things. The faulty nodes need not talk to collude:
+// each can work out the camps, and the digest of the null request.
 func split(l liar, m *pbft.Message) *pbft.Message {
 	if !l.Faulty.Has(address(l.config.Primary(m.View))) {
 		return nil
@@ -118,7 +121,8 @@ func droppedCertificate(l liar, m *pbft.Message) *pbft.Message {
 	if len(m.Attached) == 0 {
 		return nil
 	}
-	told, i := edit(m), l.Rand.IntN(len(m.Attached))
+	told := edit(m)
+	i := l.Rand.IntN(len(m.Attached))
 	switch {
 	case m.Type != pbft.ViewChange:
 		told.Attached = slices.Delete(told.Attached, i, i+1)
@@ -148,7 +152,8 @@ func swappedCertificate(l liar, m *pbft.Message) *pbft.Message {
 	if len(m.Attached) == 0 {
 		return nil
 	}
-	told, i := edit(m), l.Rand.IntN(len(m.Attached))
+	told := edit(m)
+	i := l.Rand.IntN(len(m.Attached))
 	genuine := m.Attached[i]
 	older := l.recall(func(seen *pbft.Message) bool {
 		if genuine.Type == pbft.CheckpointProof {
@@ -158,7 +163,8 @@ func swappedCertificate(l liar, m *pbft.Message) *pbft.Message {
 	})
 	switch {
 	case older != nil:
-		if told.Attached[i] = older; older.Type == pbft.CheckpointProof {
+		told.Attached[i] = older
+		if older.Type == pbft.CheckpointProof {
 			told.Stable = older.Seq
 		}
 		l.Says("an older %v", older.Type)
@@ -175,8 +181,11 @@ func (l liar) madeUp(genuine *pbft.Message, t pbft.Type) *pbft.Message {
 	if len(genuine.Attached) == 0 {
 		return genuine
 	}
-	told, proposal := edit(genuine), l.propose(genuine.Attached[0], l.otherBatch(genuine.Attached[0]))
-	told.Digest, told.Attached[0] = proposal.Digest, proposal
+	original := genuine.Attached[0]
+	proposal := l.propose(original, l.otherBatch(original))
+	told := edit(genuine)
+	told.Digest = proposal.Digest
+	told.Attached[0] = proposal
 	votes := l.votes(t, proposal)
 	for i := range told.Attached[1:] {
 		told.Attached[1+i] = votes[i%len(votes)]
@@ -191,9 +200,10 @@ func (l liar) hastyNewView(viewChange *pbft.Message) {
 	if !l.Faulty.Has(address(primary)) {
 		primary = viewChange.From
 	}
+	copies := sim.Pick(l.Rand, 1, l.config.Quorum())
 	l.Also(l.seal(&pbft.Message{
 		Header:   pbft.Header{Type: pbft.NewView, From: primary, View: viewChange.View},
-		Attached: slices.Repeat([]*pbft.Message{l.blank(viewChange)}, sim.Pick(l.Rand, 1, l.config.Quorum())),
+		Attached: slices.Repeat([]*pbft.Message{l.blank(viewChange)}, copies),
 	}))
 	l.Says("a new view that only %s has asked for", l.From)
 }
@@ -208,8 +218,10 @@ func wrongNewView(l liar, m *pbft.Message) *pbft.Message {
 		return nil
 	}
 	// Every receiver hears the same, so that the wrong view can gather a quorum.
-	told, i := edit(m), first+int(l.Plot%uint64(len(m.Attached)-first))
-	if l.Plot>>32%4 == 0 {
+	proposals := len(m.Attached) - first
+	i := first + int(l.Plot%uint64(proposals))
+	told := edit(m)
+	if l.plotsOneIn(4) {
 		told.Attached = told.Attached[:i]
 		l.Says("no proposals from sequence %d on", m.Attached[i].Seq)
 	} else {
@@ -221,7 +233,8 @@ func wrongNewView(l liar, m *pbft.Message) *pbft.Message {
 
 func wrongReply(l liar, m *pbft.Message) *pbft.Message {
 	told := edit(m)
-	if told.Payload = nil; len(m.Payload) == 0 || l.Plot>>32%2 == 0 {
+	told.Payload = nil
+	if len(m.Payload) == 0 || l.plotsOneIn(2) {
 		told.Payload = l.garble(m.Payload)
 	}
 	l.Says("%.40q instead of %.40q", told.Payload, m.Payload)
@@ -231,7 +244,8 @@ func wrongReply(l liar, m *pbft.Message) *pbft.Message {
 func corruptState(l liar, m *pbft.Message) *pbft.Message {
 	told := edit(m)
 	told.Payload = l.garble(m.Payload)
-	if stale := l.recall(func(seen *pbft.Message) bool { return seen.Type == pbft.State && seen.Seq < m.Seq }); stale != nil {
+	stale := l.recall(func(seen *pbft.Message) bool { return seen.Type == pbft.State && seen.Seq < m.Seq })
+	if stale != nil {
 		told.Payload = stale.Payload
 	}
 	if l.Rand.OneIn(2) {

@@ -56,7 +56,8 @@ func declaredMarks() (declared []scenario.Mark) {
 }
 
 func mark(env *sim.Env, e *pbft.Event) {
-	switch m := &marks[e.Kind]; {
+	m := &marks[e.Kind]
+	switch {
 	case m.about == aboutView:
 		env.Mark(m.name, uint64(e.View))
 	case m.about == aboutRequest:

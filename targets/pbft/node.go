@@ -85,11 +85,11 @@ func (n *node) Event(e pbft.Event) {
 		n.env.Applied(seq, address(e.Message.From), uint64(e.Message.Timestamp))
 	case pbft.Restored:
 		n.env.Restored(seq)
-		fallthrough
+		n.env.State(seq, n.machine.Digest())
 	case pbft.Delivered:
 		n.env.State(seq, n.machine.Digest())
 	case pbft.Retransmitted:
-		// It happens all the time, and would drown a story.
+		// Only the first is marked, since there are so many that they would fill a story.
 		if !n.repeated {
 			n.repeated = true
 			mark(n.env, &e)
@@ -104,7 +104,8 @@ func (n *node) Describe() []sim.Field {
 	if n.replica == nil {
 		return nil
 	}
-	s, role := n.replica.Status(), "backup"
+	s := n.replica.Status()
+	role := "backup"
 	if s.Changing {
 		role = "changing view"
 	} else if address(s.Primary) == n.env.ID() {

@@ -1,7 +1,6 @@
 package raft
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -61,7 +60,8 @@ func describeEntries(entries []raft.Entry) string {
 	}
 	words := make([]string, len(entries))
 	for i := range entries {
-		switch e := &entries[i]; e.Kind {
+		e := &entries[i]
+		switch e.Kind {
 		case raft.EntryEmpty:
 			words[i] = "empty"
 		case raft.EntryConfig:
@@ -73,8 +73,15 @@ func describeEntries(entries []raft.Entry) string {
 	return "[" + strings.Join(words, " ") + "]"
 }
 
+func describeSet(s raft.Set) string {
+	if s == 0 {
+		return "none"
+	}
+	return nodes(s).String()
+}
+
 func describeConfig(c raft.Config) string {
-	text := cmp.Or(nodes(c.Voters).String(), "none")
+	text := describeSet(c.Voters)
 	if c.Outgoing != 0 {
 		text += "; jointly " + nodes(c.Outgoing).String()
 	}
@@ -126,7 +133,7 @@ func (n *node) Describe() []sim.Field {
 		{Name: "role", Value: s.Role.String()},
 		{Name: "term", Value: strconv.FormatUint(s.Term, 10)},
 		{Name: "vote", Value: sim.ID(s.Vote).String()},
-		{Name: "votes granted", Value: cmp.Or(nodes(s.Votes).String(), "none")},
+		{Name: "votes granted", Value: describeSet(s.Votes)},
 		{Name: "last heartbeat", Value: heartbeat},
 		{Name: "commit", Value: strconv.FormatUint(s.Commit, 10)},
 		{Name: "log", Value: strings.Join(describeLog(&s), ", ")},

@@ -1,44 +1,52 @@
 package raft
 
 import (
-	"strings"
-
 	"github.com/quorumsim/quorumsim/protocols/raft"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// eventMarks gives the mark of each event that has one. A text tells of the event's peer first,
-// if at all, and then of its term or its index.
-var eventMarks = [...]scenario.Mark{
-	raft.PreVoteStarted:   {Name: "pre-vote", Text: "asks for pre-votes in term {epoch}"},
-	raft.Campaigned:       {Name: "stands", Text: "stands for election in term {epoch}"},
-	raft.Voted:            {Name: "votes", Text: "votes for {node} in term {epoch}"},
-	raft.VoteRefused:      {Name: "vote refused", Text: "refuses {node} its vote in term {epoch}"},
-	raft.VoteIgnored:      {Name: "candidate ignored", Text: "ignores candidate {node}, since it hears a leader"},
-	raft.Followed:         {Name: "follows", Text: "follows {node} in term {epoch}"},
-	raft.QuorumLost:       {Name: "quorum lost", Text: "hears from no quorum in term {epoch}"},
-	raft.TransferStarted:  {Name: "transfer begun", Text: "begins to hand over to {node}"},
-	raft.TransferAborted:  {Name: "transfer given up", Text: "gives up handing over to {node}"},
-	raft.TransferAccepted: {Name: "transfer accepted", Text: "is told by {node} to take over"},
-	raft.Batched:          {Name: "batch", Text: "sends {node} several entries from index {index}"},
-	raft.Pipelined:        {Name: "pipelined", Text: "sends {node} index {index} before earlier ones are answered"},
-	raft.Backtracked:      {Name: "backtracks", Text: "finds that the log of {node} differs, and retries from index {index}"},
-	raft.Truncated:        {Name: "log truncated", Text: "drops what conflicts with the log of {node}, from index {index}"},
-	raft.DuplicateSkipped: {Name: "duplicate skipped", Text: "skips a repeated request at index {index}"},
-	raft.SnapshotTaken:    {Name: "snapshot taken", Text: "replaces its log up to index {index} with a snapshot"},
-	raft.SnapshotSent:     {Name: "snapshot sent", Text: "sends {node} its snapshot up to index {index}"},
-	raft.SnapshotRestored: {Name: "snapshot installed", Text: "installs the snapshot of {node} up to index {index}"},
-	raft.LeaderRemoved:    {Name: "leader removed", Text: "has committed its own removal"},
-	raft.RequestForwarded: {Name: "request forwarded", Text: "forwards a request to {node}"},
-	raft.RequestHeld:      {Name: "request held", Text: "holds a request until there is a leader"},
-	raft.RequestExpired:   {Name: "request expired", Text: "drops a request that found no leader"},
-	raft.RequestShed:      {Name: "request shed", Text: "drops a request, since too many wait"},
-	raft.ReplyRepeated:    {Name: "reply repeated", Text: "answers a retried request from its session"},
-	raft.ServedByLog:      {Name: "read by log", Text: "answers a read from its entry at index {index}"},
-	raft.ServedByIndex:    {Name: "read by index", Text: "answers a read at index {index}, as confirmed leader"},
-	raft.ServedByLease:    {Name: "read by lease", Text: "answers a read at index {index}, under its lease"},
-	raft.Joined:           {Name: "joins", Text: "gets its first configuration from {node}, with the log up to index {index}"},
+// A markNumber says which of an event's numbers its mark takes, after the event's peer if it has one.
+type markNumber uint8
+
+const (
+	withIndex markNumber = iota
+	withTerm
+)
+
+// eventMarks gives the mark of each event that has one.
+var eventMarks = [...]struct {
+	name, text string
+	number     markNumber
+}{
+	raft.PreVoteStarted:   {"pre-vote", "asks for pre-votes in term {epoch}", withTerm},
+	raft.Campaigned:       {"stands", "stands for election in term {epoch}", withTerm},
+	raft.Voted:            {"votes", "votes for {node} in term {epoch}", withTerm},
+	raft.VoteRefused:      {"vote refused", "refuses {node} its vote in term {epoch}", withTerm},
+	raft.VoteIgnored:      {"candidate ignored", "ignores candidate {node}, since it hears a leader", withIndex},
+	raft.Followed:         {"follows", "follows {node} in term {epoch}", withTerm},
+	raft.QuorumLost:       {"quorum lost", "hears from no quorum in term {epoch}", withTerm},
+	raft.TransferStarted:  {"transfer begun", "begins to hand over to {node}", withIndex},
+	raft.TransferAborted:  {"transfer given up", "gives up handing over to {node}", withIndex},
+	raft.TransferAccepted: {"transfer accepted", "is told by {node} to take over", withIndex},
+	raft.Batched:          {"batch", "sends {node} several entries from index {index}", withIndex},
+	raft.Pipelined:        {"pipelined", "sends {node} index {index} before earlier ones are answered", withIndex},
+	raft.Backtracked:      {"backtracks", "finds that the log of {node} differs, and retries from index {index}", withIndex},
+	raft.Truncated:        {"log truncated", "drops what conflicts with the log of {node}, from index {index}", withIndex},
+	raft.DuplicateSkipped: {"duplicate skipped", "skips a repeated request at index {index}", withIndex},
+	raft.SnapshotTaken:    {"snapshot taken", "replaces its log up to index {index} with a snapshot", withIndex},
+	raft.SnapshotSent:     {"snapshot sent", "sends {node} its snapshot up to index {index}", withIndex},
+	raft.SnapshotRestored: {"snapshot installed", "installs the snapshot of {node} up to index {index}", withIndex},
+	raft.LeaderRemoved:    {"leader removed", "has committed its own removal", withIndex},
+	raft.RequestForwarded: {"request forwarded", "forwards a request to {node}", withIndex},
+	raft.RequestHeld:      {"request held", "holds a request until there is a leader", withIndex},
+	raft.RequestExpired:   {"request expired", "drops a request that found no leader", withIndex},
+	raft.RequestShed:      {"request shed", "drops a request, since too many wait", withIndex},
+	raft.ReplyRepeated:    {"reply repeated", "answers a retried request from its session", withIndex},
+	raft.ServedByLog:      {"read by log", "answers a read from its entry at index {index}", withIndex},
+	raft.ServedByIndex:    {"read by index", "answers a read at index {index}, as confirmed leader", withIndex},
+	raft.ServedByLease:    {"read by lease", "answers a read at index {index}, under its lease", withIndex},
+	raft.Joined:           {"joins", "gets its first configuration from {node}, with the log up to index {index}", withIndex},
 }
 
 // Marks that stand for no single kind of event.
@@ -56,8 +64,8 @@ const (
 func declaredMarks() []scenario.Mark {
 	var marks []scenario.Mark
 	for _, m := range eventMarks {
-		if m.Name != "" {
-			marks = append(marks, m)
+		if m.name != "" {
+			marks = append(marks, scenario.Mark{Name: m.name, Text: m.text})
 		}
 	}
 	return append(marks,
@@ -71,14 +79,6 @@ func declaredMarks() []scenario.Mark {
 		scenario.Mark{Name: rejoins, Text: "has joined under an ID that was used before"},
 	)
 }
-
-// tellsOfTerm says of each event whether its mark takes the term rather than the index.
-var tellsOfTerm = func() (tells [len(eventMarks)]bool) {
-	for kind, m := range eventMarks {
-		tells[kind] = strings.Contains(m.Text, "{epoch}")
-	}
-	return tells
-}()
 
 // Event implements [raft.Host].
 func (n *node) Event(e raft.Event) {
@@ -115,14 +115,15 @@ func (n *node) Event(e raft.Event) {
 }
 
 func (n *node) mark(e *raft.Event) {
-	name, position := eventMarks[e.Kind].Name, e.Index
-	if tellsOfTerm[e.Kind] {
-		position = e.Term
+	m := &eventMarks[e.Kind]
+	number := e.Index
+	if m.number == withTerm {
+		number = e.Term
 	}
 	if e.Peer == raft.None {
-		n.env.Mark(name, position)
+		n.env.Mark(m.name, number)
 	} else {
-		n.env.Mark(name, uint64(e.Peer), position)
+		n.env.Mark(m.name, uint64(e.Peer), number)
 	}
 }
 
@@ -135,7 +136,7 @@ func digest(e *raft.Entry) uint64 {
 }
 
 func (n *node) configChanged(index uint64, c raft.Config) {
-	before, since := n.config, n.configIndex
+	before, beforeIndex := n.config, n.configIndex
 	n.config, n.configIndex = c, index
 	for id := range c.Members().All {
 		n.cluster.lastNamed[id] = max(n.cluster.lastNamed[id], index)
@@ -146,7 +147,7 @@ func (n *node) configChanged(index uint64, c raft.Config) {
 	n.reportMembers()
 	switch {
 	case before == raft.Config{}: // The first is no change.
-	case index < since:
+	case index < beforeIndex:
 		n.env.Mark(configUndone, index)
 	case c.Outgoing != 0:
 		n.env.Mark(jointChange, index, uint64(nodes(c.Outgoing)), uint64(nodes(c.Voters)))

@@ -68,16 +68,20 @@ func figure16Series(least, most int, published ...float64) scenario.PresetSeries
 // A follower that misses an entry rejects all later ones, and the leader, which no longer hears its followers,
 // cannot mend that. Its heartbeats still reset all their timers at once.
 func unevenLogs(x *scenario.Execution, leader sim.ID) error {
-	s, from := x.Scenario(), faults.Name(leader)
+	s := x.Scenario()
+	from := faults.Name(leader)
 	var errs []error
 	inject := func(f faults.Fault) {
 		_, err := x.Inject(f)
 		errs = append(errs, err)
 	}
 	inject(faults.Fault{Do: "one-way", From: faults.All, To: from})
-	writes, client := min(s.Nodes-2, s.Workload.Clients-1), 1
+	// Each write is kept from one more follower, and comes from a client of its own, from c2 on.
+	lastWriter := min(s.Nodes-1, s.Workload.Clients)
+	client := 1
 	for follower := range (sim.FirstNodes(s.Nodes) &^ sim.SetOf(leader)).All() {
-		if client++; client > writes+1 {
+		client++
+		if client > lastWriter {
 			break
 		}
 		inject(faults.Fault{When: "receives Request", On: from, Do: "drop", From: from, To: faults.Name(follower), For: time.Microsecond})

@@ -24,19 +24,25 @@ type node struct {
 
 func (k *cluster) start(env *sim.Env) sim.Node {
 	n := &node{
-		env: env, cluster: k, messages: sim.ArenaOf[raft.Message](env),
-		machine: k.service.New(), storage: openStorage(env, k.fsync),
+		env:      env,
+		cluster:  k,
+		messages: sim.ArenaOf[raft.Message](env),
+		machine:  k.service.New(),
+		storage:  openStorage(env, k.fsync),
 	}
 	if k.founders.Has(env.ID()) {
 		n.storage.founding = &k.founding
 	}
-	if k.unborn.Has(env.ID()) {
-		k.unborn &^= sim.SetOf(env.ID())
+	if k.awaitingStart.Has(env.ID()) {
+		k.awaitingStart &^= sim.SetOf(env.ID())
 		env.Mark(replaced)
 	}
 	options := k.options
-	options.ID, options.Rand = raft.ID(env.ID()), env.Rand()
-	options.Host, options.Storage, options.StateMachine = n, &n.storage, n.machine
+	options.ID = raft.ID(env.ID())
+	options.Rand = env.Rand()
+	options.Host = n
+	options.Storage = &n.storage
+	options.StateMachine = n.machine
 	server, err := raft.New(env.Now(), options)
 	n.server = server
 	if err == nil && k.started.Has(env.ID()) {
@@ -66,6 +72,7 @@ func (n *node) Receive(_ sim.ID, message any) {
 
 func (n *node) Timer(int) { n.finish(n.server.Tick(n.env.Now())) }
 
+// finish ends each handler: it stops a node whose server has failed, and otherwise sets its timer.
 func (n *node) finish(err error) {
 	if err != nil {
 		n.env.Halt(err)

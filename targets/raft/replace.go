@@ -28,7 +28,8 @@ func drawReplacement(d *faults.Draw, f *faults.Fault) bool {
 		f.Node = faults.Outsider
 		return true
 	}
-	f.How, f.By = cycle, d.Span(10*sim.Percent, 400*sim.Percent)
+	f.How = cycle
+	f.By = d.Span(10*sim.Percent, 400*sim.Percent)
 	f.Node = sim.Pick(d.Rand, faults.Leader, faults.Leader, faults.Follower, faults.Follower, faults.Leader.And(faults.Follower))
 	if d.Rand.OneIn(2) {
 		f.Add = faults.Outsider
@@ -97,8 +98,10 @@ func (r *replacement) erase(k *cluster) {
 	k.founders &^= r.old
 	k.enrolled &^= r.old
 	k.erased |= r.old
-	k.unborn |= r.old
-	r.erased, r.erasedAt, r.over = true, r.Now(), r.Fault.How != cycle
+	k.awaitingStart |= r.old
+	r.erased = true
+	r.erasedAt = r.Now()
+	r.over = r.Fault.How != cycle
 	// As after a wipe, a node stays down while another fault keeps it so.
 	restart := faults.Named("wipe").Start(r.Action)
 	restart()
@@ -141,9 +144,12 @@ func (k *cluster) mayErase(old sim.NodeSet, running []*node) bool {
 		}
 	}
 	others := k.enrolled &^ old
-	return old&^k.enrolled == 0 && others != 0 && others&^informed == 0
+	allEnrolled := old&^k.enrolled == 0
+	othersInformed := others != 0 && others&^informed == 0
+	return allEnrolled && othersInformed
 }
 
+// latestLeader asks the servers themselves, as an operator would.
 func latestLeader(running []*node) (leader *node) {
 	var term uint64
 	for _, n := range running {

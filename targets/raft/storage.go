@@ -34,15 +34,20 @@ func (s *storage) Load() (state raft.State, _ error) {
 	if len(records) > 0 {
 		state.Entries = make([]raft.Entry, 0, len(records))
 	}
-	var base uint64
+	var base uint64 // the index before the first of state.Entries
 	for i := range records {
-		switch r := &records[i]; {
+		r := &records[i]
+		switch {
 		case r.snapshot != nil:
-			state.Snapshot, base, state.Entries = r.snapshot, r.snapshot.Index, append(state.Entries[:0], r.entries...)
+			state.Snapshot = r.snapshot
+			base = r.snapshot.Index
+			state.Entries = append(state.Entries[:0], r.entries...)
 		case r.entries != nil:
 			state.Entries = append(state.Entries[:r.position-base-1], r.entries...)
 		default:
-			state.Term, state.Vote, s.lastVote = r.position, r.vote, *r
+			state.Term = r.position
+			state.Vote = r.vote
+			s.lastVote = *r
 		}
 	}
 	return state, nil

@@ -94,7 +94,8 @@ func TestRaftingTimingReplacesEachLostLeader(t *testing.T) {
 }
 
 func TestByDefaultCommit50MakesASnapshotUpTo40(t *testing.T) {
-	_, s, err := scenario.Parse("defaults.yaml", []byte("{format: 1, target: raft, nodes: 1, calm: 20s, workload: {service: kv, clients: 1, operations: 200}}"), Target)
+	const file = "{format: 1, target: raft, nodes: 1, calm: 20s, workload: {service: kv, clients: 1, operations: 200}}"
+	_, s, err := scenario.Parse("defaults.yaml", []byte(file), Target)
 	require.NoError(t, err)
 	var shown []sim.Field
 	_, err = inspect.Run(Target, s, inspect.Hooks{States: true, Trace: func(e *trace.Event) { shown = append(shown, e.State...) }})

@@ -78,6 +78,7 @@ func (b *block) witnessed(validators int) bool {
 			signers++
 		}
 	}
-	return signers >= quorum(validators) &&
-		slices.EqualFunc(b.header.transactions, b.transactions, func(h hash, t dbft.Transaction[hash]) bool { return t.Hash() == h })
+	hasHash := func(t dbft.Transaction[hash], h hash) bool { return t.Hash() == h }
+	whole := slices.EqualFunc(b.transactions, b.header.transactions, hasHash)
+	return whole && signers >= quorum(validators)
 }

@@ -19,11 +19,14 @@ type client struct {
 }
 
 func (c *client) Submit(r *workload.Request) {
-	c.request, c.results = r, map[string]sim.NodeSet{}
-	c.Timer(0)
+	c.request = r
+	c.results = map[string]sim.NodeSet{}
+	c.broadcast()
 }
 
-func (c *client) Timer(int) {
+func (c *client) Timer(int) { c.broadcast() }
+
+func (c *client) broadcast() {
 	for id := range sim.FirstNodes(c.validators).All() {
 		c.env.Send(id, c.request)
 	}
@@ -35,7 +38,8 @@ func (c *client) Receive(from sim.ID, message any) {
 	if !ok || c.request == nil || r.seq != c.request.Seq {
 		return
 	}
-	if c.results[r.result] |= sim.SetOf(from); c.results[r.result].Len() > tolerated(c.validators) {
+	c.results[r.result] |= sim.SetOf(from)
+	if c.results[r.result].Len() > tolerated(c.validators) {
 		request := c.request
 		c.request = nil
 		c.env.StopTimer(0)

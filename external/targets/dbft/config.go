@@ -37,13 +37,18 @@ func (n *node) configure(c *dbft.Config[hash]) {
 	c.VerifyPrepareRequest = n.verifyProposal
 	c.ProcessBlock = n.accept
 	c.Broadcast = n.announce
+	n.setConstructors(c, own)
+}
 
+// setConstructors tells the library how to make this package's blocks and payloads.
+func (n *node) setConstructors(c *dbft.Config[hash], own key) {
 	c.NewBlockFromContext = func(*dbft.Context[hash]) dbft.Block[hash] { return n.proposal() }
 	c.NewConsensusPayload = func(x *dbft.Context[hash], kind dbft.MessageType, content any) consensusPayload {
-		return payload{kind: kind, height: x.BlockIndex, view: x.ViewNumber, validator: uint16(own), body: content.(body)}.signed(own)
+		p := payload{kind: kind, height: x.BlockIndex, view: x.ViewNumber, validator: uint16(own), body: content.(body)}
+		return p.signed(own)
 	}
 	c.NewPrepareRequest = func(timestamp, nonce uint64, transactions []hash) dbft.PrepareRequest[hash] {
-		return prepareRequest{n.library.PrevHash, timestamp, nonce, transactions}
+		return prepareRequest{previous: n.library.PrevHash, timestamp: timestamp, nonce: nonce, transactions: transactions}
 	}
 	c.NewPrepareResponse = func(request hash) dbft.PrepareResponse[hash] { return prepareResponse{request} }
 	c.NewCommit = func(signature []byte) dbft.Commit { return commit(signature) }
@@ -57,8 +62,10 @@ func (n *node) configure(c *dbft.Config[hash]) {
 var errProposal = errors.New("the proposal does not extend the chain")
 
 func (n *node) verifyProposal(p consensusPayload) error {
-	proposal, tip := p.Payload().(prepareRequest), n.tip()
-	if proposal.previous != tip.Hash() || proposal.timestamp <= tip.header.timestamp || len(proposal.transactions) > n.blockSize {
+	proposal := p.Payload().(prepareRequest)
+	tip := n.tip()
+	followsTip := proposal.previous == tip.Hash() && proposal.timestamp > tip.header.timestamp
+	if !followsTip || len(proposal.transactions) > n.blockSize {
 		return errProposal
 	}
 	return nil
@@ -99,5 +106,6 @@ func (n *node) announce(p consensusPayload) {
 // proposal returns the block that the library is working on, without its transactions.
 func (n *node) proposal() *block {
 	x := &n.library.Context
-	return &block{height: x.BlockIndex, header: prepareRequest{x.PrevHash, x.Timestamp, x.Nonce, x.TransactionHashes}}
+	header := prepareRequest{previous: x.PrevHash, timestamp: x.Timestamp, nonce: x.Nonce, transactions: x.TransactionHashes}
+	return &block{height: x.BlockIndex, header: header}
 }

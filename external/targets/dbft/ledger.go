@@ -59,13 +59,18 @@ func (l *ledger) extend(b *block) {
 	height := uint64(b.height)
 	l.env.Committed(height, uint64(b.Hash()))
 	for _, t := range b.transactions {
-		if request := t.(transaction); !l.executed(t) {
-			r := receipt{request.Seq, string(l.machine.Apply(request.Command))}
-			l.receipts[request.Client] = r
-			l.env.Applied(height, request.Client, request.Seq)
-			l.env.Send(request.Client, r)
+		if !l.executed(t) {
+			l.execute(height, t.(transaction))
 		}
 	}
 	l.env.State(height, l.machine.Digest())
 	l.pool = slices.DeleteFunc(l.pool, l.executed)
+}
+
+func (l *ledger) execute(height uint64, t transaction) {
+	result := l.machine.Apply(t.Command)
+	r := receipt{seq: t.Seq, result: string(result)}
+	l.receipts[t.Client] = r
+	l.env.Applied(height, t.Client, t.Seq)
+	l.env.Send(t.Client, r)
 }

@@ -28,9 +28,11 @@ type delivery struct {
 }
 
 func (s *settings) start(env *sim.Env) sim.Node {
-	n := &node{settings: s, disk: sim.OpenLog[*block](env, "chain"), ledger: ledger{
-		env: env, machine: s.Service.New(), receipts: map[sim.ID]receipt{}, known: map[hash]transaction{},
-	}}
+	n := &node{
+		settings: s,
+		disk:     sim.OpenLog[*block](env, "chain"),
+		ledger:   ledger{env: env, machine: s.Service.New(), receipts: map[sim.ID]receipt{}, known: map[hash]transaction{}},
+	}
 	n.Host = bubble.New(env, func(from sim.ID, message any) any {
 		n.inbox <- delivery{from, message}
 		return nil
@@ -44,12 +46,14 @@ func (n *node) run() {
 	for _, b := range n.disk.Records() {
 		n.extend(b)
 	}
-	var err error
-	if n.library, err = dbft.New(n.configure); err != nil {
+	library, err := dbft.New(n.configure)
+	if err != nil {
 		panic(err)
 	}
+	n.library = library
 	n.library.Start(n.tip().header.timestamp)
-	for timer := n.library.Timer; ; {
+	timer := n.library.Timer
+	for {
 		// A reset may at once decide the next block too, from payloads that came early.
 		for n.library.BlockIndex <= n.height() {
 			n.library.Reset(n.tip().header.timestamp)
@@ -72,8 +76,10 @@ func (n *node) reportEpoch() {
 	if n.leads {
 		n.env.StopsLeading(n.epoch)
 	}
-	n.epoch, n.leads = epoch, n.library.IsPrimary()
-	if n.env.Entered(epoch); n.leads {
+	n.epoch = epoch
+	n.leads = n.library.IsPrimary()
+	n.env.Entered(epoch)
+	if n.leads {
 		n.env.Leads(epoch)
 	}
 }
@@ -88,15 +94,7 @@ func (n *node) receive(from sim.ID, message any) {
 		}
 		n.receiveTransaction(transaction{m})
 	case getTransactions:
-		var found transactions
-		for _, h := range m {
-			if t, ok := n.known[h]; ok {
-				found = append(found, t)
-			}
-		}
-		if found != nil {
-			n.Send(from, found)
-		}
+		n.sendTransactions(from, m)
 	case transactions:
 		for _, t := range m {
 			n.receiveTransaction(t)
@@ -105,11 +103,16 @@ func (n *node) receive(from sim.ID, message any) {
 		n.sendBlocks(from, m.after)
 	case blocks:
 		for _, b := range m {
-			if b.height == n.height()+1 && b.PrevHash() == n.tip().Hash() && b.witnessed(n.Nodes) {
-				n.env.Mark(markFetched, uint64(b.height), uint64(from))
-				n.store(b)
-			}
+			n.receiveBlock(from, b)
 		}
+	}
+}
+
+func (n *node) receiveBlock(from sim.ID, b *block) {
+	followsTip := b.height == n.height()+1 && b.PrevHash() == n.tip().Hash()
+	if followsTip && b.witnessed(n.Nodes) {
+		n.env.Mark(markFetched, uint64(b.height), uint64(from))
+		n.store(b)
 	}
 }
 
@@ -128,9 +131,22 @@ func (n *node) receivePayload(from sim.ID, p *payload) {
 }
 
 func (n *node) receiveTransaction(t transaction) {
-	if n.admit(t) {
+	isNew := n.admit(t)
+	if isNew {
 		n.library.OnTransaction(t)
 		n.library.OnNewTransaction()
+	}
+}
+
+func (n *node) sendTransactions(to sim.ID, wanted []hash) {
+	var found transactions
+	for _, h := range wanted {
+		if t, ok := n.known[h]; ok {
+			found = append(found, t)
+		}
+	}
+	if found != nil {
+		n.Send(to, found)
 	}
 }
 

@@ -67,21 +67,32 @@ func tolerated(validators int) int { return (validators - 1) / 3 }
 func quorum(validators int) int    { return validators - tolerated(validators) }
 
 func setup(c *scenario.Config) (scenario.System, error) {
-	s := &settings{c, c.Duration("block-time"), c.Int("idle-blocks"), c.Int("block-size")}
+	s := &settings{Config: c, blockTime: c.Duration("block-time"), idleBlocks: c.Int("idle-blocks"), blockSize: c.Int("block-size")}
 	if s.blockTime < time.Millisecond || s.blockTime > time.Minute {
 		return scenario.System{}, errors.New("block-time must be from 1ms to 1m")
 	}
 	return scenario.System{
-		Start: s.start, Timeout: 2 * s.blockTime,
+		Start:   s.start,
+		Timeout: 2 * s.blockTime,
 		Client: func(env *sim.Env, timeout time.Duration) workload.Client {
 			return &client{env: env, validators: c.Nodes, timeout: timeout}
 		},
 		// The library stores nothing, so a validator that restarts has forgotten what it
 		// signed. That is the Byzantine fault amnesia.
 		Excludes:  []string{"crash", "disk-error"},
-		Byzantine: tolerated(c.Nodes), Quorum: quorum, CatchUp: true,
-		// The time-out doubles with each view. The faults may leave the nodes in a view of
-		// 256 block times, and each faulty primary after that costs another view.
-		Deadline: 512 * s.blockTime << min(tolerated(c.Nodes), 4),
+		Byzantine: tolerated(c.Nodes),
+		Quorum:    quorum,
+		CatchUp:   true,
+		Deadline:  s.deadline(),
 	}, nil
+}
+
+// deadline allows for the library's time-out, which doubles with each view.
+func (s *settings) deadline() time.Duration {
+	const (
+		longestView     = 256 // in block times, of a view in which the faults may leave the nodes
+		mostFaultyViews = 4   // each faulty primary after that costs another, up to so many
+	)
+	faultyViews := min(tolerated(s.Nodes), mostFaultyViews)
+	return (2 * longestView * s.blockTime) << faultyViews
 }

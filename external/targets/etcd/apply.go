@@ -17,7 +17,9 @@ type machine struct {
 }
 
 func (m *machine) Digest() uint64 {
-	return sim.Mix(m.Machine.Digest(), uint64(m.members.voters^m.members.outgoing<<21^m.members.learners<<42))
+	const setBits = 21 // a third of a word for each set
+	members := m.members.voters ^ m.members.outgoing<<setBits ^ m.members.learners<<(2*setBits)
+	return sim.Mix(m.Machine.Digest(), uint64(members))
 }
 
 func (n *node) apply(j *job) {
@@ -39,13 +41,14 @@ func (n *node) apply(j *job) {
 
 func (n *node) applyEntry(e *pb.Entry) {
 	index := e.GetIndex()
-	if index <= n.restored && n.k.config.AsyncStorageWrites {
+	if index <= n.restored && n.cluster.config.AsyncStorageWrites {
 		return // A snapshot on the append thread has overtaken it.
 	}
 	if index != n.applied+1 {
 		panic(fmt.Sprintf("asked to apply entry %d after entry %d", index, n.applied))
 	}
-	if n.applied = index; isChange(e) {
+	n.applied = index
+	if isChange(e) {
 		n.applyChange(e)
 	} else {
 		n.replica.Apply(index, e.Data)
@@ -53,20 +56,30 @@ func (n *node) applyEntry(e *pb.Entry) {
 }
 
 func (n *node) maybeSnapshot() {
-	s := &n.storage
-	// A new member refuses a snapshot that does not list it.
-	due := n.applied >= s.snapshotIndex()+n.k.snapshotInterval || n.joined && s.snapshot != nil
-	if n.k.snapshotInterval == 0 || n.applied <= s.snapshotIndex() || !due {
+	if !n.isSnapshotDue() {
 		return
 	}
+	s := &n.storage
 	term, err := s.Term(n.applied)
 	must(err)
-	if n.joined = false; n.machine.confState == nil {
+	n.joined = false
+	if n.machine.confState == nil {
 		n.machine.confState = s.confState()
 	}
 	metadata := &pb.SnapshotMetadata{Index: new(n.applied), Term: &term, ConfState: n.machine.confState}
-	s.compact(&pb.Snapshot{Data: n.replica.Snapshot(), Metadata: metadata}, n.k.snapshotTrailing)
+	s.compact(&pb.Snapshot{Data: n.replica.Snapshot(), Metadata: metadata}, n.cluster.snapshotTrailing)
 	n.env.Mark(snapshotTaken, n.applied)
+}
+
+func (n *node) isSnapshotDue() bool {
+	interval := n.cluster.snapshotInterval
+	last := n.storage.snapshotIndex()
+	if interval == 0 || n.applied <= last {
+		return false
+	}
+	// A new member refuses a snapshot that does not list it.
+	outdated := n.joined && n.storage.snapshot != nil
+	return outdated || n.applied >= last+interval
 }
 
 func (n *node) install(snapshot *pb.Snapshot) {

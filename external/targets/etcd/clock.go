@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -25,29 +26,38 @@ type timerFields struct{ state, timeout, electionElapsed, heartbeatElapsed uintp
 
 var offsets, errTimerFields = findTimerFields()
 
-func findTimerFields() (f timerFields, err error) {
-	find := func(in reflect.Type, name string, kind reflect.Kind) reflect.StructField {
-		field, ok := in.FieldByName(name)
-		if !ok || field.Type.Kind() != kind {
-			err = fmt.Errorf("this version of go.etcd.io/raft has no field %s.%s, without which its elections cannot be seeded", in.Name(), name)
-		}
-		return field
-	}
-	state := find(reflect.TypeFor[raft.RawNode](), "raft", reflect.Pointer)
+func findTimerFields() (timerFields, error) {
+	state, err := findField(reflect.TypeFor[raft.RawNode](), "raft", reflect.Pointer)
 	if err != nil {
-		return f, err
+		return timerFields{}, err
 	}
-	counter := func(name string) uintptr { return find(state.Type.Elem(), name, reflect.Int).Offset }
-	f = timerFields{state.Offset, counter("randomizedElectionTimeout"), counter("electionElapsed"), counter("heartbeatElapsed")}
-	return f, err
+	timeout, errTimeout := findField(state.Type.Elem(), "randomizedElectionTimeout", reflect.Int)
+	election, errElection := findField(state.Type.Elem(), "electionElapsed", reflect.Int)
+	heartbeat, errHeartbeat := findField(state.Type.Elem(), "heartbeatElapsed", reflect.Int)
+	fields := timerFields{
+		state:            state.Offset,
+		timeout:          timeout.Offset,
+		electionElapsed:  election.Offset,
+		heartbeatElapsed: heartbeat.Offset,
+	}
+	return fields, errors.Join(errTimeout, errElection, errHeartbeat)
+}
+
+func findField(in reflect.Type, name string, kind reflect.Kind) (reflect.StructField, error) {
+	field, found := in.FieldByName(name)
+	if !found || field.Type.Kind() != kind {
+		return field, fmt.Errorf("this version of go.etcd.io/raft has no field %s.%s, without which its elections cannot be seeded",
+			in.Name(), name)
+	}
+	return field, nil
 }
 
 // A ticker ticks a node. Most ticks only count, so it delivers those just before the next input,
 // and wakes the node only for a tick at which a timer of the library runs out.
 type ticker struct {
-	raw  *raft.RawNode
-	k    *cluster
-	rand sim.Rand
+	raw     *raft.RawNode
+	cluster *cluster
+	rand    sim.Rand
 
 	libraryTimeout, electionElapsed, heartbeatElapsed *int
 
@@ -59,7 +69,9 @@ type ticker struct {
 func newTicker(env *sim.Env, k *cluster, raw *raft.RawNode) ticker {
 	state := *(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(raw), offsets.state))
 	t := ticker{
-		raw: raw, k: k, rand: sim.NewRand(env.Rand().Uint64()),
+		raw:              raw,
+		cluster:          k,
+		rand:             sim.NewRand(env.Rand().Uint64()),
 		libraryTimeout:   (*int)(unsafe.Add(state, offsets.timeout)),
 		electionElapsed:  (*int)(unsafe.Add(state, offsets.electionElapsed)),
 		heartbeatElapsed: (*int)(unsafe.Add(state, offsets.heartbeatElapsed)),
@@ -69,22 +81,25 @@ func newTicker(env *sim.Env, k *cluster, raw *raft.RawNode) ticker {
 	return t
 }
 
-// redraw follows the library if it has drawn a timeout.
+// redraw draws a timeout from the node's stream if the library has drawn one from crypto/rand.
 func (t *ticker) redraw() {
 	if drawn := *t.libraryTimeout; drawn != notYet && drawn != expired {
-		t.timeout = t.k.config.ElectionTick + t.rand.IntN(t.k.config.ElectionTick)
+		t.timeout = t.cluster.config.ElectionTick + t.rand.IntN(t.cluster.config.ElectionTick)
 	}
 	*t.libraryTimeout = notYet
 }
 
 // catchUp delivers the ticks that are due. Those that the node slept through after its timer are lost, as a time.Ticker's are.
 func (t *ticker) catchUp(now time.Duration) {
-	for t.idle = false; t.next <= now; t.next += t.k.tick {
+	tick := t.cluster.tick
+	t.idle = false
+	for ; t.next <= now; t.next += tick {
 		if t.next > t.wake {
-			t.next += (now - t.next) / t.k.tick * t.k.tick
+			t.next += (now - t.next).Truncate(tick)
 			continue
 		}
-		if t.redraw(); *t.electionElapsed+1 >= t.timeout {
+		t.redraw()
+		if *t.electionElapsed+1 >= t.timeout {
 			*t.libraryTimeout = expired
 		}
 		t.raw.Tick()
@@ -95,12 +110,16 @@ func (t *ticker) catchUp(now time.Duration) {
 // deadline returns the time of the next tick that does more than count.
 func (t *ticker) deadline(leads bool) time.Duration {
 	t.redraw()
-	ticks := t.timeout - *t.electionElapsed
-	if c := &t.k.config; leads {
-		ticks = min(c.HeartbeatTick-*t.heartbeatElapsed, c.ElectionTick-*t.electionElapsed)
-	} else if t.idle {
+	config := &t.cluster.config
+	var ticks int
+	switch {
+	case leads: // It next sends heartbeats, or checks that it still has a quorum.
+		ticks = min(config.HeartbeatTick-*t.heartbeatElapsed, config.ElectionTick-*t.electionElapsed)
+	case t.idle:
 		ticks = t.timeout
+	default:
+		ticks = t.timeout - *t.electionElapsed
 	}
-	t.wake = t.next + time.Duration(max(ticks-1, 0))*t.k.tick
+	t.wake = t.next + time.Duration(max(ticks-1, 0))*t.cluster.tick
 	return t.wake
 }

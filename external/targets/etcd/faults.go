@@ -15,20 +15,28 @@ func (n *node) TransferLeadership(to sim.ID) {
 var reconfigure = func() *faults.Kind {
 	kind := *faults.Reconfigure
 	kind.Weight *= 2
-	kind.Draw = func(d *faults.Draw, f *faults.Fault) bool {
-		fits := faults.Reconfigure.Draw(d, f)
-		if d.Rand.OneIn(4) {
-			f.Add, f.Learners = "", ""
-			if f.Remove = sim.Pick(d.Rand, "", faults.Follower); d.Rand.OneIn(3) {
-				f.Learners = faults.Leader
-			} else {
-				f.Remove = f.Remove.And(faults.Leader)
-			}
-		}
-		return fits
-	}
+	kind.Draw = drawReconfigure
 	return &kind
 }()
+
+func drawReconfigure(d *faults.Draw, f *faults.Fault) bool {
+	fits := faults.Reconfigure.Draw(d, f)
+	if d.Rand.OneIn(4) {
+		takeLeadersVote(d, f)
+	}
+	return fits
+}
+
+// takeLeadersVote makes a change demote or remove the leader, and perhaps remove a follower as well.
+func takeLeadersVote(d *faults.Draw, f *faults.Fault) {
+	f.Add, f.Learners = "", ""
+	f.Remove = sim.Pick(d.Rand, "", faults.Follower)
+	if d.Rand.OneIn(3) {
+		f.Learners = faults.Leader
+	} else {
+		f.Remove = f.Remove.And(faults.Leader)
+	}
+}
 
 func drawVictim(d *faults.Draw, f *faults.Fault) bool {
 	f.Node = d.Victim(f)
@@ -51,7 +59,8 @@ var campaign = &faults.Kind{
 	Name: "campaign", Doc: "ask a node to stand for election now",
 	Needs: faults.KeyNode, Weight: 4, Tell: tell(" is asked to stand for election"),
 	Draw: func(d *faults.Draw, f *faults.Fault) bool {
-		if f.Node = d.Victim(f); f.Node == faults.Leader || f.When == "leads" {
+		f.Node = d.Victim(f)
+		if f.Node == faults.Leader || f.When == "leads" {
 			f.Node = faults.Follower
 		}
 		return true
@@ -64,7 +73,8 @@ var suspect = &faults.Kind{
 	Needs: faults.KeyNode, Weight: 1, Draw: drawVictim, Tell: tell(" is told that its peers are unreachable"),
 	Start: ask(func(n *node) {
 		must(n.raw.ForgetLeader())
-		for peer := range (n.machine.members.all() &^ sim.SetOf(n.env.ID())).All() {
+		peers := n.machine.members.all() &^ sim.SetOf(n.env.ID())
+		for peer := range peers.All() {
 			n.raw.ReportUnreachable(uint64(peer))
 		}
 	}),

@@ -22,13 +22,13 @@ type audit struct {
 	syncedLast uint64
 	breach     error
 
-	ballot  uint64      // the last term in which it was granted a vote
-	backers sim.NodeSet // in that term
+	voteTerm uint64      // the last term in which it was granted a vote
+	backers  sim.NodeSet // in that term
 
-	// Its commits past this index were counted by itself, as leader, in the present configuration.
+	// The commits past countedFrom are its own decisions, as leader in the present configuration.
 	countedFrom uint64
-	counted     entryID
-	countedIn   members
+	counted     entryID // the last of those
+	countedIn   members // the configuration then
 }
 
 // checkPromises demands that nodes keep the votes and acknowledgements that they give, and lead only by those they get.
@@ -47,7 +47,10 @@ func (n *node) breach(format string, args ...any) {
 	}
 }
 
-func (n *node) noteSynced() { n.audit.synced, n.audit.syncedLast = n.storage.hard, n.storage.last() }
+func (n *node) noteSynced() {
+	n.audit.synced = n.storage.hard
+	n.audit.syncedLast = n.storage.last()
+}
 
 // auditHardState demands that a node never takes back a term, a vote or a commit.
 func (n *node) auditHardState(before, after hardState) {
@@ -63,7 +66,8 @@ func (n *node) auditHardState(before, after hardState) {
 
 // auditPromise demands that a vote or an acknowledgement, also to the node itself, would survive a crash.
 func (n *node) auditPromise(m *pb.Message) {
-	switch a := &n.audit; {
+	a := &n.audit
+	switch {
 	case m.GetTerm() < a.synced.term:
 	case m.GetType() == pb.MsgVoteResp && (a.synced.term != m.GetTerm() || a.synced.vote != m.GetTo()):
 		n.breach("grants %s a vote in term %d that is not on its disk", sim.ID(m.GetTo()), m.GetTerm())
@@ -74,17 +78,19 @@ func (n *node) auditPromise(m *pb.Message) {
 
 func (n *node) noteVote(m *pb.Message) {
 	a := &n.audit
-	if m.GetTerm() > a.ballot {
-		a.ballot, a.backers = m.GetTerm(), 0
+	if m.GetTerm() > a.voteTerm {
+		a.voteTerm = m.GetTerm()
+		a.backers = 0
 	}
-	if m.GetTerm() == a.ballot {
+	if m.GetTerm() == a.voteTerm {
 		a.backers |= sim.SetOf(sim.ID(m.GetFrom()))
 	}
 }
 
 func (n *node) auditElection(term uint64) {
-	a, backers := &n.audit, sim.NodeSet(0)
-	if a.ballot == term {
+	a := &n.audit
+	var backers sim.NodeSet
+	if a.voteTerm == term {
 		backers = a.backers
 	}
 	if a.synced.term == term && a.synced.vote == n.id {
@@ -103,7 +109,8 @@ func checkCommitment(nodes []sim.Node) error {
 		if !ok {
 			continue
 		}
-		k, a := n.k, &n.audit
+		k := n.cluster
+		a := &n.audit
 		if a.counted.index > k.committed.index {
 			k.committed = a.counted
 			if holders := k.holders(a.counted); !a.countedIn.quorum(holders) {

@@ -39,7 +39,7 @@ func TestInvariantsReject(t *testing.T) {
 			require.NoError(t, err)
 			require.True(t, x.Advance(time.Second))
 			env := inspect.Kernel(x).Envs()[0]
-			if env.Node().(*node).led != 0 {
+			if env.Node().(*node).leadsTerm != 0 {
 				env = inspect.Kernel(x).Envs()[1]
 			}
 			env.Call(func() { misbehave(env.Node().(*node)) })

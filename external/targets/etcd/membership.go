@@ -52,47 +52,63 @@ func (n *node) Reconfigure(c faults.Change) {
 	add(pb.ConfChangeRemoveNode, c.Remove)
 	var proposal pb.ConfChangeI = change
 	switch {
-	case c.Joint && n.k.autoLeave:
+	case c.Joint && n.cluster.autoLeave:
 		change.Transition = pb.ConfChangeTransitionJointImplicit.Enum()
 	case c.Joint:
 		change.Transition = pb.ConfChangeTransitionJointExplicit.Enum()
-	case n.k.oldChanges:
+	case n.cluster.oldChanges:
 		proposal = &pb.ConfChange{Type: change.Changes[0].Type, NodeId: change.Changes[0].NodeId}
 	}
 	n.handle(func() { n.proposeChange(proposal) })
 }
 
 func (n *node) proposeChange(change pb.ConfChangeI) {
-	if n.soft.Lead == raft.None && n.k.hold {
+	if n.soft.Lead == raft.None && n.cluster.hold {
 		n.heldChange = change
-	} else if n.raw.ProposeConfChange(change) != nil {
+		return
+	}
+	if err := n.raw.ProposeConfChange(change); err != nil {
 		n.env.Mark(proposalDropped)
 	}
 }
 
+// How many election timeouts a host may take to follow up on a change, and then waits before it tries again.
+const (
+	slowFollowUpTimeouts  = 4
+	followUpRetryTimeouts = 2
+)
+
 // applyChange puts a committed change in force, unless it would leave too few voters: that is for the host to refuse.
 func (n *node) applyChange(e *pb.Entry) {
-	change, before := decodeChange(e), n.machine.members
+	change := decodeChange(e)
+	before := n.machine.members
 	voters := before.voters
 	for _, c := range change.Changes {
 		node := sim.SetOf(sim.ID(c.GetNodeId()))
-		if voters &^= node; c.GetType() == pb.ConfChangeAddNode {
+		if c.GetType() == pb.ConfChangeAddNode {
 			voters |= node
+		} else {
+			voters &^= node
 		}
 	}
-	if voters.Len() < min(n.k.minVoters, before.voters.Len()) {
+	if voters.Len() < min(n.cluster.minVoters, before.voters.Len()) {
 		return
 	}
 	n.audit.countedFrom = n.raw.BasicStatus().GetCommit()
 	n.setMembers(n.raw.ApplyConfChange(change))
 	n.env.State(n.applied, n.machine.Digest())
-	n.joined = n.joined || n.machine.members.all()&^before.all() != 0
-	n.choreAt = n.env.Now() + n.env.Rand().Between(0, sim.Pick(n.env.Rand(), n.k.timeout, 4*n.k.timeout))
+	if newcomers := n.machine.members.all() &^ before.all(); newcomers != 0 {
+		n.joined = true
+	}
+	// A host may be quick or slow to follow up, and a slow one leaves the cluster longer in between.
+	longestDelay := sim.Pick(n.env.Rand(), n.cluster.timeout, slowFollowUpTimeouts*n.cluster.timeout)
+	n.followUpAt = n.env.Now() + n.env.Rand().Between(0, longestDelay)
 	n.observeChange(before, n.machine.members)
 }
 
 func (n *node) setMembers(c *pb.ConfState) {
-	n.machine.confState, n.machine.members = c, members{setOf(c.Voters), setOf(c.VotersOutgoing), setOf(c.Learners)}
+	n.machine.confState = c
+	n.machine.members = members{voters: setOf(c.Voters), outgoing: setOf(c.VotersOutgoing), learners: setOf(c.Learners)}
 	n.reportMembers()
 }
 
@@ -101,16 +117,17 @@ func (n *node) reportMembers() {
 	n.env.Members(m.voters, m.outgoing, m.learners)
 }
 
-// doChores does, now and then, what the library leaves to a leader's host after a change of membership.
-func (n *node) doChores() {
+// followUpOnChange does, now and then, what the library leaves to a leader's host after a change of membership.
+func (n *node) followUpOnChange() {
 	m := n.machine.members
-	if n.led == 0 || n.env.Now() < n.choreAt {
+	if n.leadsTerm == 0 || n.env.Now() < n.followUpAt {
 		return
 	}
-	switch n.choreAt = n.env.Now() + 2*n.k.timeout; {
-	case !m.votes(n.env.ID()) && !n.k.config.StepDownOnRemoval:
+	n.followUpAt = n.env.Now() + followUpRetryTimeouts*n.cluster.timeout
+	switch {
+	case !m.votes(n.env.ID()) && !n.cluster.config.StepDownOnRemoval:
 		n.raw.TransferLeader(uint64(m.voters.Pick(n.env.Rand())))
-	case m.outgoing != 0 && !n.k.autoLeave:
+	case m.outgoing != 0 && !n.cluster.autoLeave:
 		n.proposeChange(new(pb.ConfChangeV2))
 	}
 }

@@ -14,7 +14,7 @@ import (
 // node hosts one RawNode for one incarnation.
 type node struct {
 	env     *sim.Env
-	k       *cluster
+	cluster *cluster
 	id      uint64
 	raw     *raft.RawNode
 	ticker  ticker
@@ -24,14 +24,14 @@ type node struct {
 	// As of the last Ready.
 	soft       raft.SoftState
 	hard       hardState
-	led        uint64 // the term that it leads, or 0
+	leadsTerm  uint64 // the term that it leads, or 0
 	commitTerm uint64 // of the last committed entry
 
-	gathering bool // input, until the ready timer
+	gathering bool // it lets input gather until readyTimer fires
 	unacked   bool // a Ready waits for Advance
 	appender  thread
 	applier   thread
-	onSync    func(error) // synced, bound once
+	onSync    func(error) // the method synced, bound once to save an allocation for each sync
 
 	machine    machine
 	replica    *workload.Replica
@@ -41,7 +41,7 @@ type node struct {
 	reads      []read
 	held       []*workload.Request // until there is a leader
 	heldChange pb.ConfChangeI
-	choreAt    time.Duration
+	followUpAt time.Duration // when a leader next looks whether a change of membership needs more from it
 }
 
 const (
@@ -52,11 +52,13 @@ const (
 )
 
 func (k *cluster) start(env *sim.Env) sim.Node {
-	n := &node{env: env, k: k, id: uint64(env.ID()), storage: openStorage(env, k.voters)}
-	n.appender, n.applier = thread{timer: appendTimer, delay: k.appendDelay}, thread{timer: applyTimer, delay: k.applyDelay}
+	n := &node{env: env, cluster: k, id: uint64(env.ID()), storage: openStorage(env, k.voters)}
+	n.appender = thread{timer: appendTimer, delay: k.appendDelay}
+	n.applier = thread{timer: applyTimer, delay: k.applyDelay}
 	n.onSync = n.synced
 	n.machine = machine{Machine: k.service.New(), members: members{voters: k.voters}}
-	n.replica, n.hard = workload.NewReplica(env, &n.machine), n.storage.hard
+	n.replica = workload.NewReplica(env, &n.machine)
+	n.hard = n.storage.hard
 	if n.storage.snapshot != nil {
 		n.restore(n.storage.snapshot)
 	} else if k.latest[n.id] != nil {
@@ -66,10 +68,14 @@ func (k *cluster) start(env *sim.Env) sim.Node {
 	n.noteSynced()
 
 	config := k.config
-	config.ID, config.Storage, config.Applied, config.Logger = n.id, &n.storage, n.applied, logger{env}
+	config.ID = n.id
+	config.Storage = &n.storage
+	config.Applied = n.applied
+	config.Logger = logger{env}
 	raw, err := raft.NewRawNode(&config)
 	must(err)
-	n.raw, n.ticker = raw, newTicker(env, k, raw)
+	n.raw = raw
+	n.ticker = newTicker(env, k, raw)
 	n.settle()
 	return n
 }
@@ -111,7 +117,7 @@ func (n *node) Timer(id int) {
 	n.wake()
 	switch id {
 	case tickTimer:
-		n.doChores()
+		n.followUpOnChange()
 	case readyTimer:
 		n.drain()
 		n.gathering = false
@@ -132,15 +138,16 @@ func (n *node) handle(f func()) {
 
 func (n *node) wake() { n.ticker.catchUp(n.env.Now()) }
 
+// settle takes what the library has ready, now or after a delay, and sets the timer for its next tick.
 func (n *node) settle() {
 	switch {
-	case n.k.readyDelay == 0:
+	case n.cluster.readyDelay == 0:
 		n.drain()
 	case !n.gathering && !n.unacked && n.raw.HasReady():
 		n.gathering = true
-		n.env.SetTimer(readyTimer, n.env.Rand().Between(0, n.k.readyDelay))
+		n.env.SetTimer(readyTimer, n.env.Rand().Between(0, n.cluster.readyDelay))
 	}
-	n.env.SetTimerAt(tickTimer, n.ticker.deadline(n.led != 0))
+	n.env.SetTimerAt(tickTimer, n.ticker.deadline(n.leadsTerm != 0))
 }
 
 func (n *node) send(m *pb.Message) {
@@ -175,7 +182,7 @@ func (n *node) send(m *pb.Message) {
 func (n *node) reportSnapshotLater(to uint64) {
 	r := n.env.Rand()
 	status := sim.Pick(r, raft.SnapshotFinish, raft.SnapshotFinish, raft.SnapshotFailure)
-	n.env.After(r.Between(0, n.k.timeout/2), func() {
+	n.env.After(r.Between(0, n.cluster.timeout/2), func() {
 		n.handle(func() { n.raw.ReportSnapshot(to, status) })
 	})
 }

@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
 
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -55,16 +56,17 @@ var marks = []scenario.Mark{
 
 // observe reports what a Ready tells of the node, and whether its term and vote are as before.
 func (n *node) observe(rd *raft.Ready) (sameVote bool) {
-	soft, hard := n.soft, n.hard
+	oldSoft, oldHard := n.soft, n.hard
 	if rd.SoftState != nil {
 		n.soft = *rd.SoftState
 	}
 	if rd.HardState != nil {
-		n.hard = hardState{rd.GetTerm(), rd.GetVote(), rd.GetCommit()}
-		n.auditHardState(hard, n.hard)
+		n.hard = hardStateOf(rd)
+		n.auditHardState(oldHard, n.hard)
 	}
-	if sameVote = n.hard.term == hard.term && n.hard.vote == hard.vote; !sameVote || rd.SoftState != nil {
-		n.observeElection(soft, hard)
+	sameVote = n.hard.term == oldHard.term && n.hard.vote == oldHard.vote
+	if !sameVote || rd.SoftState != nil {
+		n.observeElection(oldSoft, oldHard)
 	}
 	for _, e := range rd.Entries {
 		if isChange(e) {
@@ -72,42 +74,60 @@ func (n *node) observe(rd *raft.Ready) (sameVote bool) {
 		}
 	}
 	for _, e := range rd.CommittedEntries {
-		n.env.Committed(e.GetIndex(), sim.Mix(sim.Hash(e.Data), e.GetTerm()<<2|uint64(e.GetType())))
-		if e.GetTerm() == n.led && n.commitTerm != n.led {
-			n.env.Mark(firstCommit, n.led, e.GetIndex())
-		}
-		if a := &n.audit; n.led != 0 && e.GetIndex() == n.hard.commit && e.GetIndex() > a.countedFrom {
-			a.counted, a.countedIn = entryID{e.GetIndex(), e.GetTerm()}, n.machine.members
-		}
-		n.commitTerm = e.GetTerm()
+		n.observeCommit(e)
 	}
 	return sameVote
 }
 
-func (n *node) observeElection(soft raft.SoftState, hard hardState) {
-	term, leads := n.hard.term, n.soft.RaftState == raft.StateLeader
-	if n.led != 0 && (!leads || term != n.led) {
-		n.env.StopsLeading(n.led)
-		n.led = 0
+func (n *node) observeCommit(e *pb.Entry) {
+	index, term := e.GetIndex(), e.GetTerm()
+	n.env.Committed(index, digest(e))
+	if term == n.leadsTerm && n.commitTerm != n.leadsTerm {
+		n.env.Mark(firstCommit, term, index)
 	}
-	if term != hard.term {
+	if n.leadsTerm != 0 && index == n.hard.commit && index > n.audit.countedFrom {
+		n.audit.counted = entryID{index, term}
+		n.audit.countedIn = n.machine.members
+	}
+	n.commitTerm = term
+}
+
+func digest(e *pb.Entry) uint64 {
+	const typeBits = 2
+	return sim.Mix(sim.Hash(e.Data), e.GetTerm()<<typeBits|uint64(e.GetType()))
+}
+
+func (n *node) observeElection(oldSoft raft.SoftState, oldHard hardState) {
+	term := n.hard.term
+	newTerm := term != oldHard.term
+	leads := n.soft.RaftState == raft.StateLeader
+	if n.leadsTerm != 0 && (!leads || term != n.leadsTerm) {
+		n.env.StopsLeading(n.leadsTerm)
+		n.leadsTerm = 0
+	}
+	if newTerm {
 		n.env.Entered(term)
 	}
-	switch vote := n.hard.vote; {
-	case vote == raft.None || vote == hard.vote && term == hard.term:
-	case vote == n.id:
+
+	vote := n.hard.vote
+	newVote := vote != raft.None && (newTerm || vote != oldHard.vote)
+	switch {
+	case newVote && vote == n.id:
 		n.env.Mark(stands, term)
-	default:
+	case newVote:
 		n.env.Mark(votes, vote, term)
 	}
+
+	newLeader := n.soft.Lead != raft.None && (newTerm || n.soft.Lead != oldSoft.Lead)
 	switch {
-	case leads && n.led == 0:
-		n.led, n.audit.countedFrom = term, n.hard.commit
+	case leads && n.leadsTerm == 0:
+		n.leadsTerm = term
+		n.audit.countedFrom = n.hard.commit
 		n.env.Leads(term)
 		n.auditElection(term)
 	case n.soft.RaftState == raft.StatePreCandidate:
 		n.env.Mark(preVotes, term+1)
-	case !leads && n.soft.Lead != raft.None && (n.soft.Lead != soft.Lead || term != hard.term):
+	case newLeader && !leads:
 		n.env.Mark(follows, n.soft.Lead, term)
 	}
 }
@@ -124,7 +144,7 @@ func (n *node) observeChange(before, after members) {
 	if after.learners&^before.learners != 0 {
 		n.env.Mark(hasLearners, uint64(after.learners))
 	}
-	if id := n.env.ID(); n.led != 0 && before.votes(id) && !after.votes(id) {
+	if id := n.env.ID(); n.leadsTerm != 0 && before.votes(id) && !after.votes(id) {
 		n.env.Mark(leaderRemoved)
 	}
 }

@@ -24,7 +24,8 @@ var options = []scenario.Option{
 		Type: scenario.Bool, Default: "false", Draw: []string{"false", "true"},
 	},
 	{
-		Name: "reads", Doc: "by ReadIndex with ReadOnlySafe, through the log, or with ReadOnlyLeaseBased, which needs check-quorum and is unsafe",
+		Name:    "reads",
+		Doc:     "by ReadIndex with ReadOnlySafe, through the log, or with ReadOnlyLeaseBased, which needs check-quorum and is unsafe",
 		Choices: []string{"index", "log", "lease"}, Default: "index", Draw: []string{"index", "index", "index", "index", "log"},
 	},
 	{
@@ -76,8 +77,9 @@ var options = []scenario.Option{
 		Type: scenario.Bool, Default: "true", Draw: []string{"true", "true", "false"},
 	},
 	{
-		Name:    "storage",
-		Doc:     "each Ready is handled at once (sync), or with input between store, apply and Advance (staged), or by AsyncStorageWrites (async)",
+		Name: "storage",
+		Doc: "each Ready is handled at once (sync), or with input between store, apply and Advance (staged), " +
+			"or by AsyncStorageWrites (async)",
 		Choices: []string{"sync", "staged", "async"}, Default: "sync", Draw: []string{"sync", "sync", "staged", "async"},
 	},
 	{

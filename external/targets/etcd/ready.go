@@ -2,7 +2,6 @@ package etcd
 
 import (
 	"slices"
-	"time"
 
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
@@ -17,7 +16,7 @@ type job struct {
 	advance   bool // Advance waits for the committed entries
 }
 
-// drain takes each Ready that it may.
+// drain takes one Ready after another, until there is none or one has to wait for Advance.
 func (n *node) drain() {
 	for !n.unacked && n.raw.HasReady() {
 		rd := n.raw.Ready()
@@ -28,27 +27,38 @@ func (n *node) drain() {
 		if rd.SoftState != nil && rd.Lead != raft.None {
 			n.release()
 		}
-		if n.k.config.AsyncStorageWrites {
+		if n.cluster.config.AsyncStorageWrites {
 			n.dispatch(rd.Messages)
-			continue
-		}
-		j := job{
-			record:   newRecord(hardState{rd.GetTerm(), rd.GetVote(), rd.GetCommit()}, rd.Entries, rd.Snapshot),
-			messages: rd.Messages, committed: rd.CommittedEntries,
-		}
-		j.mustSync, n.unacked = rd.MustSync || j.snapshot != nil, true
-		if n.k.earlySend && j.mustSync && sameVote && n.led != 0 {
-			j.messages = n.sendAppends(j.messages)
-		}
-		switch {
-		case j.empty():
-			n.stored(&j)
-		case n.k.threads:
-			n.enqueue(&n.appender, &j)
-		default:
-			n.storeNow(&j)
+		} else {
+			n.store(&rd, sameVote)
 		}
 	}
+}
+
+// store begins the work in a Ready that the library waits to have acknowledged by Advance.
+func (n *node) store(rd *raft.Ready, sameVote bool) {
+	n.unacked = true
+	j := job{
+		record:    newRecord(hardStateOf(rd), rd.Entries, rd.Snapshot),
+		messages:  rd.Messages,
+		committed: rd.CommittedEntries,
+	}
+	j.mustSync = rd.MustSync || j.snapshot != nil
+	if n.cluster.earlySend && j.mustSync && sameVote && n.leadsTerm != 0 {
+		j.messages = n.sendAppends(j.messages)
+	}
+	switch {
+	case j.empty():
+		n.stored(&j)
+	case n.cluster.threads:
+		n.enqueue(&n.appender, &j)
+	default:
+		n.storeNow(&j)
+	}
+}
+
+func hardStateOf(rd *raft.Ready) hardState {
+	return hardState{term: rd.GetTerm(), vote: rd.GetVote(), commit: rd.GetCommit()}
 }
 
 // sendAppends sends what need not wait for the leader's own disk (thesis §10.2.1), and returns the rest.
@@ -63,11 +73,13 @@ func (n *node) sendAppends(messages []*pb.Message) (rest []*pb.Message) {
 	return rest
 }
 
+// dispatch routes messages under AsyncStorageWrites, where the work for the disk comes as messages too.
 func (n *node) dispatch(messages []*pb.Message) {
 	for _, m := range messages {
 		switch m.GetTo() {
 		case raft.LocalAppendThread:
-			r := newRecord(hardState{m.GetTerm(), m.GetVote(), m.GetCommit()}, m.Entries, m.Snapshot)
+			hard := hardState{term: m.GetTerm(), vote: m.GetVote(), commit: m.GetCommit()}
+			r := newRecord(hard, m.Entries, m.Snapshot)
 			n.enqueue(&n.appender, &job{record: r, mustSync: len(m.Responses) > 0, messages: m.Responses})
 		case raft.LocalApplyThread:
 			n.enqueue(&n.applier, &job{committed: m.Entries, messages: m.Responses})
@@ -85,7 +97,8 @@ func (n *node) write(r *record) {
 }
 
 func (n *node) storeNow(j *job) {
-	if n.write(&j.record); j.mustSync {
+	n.write(&j.record)
+	if j.mustSync {
 		if err := n.env.Sync(); err != nil {
 			n.env.Halt(err)
 			return
@@ -97,22 +110,26 @@ func (n *node) storeNow(j *job) {
 
 // stored goes on with a job whose record is as durable as it has to be.
 func (n *node) stored(j *job) {
-	async := n.k.config.AsyncStorageWrites
+	async := n.cluster.config.AsyncStorageWrites
 	if async && j.snapshot != nil {
 		n.install(j.snapshot)
 	}
 	for _, m := range j.messages {
 		n.send(m)
 	}
-	switch j.messages, j.advance = nil, true; {
-	case async:
+	if async {
+		return
+	}
+	j.messages = nil
+	j.advance = true
+	switch {
 	case j.snapshot == nil && len(j.committed) == 0:
 		n.advance()
-	case !n.k.threads:
+	case !n.cluster.threads:
 		n.apply(j)
 	default:
 		// Advance tells the library that a change of membership is in force, so it must wait for one.
-		if n.k.earlyAdvance && j.snapshot == nil && !slices.ContainsFunc(j.committed, isChange) {
+		if n.cluster.earlyAdvance && j.snapshot == nil && !slices.ContainsFunc(j.committed, isChange) {
 			j.advance = false
 			n.advance()
 		}
@@ -123,70 +140,4 @@ func (n *node) stored(j *job) {
 func (n *node) advance() {
 	n.raw.Advance(raft.Ready{})
 	n.unacked = false
-}
-
-// A thread works through its jobs in order, a few at a time, while the node goes on taking input.
-type thread struct {
-	timer  int
-	delay  time.Duration
-	jobs   []job
-	begun  int
-	busy   bool
-	stalls int // faults that keep it from working
-}
-
-func (n *node) enqueue(t *thread, j *job) {
-	t.jobs = append(t.jobs, *j)
-	n.schedule(t)
-}
-
-func (n *node) schedule(t *thread) {
-	if !t.busy && t.stalls == 0 && len(t.jobs) > 0 {
-		t.busy = true
-		n.env.SetTimer(t.timer, n.env.Rand().Between(0, t.delay))
-	}
-}
-
-// begin returns how many of its jobs a thread does next.
-func (n *node) begin(t *thread) int {
-	if t.begun = 0; t.stalls == 0 {
-		t.begun = 1 + n.env.Rand().IntN(len(t.jobs))
-	}
-	return t.begun
-}
-
-// finish ends the jobs that a thread has begun, and lets it go on.
-func (n *node) finish(t *thread, end func(*node, *job)) {
-	for i := range t.begun {
-		end(n, &t.jobs[i])
-	}
-	t.jobs, t.busy = slices.Delete(t.jobs, 0, t.begun), false
-	n.schedule(t)
-}
-
-func (n *node) runAppender() {
-	t, mustSync := &n.appender, false
-	for i := range n.begin(t) {
-		n.write(&t.jobs[i].record)
-		mustSync = mustSync || t.jobs[i].mustSync
-	}
-	if mustSync {
-		n.env.StartSync(n.onSync)
-	} else {
-		n.finish(t, (*node).stored)
-	}
-}
-
-func (n *node) synced(err error) {
-	if err != nil {
-		n.env.Halt(err)
-		return
-	}
-	n.noteSynced()
-	n.handle(func() { n.finish(&n.appender, (*node).stored) })
-}
-
-func (n *node) runApplier() {
-	n.begin(&n.applier)
-	n.finish(&n.applier, (*node).apply)
 }

@@ -20,17 +20,30 @@ type read struct {
 const unconfirmed = math.MaxUint64
 
 func (n *node) submit(r *workload.Request) {
+	leader := n.soft.Lead
+	mayNotForward := leader != n.id && n.cluster.config.DisableProposalForwarding
 	switch {
-	case n.soft.Lead == raft.None && n.k.hold:
-		n.held = append(slices.DeleteFunc(n.held, func(old *workload.Request) bool { return old.Client == r.Client }), r)
-	case n.soft.Lead == raft.None || n.soft.Lead != n.id && n.k.config.DisableProposalForwarding:
-		workload.Redirect(n.env, r.Client, r.Seq, sim.ID(n.soft.Lead))
-	case r.ReadOnly && !n.k.logReads:
+	case leader == raft.None && n.cluster.hold:
+		n.held = slices.DeleteFunc(n.held, func(old *workload.Request) bool { return old.Client == r.Client })
+		n.held = append(n.held, r)
+	case leader == raft.None || mayNotForward:
+		workload.Redirect(n.env, r.Client, r.Seq, sim.ID(leader))
+	case r.ReadOnly && !n.cluster.logReads:
 		n.reads = slices.DeleteFunc(n.reads, func(old read) bool { return old.request.Client == r.Client })
-		n.reads = append(n.reads, read{r, unconfirmed})
+		n.reads = append(n.reads, read{request: r, index: unconfirmed})
 		// The entry names the request, so any index that comes back with it was taken after the client began.
 		n.raw.ReadIndex(r.Entry)
-	case n.replica.Expect(r) && n.raw.Propose(r.Entry) != nil:
+	default:
+		n.propose(r)
+	}
+}
+
+func (n *node) propose(r *workload.Request) {
+	isNew := n.replica.Expect(r)
+	if !isNew {
+		return
+	}
+	if err := n.raw.Propose(r.Entry); err != nil {
 		n.env.Mark(proposalDropped)
 		workload.Redirect(n.env, r.Client, r.Seq, 0)
 	}

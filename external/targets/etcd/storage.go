@@ -27,7 +27,8 @@ func newRecord(hard hardState, entries []*pb.Entry, snapshot *pb.Snapshot) recor
 	if raft.IsEmptySnap(snapshot) {
 		return record{hard: hard, entries: entries}
 	}
-	return record{snapshot, entryID{snapshot.Metadata.GetIndex(), snapshot.Metadata.GetTerm()}, entries, hard}
+	base := entryID{index: snapshot.Metadata.GetIndex(), term: snapshot.Metadata.GetTerm()}
+	return record{snapshot: snapshot, base: base, entries: entries, hard: hard}
 }
 
 func (r *record) empty() bool {
@@ -42,9 +43,12 @@ type storage struct {
 	lastTerm uint64
 }
 
+// usualLogLength spares most runs the cost of growing the log.
+const usualLogLength = 32
+
 func openStorage(env *sim.Env, voters sim.NodeSet) storage {
 	s := storage{disk: sim.OpenLog[record](env, "raft"), voters: voters}
-	s.entries = make([]*pb.Entry, 0, 32)
+	s.entries = make([]*pb.Entry, 0, usualLogLength)
 	for _, r := range s.disk.Records() {
 		s.add(&r)
 	}
@@ -58,7 +62,9 @@ func (s *storage) write(r *record) {
 
 func (s *storage) add(r *record) {
 	if r.snapshot != nil {
-		s.snapshot, s.base, s.entries = r.snapshot, r.base, nil
+		s.snapshot = r.snapshot
+		s.base = r.base
+		s.entries = nil
 		s.lastTerm = r.base.term
 	}
 	if len(r.entries) > 0 {
@@ -81,8 +87,10 @@ func (s *storage) add(r *record) {
 func (s *storage) compact(snapshot *pb.Snapshot, trailing uint64) {
 	s.snapshot = snapshot
 	if covered := s.snapshotIndex() - s.base.index; covered > trailing {
-		dropped := s.entries[covered-trailing-1]
-		s.base, s.entries = entryID{dropped.GetIndex(), dropped.GetTerm()}, s.entries[covered-trailing:]
+		dropped := covered - trailing
+		lastDropped := s.entries[dropped-1]
+		s.base = entryID{index: lastDropped.GetIndex(), term: lastDropped.GetTerm()}
+		s.entries = s.entries[dropped:]
 	}
 	s.disk.Replace(s.record)
 }
@@ -122,7 +130,9 @@ func (s *storage) Entries(lo, hi, maxSize uint64) ([]*pb.Entry, error) {
 	case hi > s.last()+1:
 		return nil, raft.ErrUnavailable
 	}
-	return slices.Clip(limitSize(s.entries[lo-s.base.index-1:hi-s.base.index-1], maxSize)), nil
+	first := s.base.index + 1
+	entries := s.entries[lo-first : hi-first]
+	return slices.Clip(limitSize(entries, maxSize)), nil
 }
 
 // limitSize returns the entries that fit in so many bytes, and at least one.
@@ -132,7 +142,8 @@ func limitSize(entries []*pb.Entry, limit uint64) []*pb.Entry {
 	}
 	var size uint64
 	for i, e := range entries {
-		if size += uint64(proto.Size(e)); size > limit {
+		size += uint64(proto.Size(e))
+		if size > limit {
 			return entries[:max(i, 1)]
 		}
 	}

@@ -54,52 +54,84 @@ type cluster struct {
 	committed entryID // the last entry that a leader has committed
 }
 
+// timeoutsToRecover leaves room for a long run of split votes.
+const timeoutsToRecover = 200
+
 func setup(c *scenario.Config) (scenario.System, error) {
-	size := func(name string) uint64 { return uint64(c.Int(name)) }
-	storage, reads := c.Choice("storage"), c.Choice("reads")
-	k := &cluster{
-		config: raft.Config{
-			PreVote:                   c.Bool("pre-vote"),
-			CheckQuorum:               c.Bool("check-quorum"),
-			StepDownOnRemoval:         c.Bool("step-down-on-removal"),
-			DisableProposalForwarding: !c.Bool("forward"),
-			AsyncStorageWrites:        storage == "async",
-			MaxSizePerMsg:             size("max-append-bytes"),
-			MaxInflightMsgs:           c.Int("max-inflight"),
-			MaxInflightBytes:          size("max-inflight-bytes"),
-			MaxCommittedSizePerReady:  size("max-apply-bytes"),
-			MaxUncommittedEntriesSize: size("max-uncommitted-bytes"),
-		},
-		voters: sim.FirstNodes(c.Nodes), service: c.Service,
-		readyDelay:       c.Duration("ready-delay"),
-		snapshotInterval: size("snapshot-interval"), snapshotTrailing: size("snapshot-trailing"),
-		threads: storage != "sync", earlySend: c.Bool("early-send"), earlyAdvance: c.Bool("early-advance"),
-		minVoters: c.Int("min-voters"), latest: make([]*node, 1+c.Nodes+c.Spares),
-		logReads: reads == "log", hold: c.Bool("hold"), oldChanges: c.Choice("conf-change") == "v1", autoLeave: c.Bool("auto-leave"),
+	config, err := libraryConfig(c)
+	if err != nil {
+		return scenario.System{}, err
 	}
-	if reads == "lease" {
-		if k.config.ReadOnlyOption = raft.ReadOnlyLeaseBased; !k.config.CheckQuorum {
-			return scenario.System{}, errors.New("reads=lease needs check-quorum=true")
-		}
-	}
-	if limit := k.config.MaxInflightBytes; limit != 0 && limit < k.config.MaxSizePerMsg {
-		return scenario.System{}, errors.New("max-inflight-bytes must be 0, or at least max-append-bytes")
-	}
+	k := newCluster(c, config)
 	if err := k.setTicks(c.Range("election-timeout"), c.Duration("heartbeat")); err != nil {
 		return scenario.System{}, err
 	}
-	system := scenario.System{Start: k.start, Timeout: k.timeout, Deadline: 200 * k.timeout, CatchUp: true}
-	system.CutLinks, system.Stable = k.config.CheckQuorum, k.config.CheckQuorum
-	system.Heartbeat = k.tick * time.Duration(k.config.HeartbeatTick)
-	if k.threads {
-		k.appendDelay, k.applyDelay = c.Duration("append-delay"), c.Duration("apply-delay")
-	} else {
+	system := scenario.System{
+		Start:     k.start,
+		Timeout:   k.timeout,
+		Heartbeat: k.tick * time.Duration(k.config.HeartbeatTick),
+		Deadline:  timeoutsToRecover * k.timeout,
+		CatchUp:   true,
+		CutLinks:  config.CheckQuorum,
+		Stable:    config.CheckQuorum,
+	}
+	if !k.threads {
 		system.Excludes = []string{stallApply.Name}
 	}
 	if k.readyDelay+k.appendDelay+k.applyDelay > k.timeout/2 {
 		system.Deadline = sim.Forever // So slow a host may never finish an election in time.
 	}
 	return system, nil
+}
+
+func libraryConfig(c *scenario.Config) (raft.Config, error) {
+	config := raft.Config{
+		PreVote:                   c.Bool("pre-vote"),
+		CheckQuorum:               c.Bool("check-quorum"),
+		StepDownOnRemoval:         c.Bool("step-down-on-removal"),
+		DisableProposalForwarding: !c.Bool("forward"),
+		AsyncStorageWrites:        c.Choice("storage") == "async",
+		MaxSizePerMsg:             uint64(c.Int("max-append-bytes")),
+		MaxInflightMsgs:           c.Int("max-inflight"),
+		MaxInflightBytes:          uint64(c.Int("max-inflight-bytes")),
+		MaxCommittedSizePerReady:  uint64(c.Int("max-apply-bytes")),
+		MaxUncommittedEntriesSize: uint64(c.Int("max-uncommitted-bytes")),
+	}
+	if c.Choice("reads") == "lease" {
+		if !config.CheckQuorum {
+			return config, errors.New("reads=lease needs check-quorum=true")
+		}
+		config.ReadOnlyOption = raft.ReadOnlyLeaseBased
+	}
+	if config.MaxInflightBytes != 0 && config.MaxInflightBytes < config.MaxSizePerMsg {
+		return config, errors.New("max-inflight-bytes must be 0, or at least max-append-bytes")
+	}
+	return config, nil
+}
+
+func newCluster(c *scenario.Config, config raft.Config) *cluster {
+	k := &cluster{
+		config:           config,
+		voters:           sim.FirstNodes(c.Nodes),
+		service:          c.Service,
+		readyDelay:       c.Duration("ready-delay"),
+		snapshotInterval: uint64(c.Int("snapshot-interval")),
+		snapshotTrailing: uint64(c.Int("snapshot-trailing")),
+		threads:          c.Choice("storage") != "sync",
+		earlySend:        c.Bool("early-send"),
+		earlyAdvance:     c.Bool("early-advance"),
+		logReads:         c.Choice("reads") == "log",
+		hold:             c.Bool("hold"),
+		oldChanges:       c.Choice("conf-change") == "v1",
+		autoLeave:        c.Bool("auto-leave"),
+		minVoters:        c.Int("min-voters"),
+		latest:           make([]*node, 1+c.Nodes+c.Spares),
+	}
+	if k.threads {
+		k.appendDelay = c.Duration("append-delay")
+		k.applyDelay = c.Duration("apply-delay")
+	}
+	return k
 }
 
 // electionTicks is the least that the library suggests.
@@ -118,8 +150,9 @@ func (k *cluster) setTicks(election sim.Range, heartbeat time.Duration) error {
 		return fmt.Errorf("heartbeat %s must be 1µs or more, and from 0.1%% to 90%% of the election timeout, %s",
 			sim.FormatDuration(heartbeat), sim.FormatDuration(k.timeout))
 	}
-	ticks := (electionTicks*heartbeat + k.timeout - 1) / k.timeout
-	k.tick = heartbeat / ticks
-	k.config.HeartbeatTick, k.config.ElectionTick = int(ticks), int((k.timeout+k.tick/2)/k.tick)
+	ticksPerHeartbeat := (electionTicks*heartbeat + k.timeout - 1) / k.timeout // rounded up
+	k.tick = heartbeat / ticksPerHeartbeat
+	k.config.HeartbeatTick = int(ticksPerHeartbeat)
+	k.config.ElectionTick = int((k.timeout + k.tick/2) / k.tick) // rounded to the nearest
 	return nil
 }

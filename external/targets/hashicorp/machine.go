@@ -26,8 +26,8 @@ func (m *machine) ApplyBatch(entries []*raft.Log) []any {
 }
 
 func (m *machine) Apply(entry *raft.Log) any {
-	// The library keeps no-ops and barriers from us, but has committed those that it passed.
-	// Any that a snapshot covers it has not read from the log.
+	// The library does not pass on no-ops and barriers, so those since the last entry are reported as committed here.
+	// Where a snapshot covers an index, the log may still hold a stale entry there, which must not be.
 	covered := m.applied
 	for _, s := range m.store.snapshots {
 		covered = max(covered, s.Index)
@@ -49,11 +49,15 @@ func digest(entry *raft.Log) uint64 {
 	return sim.Mix(sim.Mix(sim.Hash(entry.Data), entry.Term), uint64(entry.Type))
 }
 
-// An image is the index of the last entry applied, in eight bytes, and the replica's snapshot.
+// An image is the index of the last entry applied, and then the replica's snapshot.
 type image []byte
 
+const indexSize = 8
+
 func (m *machine) Snapshot() (raft.FSMSnapshot, error) {
-	return image(append(binary.BigEndian.AppendUint64(nil, m.applied), m.replica.Snapshot()...)), nil
+	data := binary.BigEndian.AppendUint64(nil, m.applied)
+	data = append(data, m.replica.Snapshot()...)
+	return image(data), nil
 }
 
 func (m *machine) Restore(source io.ReadCloser) error {
@@ -62,7 +66,7 @@ func (m *machine) Restore(source io.ReadCloser) error {
 		return err
 	}
 	m.applied = binary.BigEndian.Uint64(data)
-	return m.replica.Restore(m.applied, data[8:])
+	return m.replica.Restore(m.applied, data[indexSize:])
 }
 
 func (i image) Persist(sink raft.SnapshotSink) error {

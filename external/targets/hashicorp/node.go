@@ -39,7 +39,8 @@ func (s *settings) start(env *sim.Env) sim.Node {
 func (n *node) boot() {
 	n.booted = make(chan struct{})
 	config := n.raft
-	config.LocalID, config.Logger = serverID(n.env.ID()), n.logger()
+	config.LocalID = serverID(n.env.ID())
+	config.Logger = n.logger()
 	n.transport = newTransport(n)
 	n.store = openStore(n, &config)
 	n.machine = &machine{env: n.env, store: n.store, replica: workload.NewReplica(n.env, n.Service.New())}
@@ -55,7 +56,8 @@ func (n *node) boot() {
 
 // observe is an observer's filter, which the library calls at the very moment of a change.
 func (n *node) observe(o *raft.Observation) bool {
-	switch state, changed := o.Data.(raft.RaftState); {
+	state, changed := o.Data.(raft.RaftState)
+	switch {
 	case changed && state == raft.Leader:
 		n.leads = n.library.CurrentTerm()
 		n.env.Leads(n.leads)
@@ -84,7 +86,8 @@ func (n *node) serve(from sim.ID, message any) any {
 }
 
 func (n *node) write(request *workload.Request) error {
-	if !n.machine.replica.Expect(request) {
+	isNew := n.machine.replica.Expect(request)
+	if !isNew {
 		return nil
 	}
 	err := n.library.Apply(request.Entry, 0).Error()
@@ -150,11 +153,12 @@ func (n *node) TransferLeadership(to sim.ID) {
 	n.Go(func() {
 		<-n.booted
 		for try := 0; try < transferAttempts && n.leads != 0 && n.store.voters.Has(to); try++ {
-			if n.library.LeadershipTransferToServer(serverID(to), address(to)).Error() == nil {
+			err := n.library.LeadershipTransferToServer(serverID(to), address(to)).Error()
+			if err == nil {
 				n.env.Mark(markHandover, uint64(to))
 				return
 			}
-			n.env.Mark(markNoHandoff, uint64(to))
+			n.env.Mark(markNoHandover, uint64(to))
 		}
 	})
 }

@@ -29,8 +29,12 @@ func (t *transport) AppendEntriesPipeline(to raft.ServerID, _ raft.ServerAddress
 	}
 	t.node.env.Mark(markPipeline, uint64(nodeID(to)))
 	return &pipeline{
-		transport: t, to: to, id: t.node.env.Rand().Uint64() | 1,
-		window: make(chan struct{}, t.node.pipeline), done: make(chan raft.AppendFuture), closed: make(chan struct{}),
+		transport: t,
+		to:        to,
+		id:        t.node.env.Rand().Uint64() | 1, // Zero means no pipeline.
+		window:    make(chan struct{}, t.node.pipeline),
+		done:      make(chan raft.AppendFuture),
+		closed:    make(chan struct{}),
 	}, nil
 }
 
@@ -40,9 +44,11 @@ func (p *pipeline) AppendEntries(r *raft.AppendEntriesRequest, into *raft.Append
 	case <-time.After(p.transport.node.rpcTimeout):
 		return nil, bubble.ErrTimeout
 	}
-	previous, c := p.last, &call{command: new(*r), stream: p.id, position: p.sent}
+	previous := p.last
+	c := &call{command: new(*r), stream: p.id, position: p.sent}
 	f := &appendFuture{start: time.Now(), request: r, response: into, consumed: make(chan struct{})}
-	p.last, p.sent = f, p.sent+1
+	p.last = f
+	p.sent++
 	go func() {
 		defer close(f.consumed)
 		f.err = exchange(p.transport, p.to, c, into)

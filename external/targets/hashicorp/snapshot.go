@@ -28,10 +28,15 @@ type sink struct {
 func (s *store) Create(
 	version raft.SnapshotVersion, index, term uint64, members raft.Configuration, membersIndex uint64, _ raft.Transport,
 ) (raft.SnapshotSink, error) {
-	return &sink{store: s, snapshot: &snapshot{SnapshotMeta: raft.SnapshotMeta{
-		Version: version, ID: fmt.Sprintf("%d-%d-%d", term, index, s.written), Index: index, Term: term,
-		Configuration: members.Clone(), ConfigurationIndex: membersIndex,
-	}}}, nil
+	meta := raft.SnapshotMeta{
+		Version:            version,
+		ID:                 fmt.Sprintf("%d-%d-%d", term, index, s.written),
+		Index:              index,
+		Term:               term,
+		Configuration:      members.Clone(),
+		ConfigurationIndex: membersIndex,
+	}
+	return &sink{store: s, snapshot: &snapshot{SnapshotMeta: meta}}, nil
 }
 
 func (s *store) List() ([]*raft.SnapshotMeta, error) {

@@ -83,7 +83,8 @@ func (s *store) reportMembers() {
 	var latest raft.Configuration
 	var covered uint64
 	if len(s.snapshots) > 0 {
-		latest, covered = s.snapshots[0].Configuration, s.snapshots[0].Index
+		latest = s.snapshots[0].Configuration
+		covered = s.snapshots[0].Index
 	}
 	for _, entry := range slices.Backward(s.entries) {
 		if isConfiguration(entry) && entry.Index > covered {
@@ -119,7 +120,12 @@ func (s *store) entry(index uint64) *raft.Log {
 func (s *store) IsMonotonic() bool { return s.node.monotonic }
 
 func (s *store) FirstIndex() (uint64, error) {
-	return uint64(max(slices.IndexFunc(s.entries, func(e *raft.Log) bool { return e != nil }), 0)), nil
+	for index, entry := range s.entries {
+		if entry != nil {
+			return uint64(index), nil
+		}
+	}
+	return 0, nil
 }
 
 func (s *store) LastIndex() (uint64, error) { return uint64(max(len(s.entries)-1, 0)), nil }
@@ -180,7 +186,8 @@ func (s *store) Get(key []byte) ([]byte, error) {
 }
 
 func (s *store) Set(key, value []byte) error {
-	name, value := string(key), slices.Clone(value)
+	name := string(key)
+	value = slices.Clone(value)
 	err := s.write(func(s *store) { s.values[name] = value })
 	if err == nil && name == keyVote {
 		s.node.env.Mark(markVote, uint64(nodeID(raft.ServerID(value))))

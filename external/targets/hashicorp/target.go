@@ -14,18 +14,18 @@ import (
 )
 
 const (
-	markVote      = "vote stored"
-	markTruncated = "log truncated"
-	markCompacted = "log compacted"
-	markSnapshot  = "snapshot stored"
-	markInstall   = "snapshot received"
-	markPipeline  = "pipeline opened"
-	markFastTerm  = "term raised on the fast path"
-	markRead      = "read served"
-	markChanged   = "membership changed"
-	markHandover  = "transfer done"
-	markNoHandoff = "transfer failed"
-	markRefused   = "leader refused a write"
+	markVote       = "vote stored"
+	markTruncated  = "log truncated"
+	markCompacted  = "log compacted"
+	markSnapshot   = "snapshot stored"
+	markInstall    = "snapshot received"
+	markPipeline   = "pipeline opened"
+	markFastTerm   = "term raised on the fast path"
+	markRead       = "read served"
+	markChanged    = "membership changed"
+	markHandover   = "transfer done"
+	markNoHandover = "transfer failed"
+	markRefused    = "leader refused a write"
 )
 
 // Target is hashicorp/raft.
@@ -51,7 +51,10 @@ var Target = &scenario.Target{
 			Name: "pipeline", Doc: "appends in flight to a follower; 1 is no pipelining",
 			Type: scenario.Int, Min: 1, Max: 128, Default: "2", Draw: []string{"1", "2", "2", "16"},
 		},
-		{Name: "pre-vote", Doc: "hold a pre-vote before an election", Type: scenario.Bool, Default: "true", Draw: []string{"true", "false"}},
+		{
+			Name: "pre-vote", Doc: "hold a pre-vote before an election",
+			Type: scenario.Bool, Default: "true", Draw: []string{"true", "false"},
+		},
 		{
 			Name: "max-append", Doc: "MaxAppendEntries",
 			Type: scenario.Int, Min: 1, Max: 1024, Default: "64", Draw: []string{"64", "64", "2", "1"},
@@ -91,7 +94,7 @@ var Target = &scenario.Target{
 		{Name: markRead, Text: "serves a read of {node} at {index}"},
 		{Name: markChanged, Text: "completes a change of membership at {index}"},
 		{Name: markHandover, Text: "has handed over to {node}"},
-		{Name: markNoHandoff, Text: "fails to hand over to {node}"},
+		{Name: markNoHandover, Text: "fails to hand over to {node}"},
 		{Name: markRefused, Text: "refuses a write because a transfer is in progress"},
 	},
 	Faults: []*faults.Kind{faults.Reconfigure, faults.Transfer, deadDisk},
@@ -124,6 +127,9 @@ type settings struct {
 // longestBackoff is how long the library can wait before it tries a follower again.
 const longestBackoff = 10240 * time.Millisecond
 
+// timeoutsToRecover leaves room for a long run of split votes.
+const timeoutsToRecover = 60
+
 func setup(c *scenario.Config) (scenario.System, error) {
 	election := c.Range("election-timeout")
 	timeout := election.Min
@@ -131,18 +137,13 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		return scenario.System{}, fmt.Errorf("election-timeout %s: hashicorp/raft always waits from T to twice T", election)
 	}
 	s := &settings{
-		Config: c, rpcTimeout: c.Duration("rpc-timeout"), pipeline: c.Int("pipeline"),
-		fastPath: c.Bool("fast-path"), monotonic: c.Bool("monotonic"), reads: c.Choice("reads"),
-		raft: raft.Config{
-			ProtocolVersion: raft.ProtocolVersionMax, LocalID: "unset", NoLegacyTelemetry: true,
-			HeartbeatTimeout: timeout, ElectionTimeout: timeout, LeaderLeaseTimeout: timeout, CommitTimeout: timeout / 4,
-			PreVoteDisabled: !c.Bool("pre-vote"), MaxAppendEntries: c.Int("max-append"), BatchApplyCh: c.Bool("batch-apply"),
-			SnapshotInterval: timeout / 2, SnapshotThreshold: uint64(c.Int("snapshot-interval")),
-			TrailingLogs: uint64(c.Int("snapshot-trailing")),
-		},
-	}
-	if s.raft.SnapshotThreshold == 0 {
-		s.raft.SnapshotInterval = 2 * sim.MaxTime
+		Config:     c,
+		raft:       libraryConfig(c, timeout),
+		rpcTimeout: c.Duration("rpc-timeout"),
+		pipeline:   c.Int("pipeline"),
+		fastPath:   c.Bool("fast-path"),
+		monotonic:  c.Bool("monotonic"),
+		reads:      c.Choice("reads"),
 	}
 	if err := raft.ValidateConfig(&s.raft); err != nil {
 		return scenario.System{}, fmt.Errorf("hashicorp/raft refuses an election-timeout of %s: %w", timeout, err)
@@ -151,7 +152,32 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		return scenario.System{}, fmt.Errorf("rpc-timeout (%s) must be at least election-timeout (%s)", s.rpcTimeout, timeout)
 	}
 	return scenario.System{
-		Start: s.start, Timeout: timeout, Deadline: longestBackoff + 2*s.rpcTimeout + 60*timeout,
-		CatchUp: true, CutLinks: !s.raft.PreVoteDisabled,
+		Start:    s.start,
+		Timeout:  timeout,
+		Deadline: longestBackoff + 2*s.rpcTimeout + timeoutsToRecover*timeout,
+		CatchUp:  true,
+		CutLinks: !s.raft.PreVoteDisabled,
 	}, nil
+}
+
+func libraryConfig(c *scenario.Config, timeout time.Duration) raft.Config {
+	config := raft.Config{
+		ProtocolVersion:    raft.ProtocolVersionMax,
+		LocalID:            "unset", // Each node sets its own, but validation needs one.
+		NoLegacyTelemetry:  true,
+		HeartbeatTimeout:   timeout,
+		ElectionTimeout:    timeout,
+		LeaderLeaseTimeout: timeout,
+		CommitTimeout:      timeout / 4,
+		PreVoteDisabled:    !c.Bool("pre-vote"),
+		MaxAppendEntries:   c.Int("max-append"),
+		BatchApplyCh:       c.Bool("batch-apply"),
+		SnapshotInterval:   timeout / 2,
+		SnapshotThreshold:  uint64(c.Int("snapshot-interval")),
+		TrailingLogs:       uint64(c.Int("snapshot-trailing")),
+	}
+	if config.SnapshotThreshold == 0 {
+		config.SnapshotInterval = 2 * sim.MaxTime // The library cannot be told to take none, but no run lasts so long.
+	}
+	return config
 }

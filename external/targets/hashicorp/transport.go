@@ -56,7 +56,9 @@ func exchange[R any](t *transport, to raft.ServerID, c *call, into *R) error {
 	return a.Error
 }
 
-func (t *transport) AppendEntries(to raft.ServerID, _ raft.ServerAddress, r *raft.AppendEntriesRequest, into *raft.AppendEntriesResponse) error {
+func (t *transport) AppendEntries(
+	to raft.ServerID, _ raft.ServerAddress, r *raft.AppendEntriesRequest, into *raft.AppendEntriesResponse,
+) error {
 	return exchange(t, to, &call{command: new(*r)}, into)
 }
 
@@ -64,7 +66,9 @@ func (t *transport) RequestVote(to raft.ServerID, _ raft.ServerAddress, r *raft.
 	return exchange(t, to, &call{command: new(*r)}, into)
 }
 
-func (t *transport) RequestPreVote(to raft.ServerID, _ raft.ServerAddress, r *raft.RequestPreVoteRequest, into *raft.RequestPreVoteResponse) error {
+func (t *transport) RequestPreVote(
+	to raft.ServerID, _ raft.ServerAddress, r *raft.RequestPreVoteRequest, into *raft.RequestPreVoteResponse,
+) error {
 	return exchange(t, to, &call{command: new(*r)}, into)
 }
 
@@ -90,7 +94,8 @@ func (t *transport) serve(from sim.ID, message any) any {
 	}
 	if c.stream != 0 {
 		s := t.stream(c.stream)
-		if !s.await(c.position) {
+		isNew := s.await(c.position)
+		if !isNew {
 			return nil
 		}
 		defer s.advance()
@@ -109,7 +114,7 @@ func (t *transport) serve(from sim.ID, message any) any {
 	} else {
 		t.consumer <- rpc
 	}
-	return &answer{<-response, c}
+	return &answer{RPCResponse: <-response, to: c}
 }
 
 // isHeartbeat is the test by which NetworkTransport chooses the fast path.
