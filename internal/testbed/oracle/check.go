@@ -260,7 +260,7 @@ type reader func(*hearing, *words, *event) bool
 // All that can be said of an event: after the name of its node, or in words with a subject of their own.
 var (
 	deedReaders = map[trace.EventKind][]reader{
-		trace.ObservedEvent: {(*hearing).readObservation, (*hearing).readSetback, (*hearing).readLastHandler},
+		trace.ObservedEvent: {(*hearing).readObservation, (*hearing).readEpochGoingBack, (*hearing).readLastHandler},
 		trace.SentEvent:     {(*hearing).readSend, (*hearing).readLie},
 		trace.ReceivedEvent: {(*hearing).readReceipt},
 		trace.TimerEvent:    {(*hearing).readLastHandler},
@@ -271,7 +271,7 @@ var (
 	happeningReaders = map[trace.EventKind][]reader{
 		trace.FaultEvent:  {(*hearing).readFault},
 		trace.CalmEvent:   {(*hearing).readCalm},
-		trace.SentEvent:   {(*hearing).readMishap},
+		trace.SentEvent:   {(*hearing).readUndelivered},
 		trace.InvokeEvent: {(*hearing).readInvocation},
 		trace.ReturnEvent: {(*hearing).readReturn},
 		trace.FailEvent:   {(*hearing).readReturn},

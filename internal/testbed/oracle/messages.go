@@ -57,7 +57,7 @@ func (h *hearing) readLie(w *words, e *event) bool {
 	return lies[0] == e && w.takeAll(peers(lies)) && w.take(" in ", e.Type, " (", e.Note, ")") && w.takeText(e.Text)
 }
 
-func (h *hearing) readMishap(w *words, e *event) bool {
+func (h *hearing) readUndelivered(w *words, e *event) bool {
 	if !w.take(e.Type, " from ", e.Node, " to ", e.Peer) {
 		return false
 	}
@@ -108,8 +108,8 @@ func (r *run) sameType(received *event) []*event {
 	})
 }
 
-// readCarrier reads of the message on which an event happened, and of those from whom the node remembers the same.
-func (h *hearing) readCarrier(w *words, e *event) bool {
+// readTrigger reads of the message on which an event happened, and of those from whom the node remembers the same.
+func (h *hearing) readTrigger(w *words, e *event) bool {
 	received := h.received(e)
 	if received == nil || !w.take("on ") || !h.readArrival(w, received) {
 		return false
@@ -138,9 +138,9 @@ func (h *hearing) readCarrier(w *words, e *event) bool {
 func (h *hearing) readDetail(w *words, e *event) bool {
 	if e.Kind == trace.ReturnEvent || e.Kind == trace.FailEvent {
 		reply := h.reply(e)
-		return reply != nil && w.take(reply.Node, " answered ") && h.readCarrier(w, reply)
+		return reply != nil && w.take(reply.Node, " answered ") && h.readTrigger(w, reply)
 	}
-	return w.attempt(func() bool { return h.readPanic(w, e) }) || h.readCarrier(w, e)
+	return w.attempt(func() bool { return h.readPanic(w, e) }) || h.readTrigger(w, e)
 }
 
 func (*hearing) readLogLine(w *words, e *event) bool { return w.take("logs: ", e.Text) }

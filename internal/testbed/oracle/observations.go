@@ -130,7 +130,7 @@ func readChanges(w *words, restart *event) bool {
 	return false
 }
 
-func (h *hearing) readSetback(w *words, e *event) bool {
+func (h *hearing) readEpochGoingBack(w *words, e *event) bool {
 	if !e.is(trace.Enters) || e.earlier == nil || *e.earlier <= *e.epoch {
 		return false
 	}
