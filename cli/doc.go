@@ -1,6 +1,7 @@
 // Package cli is the simrun command line, for any list of targets.
 //
-// A program of your own gets every command from a short main:
+// simrun builds any package that exports a target, as in `simrun fuzz ./mysim`. A program of your own gets
+// every command from a short main:
 //
 //	func main() { cli.Main(myprotocol.Target) }
 //

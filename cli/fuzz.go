@@ -74,7 +74,8 @@ func (f *fuzzFlags) resolve() (err error) {
 	c := &f.campaign
 	switch {
 	case f.seeds != "":
-		if c.First, c.Last, err = campaign.ParseSeeds(f.seeds); err != nil {
+		c.First, c.Last, err = campaign.ParseSeeds(f.seeds)
+		if err != nil {
 			return fmt.Errorf("--seeds %w", err)
 		}
 		return nil

@@ -172,7 +172,8 @@ func (how *inspection) run(stdout io.Writer, t *scenario.Target, s *scenario.Sce
 		how.draft(o)
 	}
 	if r.Violation != nil && o.Check != checkers.Determinism {
-		if o.Story, err = report.Story(t, s); err != nil {
+		o.Story, err = report.Story(t, s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,8 @@ func (a *app) serveTrials(host child.Host[answer], target string, b *trialBatch)
 	trials := make([]latency.Trial, b.Count)
 	for i := range trials {
 		host.Hold(b.First + uint64(i))
-		if trials[i], err = e.Trial(b.First + uint64(i)); err != nil {
+		trials[i], err = e.Trial(b.First + uint64(i))
+		if err != nil {
 			return nil, err
 		}
 	}

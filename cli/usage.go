@@ -63,7 +63,8 @@ func (a *app) explainFlag(c *cobra.Command, err error) error {
 // addSeedFlag adds --seed. Unlike the library's numbers it is always decimal, as --seeds and scenario files are.
 func addSeedFlag(c *cobra.Command, seed *uint64, usage string) {
 	c.Flags().Func("seed", usage, func(value string) (err error) {
-		if *seed, err = strconv.ParseUint(value, 10, 64); err != nil {
+		*seed, err = strconv.ParseUint(value, 10, 64)
+		if err != nil {
 			return fmt.Errorf("it must be a whole number from 0 to %d", uint64(scenario.MaxSeed))
 		}
 		return nil

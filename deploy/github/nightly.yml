@@ -21,7 +21,7 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: go run ./cmd/simrun go build -o simrun ./cmd/simrun
+      - run: go run ./cmd/simrun build raft pbft etcd -o simrun
       - uses: actions/upload-artifact@v4
         with:
           name: simrun

@@ -5,8 +5,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-# Building through `simrun go` adds the deterministic runtime, which the targets with goroutines need.
-RUN go run ./cmd/simrun go build -buildvcs=false -o /simrun ./cmd/simrun
+# With no target named, the program holds all those of `simrun list`.
+RUN go run ./cmd/simrun build -o /simrun
 
 FROM debian:trixie-slim
 COPY --from=build /simrun /usr/local/bin/simrun

@@ -4,6 +4,7 @@
 #   deploy/slurm/submit.sh 16 campaign raft --seeds 1..100000000
 #
 # DIR and the program (simrun, or $SIMRUN) must be on a file system that all nodes share.
+# For a target that simrun builds on demand, let $SIMRUN be what `simrun build TARGET -o FILE` writes.
 # Choose the partition, account and time limit with sbatch's own variables, such as SBATCH_PARTITION.
 # Submitting the same command again goes on where the shards stopped.
 set -eu

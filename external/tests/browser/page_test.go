@@ -164,7 +164,8 @@ func (b *browser) testMarkup(t *testing.T) {
 	b.open(t, path)
 	markup, _, _ := strings.Cut(toy.Hostile, "\x1b")
 	b.do(t, chromedp.KeyEvent("c"))
-	for _, part := range []string{"h1", "#about", "#types", "#story", "#selection code", "#selection ul", "#states thead", "#states tbody"} {
+	parts := []string{"h1", "#about", "#types", "#story", "#selection code", "#selection ul", "#states thead", "#states tbody"}
+	for _, part := range parts {
 		assert.Contains(t, b.text(t, part), markup, part)
 	}
 	assert.Contains(t, eval[string](t, b, "document.title"), markup)

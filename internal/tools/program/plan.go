@@ -93,7 +93,8 @@ func (b *builder) survey(ctx context.Context) (map[scenario.Source]gotool.Packag
 		theirs := libraryOf(packages)
 		library = cmp.Or(library, theirs)
 		if theirs != library && theirs != (Library{}) && b.Notify != nil {
-			b.Notify(fmt.Sprintf("%s is built with simrun's own quorumsim (%s); its module has another (%s)", source.Package, library, theirs))
+			b.Notify(fmt.Sprintf("%s is built with simrun's own quorumsim (%s); its module has another (%s)",
+				source.Package, library, theirs))
 		}
 	}
 	// quorumsim is fetched, and its own targets are listed, in a module that requires nothing else.
