@@ -56,6 +56,7 @@ type replacement struct {
 	erased   bool
 	erasedAt time.Duration
 	over     bool
+	seen     []*node // at the last look
 }
 
 const looksPerTimeout = 4
@@ -87,8 +88,11 @@ func (r *replacement) retire() {
 		r.erase(running[0].cluster)
 		return
 	}
+	if r.Fault.How != cycle {
+		return
+	}
 	leader := latestLeader(running)
-	if r.Fault.How == cycle && leader != nil && nodes(leader.config.Members())&r.old != 0 {
+	if leader != nil && nodes(leader.config.Members())&r.old != 0 {
 		r.asked = true
 		leader.ask(faults.Change{Remove: r.old, Add: faults.SetOf(r.Add) &^ r.old})
 	}
@@ -119,13 +123,15 @@ func (r *replacement) addAgain() {
 }
 
 // running returns the nodes that are up and not in the middle of a sync, whose memory tells the truth.
-func (r *replacement) running() (running []*node) {
+func (r *replacement) running() []*node {
+	running := r.seen[:0]
 	for _, env := range r.Nodes() {
 		n, ok := env.Node().(*node)
 		if ok && env.Settled() {
 			running = append(running, n)
 		}
 	}
+	r.seen = running
 	return running
 }
 
@@ -137,9 +143,9 @@ func (k *cluster) mayErase(old sim.NodeSet, running []*node) bool {
 	}
 	var informed sim.NodeSet
 	for _, n := range running {
-		committed := n.server.Status().Commit >= max(lastNamed, n.configIndex)
+		removed := nodes(n.config.Members())&old == 0
 		durable := !n.storage.unsynced // A leader can commit an entry before it has stored its own copy.
-		if committed && durable && nodes(n.config.Members())&old == 0 {
+		if removed && durable && n.server.Status().Commit >= max(lastNamed, n.configIndex) {
 			informed |= sim.SetOf(n.env.ID())
 		}
 	}
