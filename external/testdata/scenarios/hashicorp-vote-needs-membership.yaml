@@ -14,6 +14,6 @@ workload:
 faults:
   - {do: drop, from: n3, to: leader}
   - {when: read served, do: reconfigure, node: that, add: outsider}
-  - {then: true, do: reconfigure, node: that, learners: follower}
+  - {then: true, do: reconfigure, node: that, learners: n2}
   - {at: 400ms, do: isolate, node: leader, for: forever}
 recorded: {check: liveness}
