@@ -2,10 +2,11 @@ version: "2"
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, misspell, nolintlint, predeclared, revive, unconvert, unparam, wastedassign]
+  enable: [bodyclose, copyloopvar, errorlint, lll, misspell, nolintlint, predeclared, revive, unconvert, unparam, wastedassign]
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    lll: {line-length: 140, tab-width: 4}
     revive:
       rules:
         - name: exported

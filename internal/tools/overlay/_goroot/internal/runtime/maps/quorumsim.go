@@ -65,7 +65,8 @@ func (it *Iter) simNext() {
 		s.order = s.order[1:]
 		key := unsafe.Add(s.keys, uintptr(i)*t.Size_)
 		var found bool
-		if it.key, it.elem, found = it.m.getWithKey(it.typ, key); found {
+		it.key, it.elem, found = it.m.getWithKey(it.typ, key)
+		if found {
 			return
 		}
 		if !t.Equal(key, key) { // NaN, which nothing can find, change or delete
