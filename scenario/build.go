@@ -20,7 +20,8 @@ func (x *Execution) buildKernel(v *plan.Vocabulary) {
 	t, s, hooks := x.target, x.scenario, hidden.In(&x.probes.hooks)
 	config := kernel.Config{
 		Seed: s.Seed, Sync: s.Disk.Sync, Messages: t.Messages, Observe: x.observe,
-		Trace: hooks.Trace, States: hooks.States, BreakAt: x.probes.BreakAt,
+		OnlyAwaitedMarks: hidden.In(&x.probes.hooks).Observe == nil,
+		Trace:            hooks.Trace, States: hooks.States, BreakAt: x.probes.BreakAt,
 	}
 	if len(t.Invariants) > 0 {
 		config.Handled = x.inspect

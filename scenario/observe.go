@@ -13,7 +13,7 @@ import (
 // observe hands each observation to the roster, to the checkers, and then to the fault plan.
 func (x *Execution) observe(e *kernel.Instance, o *trace.Observation) {
 	id := e.ID()
-	isMark := o.Kind == trace.Marks // Half of all observations are, and only triggers read them.
+	isMark := o.Kind == trace.Marks // Only triggers and hooks read those.
 	if !isMark && !id.IsClient() {
 		x.roster.Observe(id, o)
 	}

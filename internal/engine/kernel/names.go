@@ -9,9 +9,10 @@ import (
 )
 
 type nameEntry struct {
-	text   string
-	hash   uint64
-	marked bool
+	text    string
+	hash    uint64
+	marked  bool
+	awaited bool
 }
 
 // names interns strings. It is asked on every send, so a cache by the string's address stands before the map.
@@ -42,6 +43,7 @@ func (n *names) recycled() *names {
 	}
 	for i := range n.entries {
 		n.entries[i].marked = false
+		n.entries[i].awaited = false
 	}
 	return n
 }
@@ -73,6 +75,14 @@ func (s *Sim) Text(n trace.Name) string { return s.names.entries[n].text }
 
 // Key returns a hash of a name's text, which unlike its number does not depend on the run.
 func (s *Sim) Key(n trace.Name) uint64 { return s.names.entries[n].hash }
+
+// Await has a mark observed in spite of [Config.OnlyAwaitedMarks]. The empty name stands for every mark.
+func (s *Sim) Await(mark trace.Name) {
+	s.names.entries[mark].awaited = true
+	if mark == 0 {
+		s.config.OnlyAwaitedMarks = false
+	}
+}
 
 // Reach notes that the run reached something, as a mark does, without an observation.
 func (s *Sim) Reach(text string) {

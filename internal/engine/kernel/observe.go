@@ -95,6 +95,9 @@ func (e *Instance) publish(o *trace.Observation) {
 	if s.Tracing() && o.Kind != trace.Sends && o.Kind != trace.Receives {
 		e.traceObservation(o)
 	}
+	if o.Kind == trace.Marks && s.config.OnlyAwaitedMarks && !s.names.entries[o.Name].awaited {
+		return
+	}
 	if s.config.Observe != nil {
 		s.config.Observe(e, o)
 	}

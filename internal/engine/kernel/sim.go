@@ -19,6 +19,8 @@ type Config struct {
 
 	// Observe receives every observation, at the moment when it takes effect. It must not keep the pointer.
 	Observe func(*Instance, *trace.Observation)
+	// OnlyAwaitedMarks spares Observe the marks that nobody has asked for with [Sim.Await]. They are half of all observations.
+	OnlyAwaitedMarks bool
 	// Handled is called whenever a node has run or crashed, and may have become [Instance.Settled] or ceased to be.
 	Handled func(*Instance)
 

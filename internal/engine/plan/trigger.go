@@ -36,6 +36,9 @@ func (p *Plan) watch(index int) {
 	kind, name := parseTrigger(f.When)
 	t := trigger{index: index, name: p.sim.Name(name), skip: max(f.Nth, 1) - 1, left: max(f.Times, 1)}
 	p.triggers[kind] = append(arena.Of[trigger](p.sim.Arenas()).Grow(p.triggers[kind], 1), t)
+	if kind == trace.Marks {
+		p.sim.Await(t.name)
+	}
 	for _, e := range p.Stage.Nodes {
 		kernel.Of(e).Watch(kind)
 	}
