@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/inspect"
@@ -26,12 +27,20 @@ type TraceOptions struct {
 	From, Until time.Duration
 }
 
-func (o *TraceOptions) keeps(e *trace.Event) bool {
+// concernsEveryone is true of the start of the calm phase, of faults that name no node, and of those that divide the cluster.
+func concernsEveryone(t *scenario.Target, e *trace.Event) bool {
+	if e.Node == "" && len(e.Involved) == 0 {
+		return true
+	}
+	isOfFault := e.Kind == trace.FaultEvent || e.Kind == trace.HealEvent
+	return isOfFault && t.Kind(e.Type).Needs&faults.KeySide != 0
+}
+
+func (o *TraceOptions) keeps(t *scenario.Target, e *trace.Event) bool {
 	if e.At < o.From || o.Until != 0 && e.At > o.Until {
 		return false
 	}
-	involvesEveryone := e.Node == "" && len(e.Involved) == 0
-	if len(o.Nodes) == 0 || involvesEveryone {
+	if len(o.Nodes) == 0 || concernsEveryone(t, e) {
 		return true
 	}
 	isChosen := func(instance string) bool { return slices.Contains(o.Nodes, trace.IdentityOf(instance)) }
@@ -45,7 +54,7 @@ func Trace(out io.Writer, t *scenario.Target, s *scenario.Scenario, options Trac
 	var line []byte
 	var writeErr error
 	write := func(e *trace.Event) {
-		if writeErr != nil || !options.keeps(e) {
+		if writeErr != nil || !options.keeps(t, e) {
 			return
 		}
 		if options.JSON {
@@ -116,7 +125,7 @@ func jsonLine(e *trace.Event, words string) []byte {
 		Fate:     wording.Fates(e.Fate),
 		Text:     words,
 	}
-	if e.Kind == trace.ObservedEvent && e.Observation.Kind != trace.Marks {
+	if e.Kind == trace.ObservedEvent && e.Observation.Kind != trace.Marks { // A mark's type is its own name.
 		event.Type = e.Observation.Kind.String()
 	}
 	if e.Kind == trace.StateEvent {

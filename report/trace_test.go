@@ -73,6 +73,16 @@ func TestTraceFilters(t *testing.T) {
 	assert.Equal(t, want, some)
 }
 
+func TestAPartitionIsTracedForTheSideThatItDoesNotName(t *testing.T) {
+	split := faults.Fault{Do: "partition", Side: "n1", For: 5 * time.Millisecond}
+	_, events := traceOf(t, report.TraceOptions{JSON: true, Nodes: []sim.ID{2}}, split)
+	var kinds []string
+	for _, e := range events {
+		kinds = append(kinds, e.Kind)
+	}
+	assert.Subset(t, kinds, []string{"fault", "heal"})
+}
+
 func TestHeldMessageIsTracedWhenItIsSent(t *testing.T) {
 	_, events := traceOf(t, report.TraceOptions{JSON: true}, faults.Fault{Do: "hold", From: "n1", To: "n2", For: 30 * time.Millisecond})
 	for _, e := range events {
