@@ -15,7 +15,8 @@ var (
 )
 
 // Shrink returns the smallest scenario that it can find which fails the same check as s, at the same panic site.
-// It keeps what s pins, and leaves the target's fault model no further than s does: what was admitted stays admitted.
+// It keeps what s pins. If s is within what the target claims to survive, so is the result;
+// if s is not, the result breaks no limit that s keeps.
 // The result lists every cause: its operations, and each message that was lost, delayed or duplicated.
 // Its budget is in simulated events, so the result is the same on every machine.
 func Shrink(ctx context.Context, t *scenario.Target, s *scenario.Scenario) (*Shrunk, error) {

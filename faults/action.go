@@ -53,6 +53,22 @@ func (a *Action) After(d time.Duration, f func()) {
 	})
 }
 
+// Repeat calls f now, and again after each period of the fault's Every, until stop is called.
+// Unlike [Action.After] it goes on in the calm phase, as a fault that lasts for ever must.
+func (a *Action) Repeat(f func()) (stop func()) {
+	stopped := false
+	var again func()
+	again = func() {
+		if stopped {
+			return
+		}
+		f()
+		a.stage().Sim.At(a.Now()+a.Fault.Every, kernel.StartRank(a.stage().Index), again)
+	}
+	again()
+	return func() { stopped = true }
+}
+
 // Each starts something on each of the action's nodes, and returns what undoes it on all.
 func (a *Action) Each(start func(*sim.Env) (undo func())) func() {
 	if len(a.Node) == 1 {

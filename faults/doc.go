@@ -10,5 +10,5 @@
 //
 // A Byzantine node is a faulty node, not a magic network. It can say anything in its own name and repeat what
 // any faulty node has seen, but the sender of a message is never forged. A target that knows its own messages
-// adds [Lie]s.
+// adds a [Lie] for each way to falsify them.
 package faults

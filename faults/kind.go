@@ -42,8 +42,9 @@ type Kind struct {
 	Tell func(*Action) string
 }
 
-// Kinds are the kinds of fault that every target has. Each file of this package lists its own family,
-// so a new kind is one more entry there. Those that are drawn only on request come last.
+// Kinds are the kinds of fault that every target has, such as crash, pause, partition, drop, drift and disk-error;
+// "simrun list raft" prints them all. Those that are drawn only on request come last.
+// Each file of this package lists its own family, so a new kind is written, and listed, in its family's file.
 var Kinds = usualFirst(processKinds, partitionKinds, messageKinds, clockKinds, diskKinds, clientKinds, byzantineKinds)
 
 func usualFirst(families ...[]*Kind) []*Kind {

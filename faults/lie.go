@@ -28,9 +28,9 @@ type Liar struct {
 	Node     sim.Node    // the sender, as the target started it; nil while it is starting
 	Faulty   sim.NodeSet // the nodes whose keys it has
 	Seen     []any       // the latest messages that any faulty node has sent or received, oldest first
-	// Rand belongs to this one message. Plot is the same number for every faulty node and message in a run:
-	// choices that are made from it agree with each other, which is how faulty nodes collude.
-	Rand *sim.Rand
+	Rand     *sim.Rand   // for choices about this one message
+	// Plot is the same number for every faulty node and message in a run. Choices that are made from it
+	// agree with each other, which is how faulty nodes collude.
 	Plot uint64
 
 	tracing bool

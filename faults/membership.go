@@ -20,7 +20,7 @@ type Change struct {
 // A Reconfigurer is a node that can be asked to change the membership. It must not let the last voter go.
 type Reconfigurer interface{ Reconfigure(Change) }
 
-// Reconfigure is the kind for targets whose nodes are [Reconfigurer]s.
+// Reconfigure is the kind for targets whose nodes implement [Reconfigurer].
 var Reconfigure = &Kind{
 	Name: "reconfigure", Doc: "ask a node to add voters or learners, or to remove members",
 	Needs: KeyNode, Takes: KeyAdd | KeyRemove | KeyLearners, Hows: []string{"single", "joint"}, Weight: 6, Spares: true,
@@ -87,7 +87,7 @@ func tellChange(a *Action) string {
 // A Transferrer is a node that can be asked to hand its leadership to another.
 type Transferrer interface{ TransferLeadership(to sim.ID) }
 
-// Transfer is the kind for targets whose nodes are [Transferrer]s.
+// Transfer is the kind for targets whose nodes implement [Transferrer].
 var Transfer = &Kind{
 	Name: "transfer", Doc: "ask a node to hand its leadership to another",
 	Needs: KeyNode | KeyTo, Weight: 2,

@@ -1,4 +1,4 @@
-// Package network describes the links between nodes and clients: a scenario's [Config], and its exceptions, the [Link]s.
+// Package network describes the links between nodes and clients: a scenario's [Config], and each [Link] that differs from it.
 //
 // # Fault model
 //

@@ -1,4 +1,4 @@
-// Package scenario is the one run path.
+// Package scenario describes a simulated run, and runs it.
 //
 // A [Scenario] is plain data: cluster size, the target's options, network, workload, fault plan and seed.
 // A [Target] says how to start one node of some implementation. [Run] is a pure function of the two, and

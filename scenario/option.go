@@ -41,7 +41,8 @@ type Option struct {
 	Expand func(value string) string
 }
 
-// UpToDouble is the Expand of a Range for which T alone stands for T..2T.
+// UpToDouble turns a single duration into the range up to twice it: "1s" becomes "1s..2s".
+// Give it as the Expand of a time-out that the implementation randomises in that way.
 func UpToDouble(value string) string {
 	var r sim.Range
 	if r.UnmarshalText([]byte(value)) != nil || r.Min != r.Max || r.Min > sim.MaxTime/2 {
