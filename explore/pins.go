@@ -25,9 +25,12 @@ type Pins struct {
 	Nodes     int               `json:"nodes,omitempty"`
 	Byzantine *int              `json:"byzantine,omitempty"` // exactly so many
 	Options   map[string]string `json:"options,omitempty"`
-	// Faults are the kinds that may be drawn. "default" stands for all under which the target promises to be
-	// correct, "-KIND" takes one away, and "none" is none, as is a list that is empty but not nil.
-	// A kind that is named is drawn even if the target does not claim to survive it.
+	// Faults are the kinds that may be drawn, in any order:
+	//
+	//   - "KIND" is drawn even if the target does not claim to survive it.
+	//   - "default" stands for all kinds under which the target promises to be correct.
+	//   - "-KIND" takes a kind away. A list that only takes kinds away starts from the default ones.
+	//   - "none" adds no kind. Alone it means no faults, as does a list that is empty but not nil.
 	Faults   []string      `json:"faults,omitempty"`
 	Strategy string        `json:"strategy,omitempty"` // Mixed if empty
 	Clients  int           `json:"clients,omitempty"`
@@ -77,8 +80,9 @@ func (p Pins) respelled(t *scenario.Target) (Pins, error) {
 		return Pins{}, err
 	}
 	p.Options = options
-	if p.Faults != nil && len(p.Faults) == 0 {
-		p.Faults = []string{noKinds} // An empty list would be lost in JSON.
+	p.Faults, err = p.respellFaults(t)
+	if err != nil {
+		return Pins{}, err
 	}
 	switch strategy := strings.ToLower(p.Strategy); strategy {
 	case Mixed, "":
@@ -89,6 +93,43 @@ func (p Pins) respelled(t *scenario.Target) (Pins, error) {
 		return Pins{}, text.Unknown("strategy", strategy, []string{Mixed, Uniform})
 	}
 	return p, nil
+}
+
+// respellFaults writes the list anew from the kinds that it allows, so that all lists which allow the same are equal.
+// A default kind that is also named stays in the list, since naming it has it drawn in more seeds.
+func (p *Pins) respellFaults(t *scenario.Target) ([]string, error) {
+	if p.Faults == nil {
+		return nil, nil
+	}
+	allowed, err := p.allowedKinds(t)
+	if err != nil {
+		return nil, err
+	}
+	if len(p.Faults) == 0 || len(allowed) == 0 {
+		return []string{noKinds}, nil // An empty list would be lost in JSON.
+	}
+	var named []string
+	isAllowed := map[string]bool{}
+	for _, k := range allowed {
+		isAllowed[k.Name] = true
+		if k.Demanded {
+			named = append(named, k.Name)
+		}
+	}
+	if len(named) == len(allowed) {
+		return named, nil
+	}
+	defaults, err := new(Pins).allowedKinds(t)
+	if err != nil {
+		return nil, err
+	}
+	words := append([]string{defaultKinds}, named...)
+	for _, k := range defaults {
+		if !isAllowed[k.Name] {
+			words = append(words, "-"+k.Name)
+		}
+	}
+	return words, nil
 }
 
 func respellOptions(t *scenario.Target, given map[string]string) (map[string]string, error) {
