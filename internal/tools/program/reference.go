@@ -20,7 +20,10 @@ type Reference struct {
 }
 
 // IsStandIn reports whether a target is only a name, whose code is built when it is needed.
-func IsStandIn(t *scenario.Target) bool { return t.Setup == nil && t.Source.Package != "" }
+// A target from a user's module is never one, even if it lacks its Setup.
+func IsStandIn(t *scenario.Target) bool {
+	return t.Setup == nil && t.Source.Package != "" && t.Source.Module == ""
+}
 
 // IsPackage reports whether what a user typed for a target is a folder or an import path, and not a name.
 func IsPackage(typed string) bool {
@@ -50,6 +53,9 @@ func From(dir, typed string) string {
 func ParsePackage(typed string) (Reference, error) {
 	pkg := withoutName(typed)
 	ref := Reference{Name: strings.TrimPrefix(typed[len(pkg):], ":")}
+	if strings.Contains(pkg, "...") {
+		return ref, fmt.Errorf("%s is a pattern, and patterns are not taken; name one package, as in ./mysim", pkg)
+	}
 	dir := "."
 	if isFolder(pkg) {
 		dir = pkg
@@ -62,11 +68,28 @@ func ParsePackage(typed string) (Reference, error) {
 		return ref, fmt.Errorf("%s is looked for in a Go module, and there is no go.mod in %s or above it", pkg, resolved(dir))
 	}
 	if isFolder(pkg) {
+		if err := checkGoFiles(dir); err != nil {
+			return ref, err
+		}
 		relative, _ := filepath.Rel(home.dir, resolved(dir)) // The one is above the other.
 		pkg = path.Join(home.path, filepath.ToSlash(relative))
 	}
 	ref.Source = scenario.Source{Package: pkg, Module: home.dir}
 	return ref, checkImportPath(pkg)
+}
+
+// checkGoFiles refuses a folder without Go files, whose import path the go command would look for elsewhere.
+func checkGoFiles(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".go" {
+			return nil
+		}
+	}
+	return fmt.Errorf("the folder %s has no Go files", dir)
 }
 
 var importPath = regexp.MustCompile(`^\w[\w.~+-]*(/[\w.~+-]+)*$`)

@@ -43,3 +43,22 @@ func TestAFileNamesOnlyAnImportPath(t *testing.T) {
 		assert.ErrorContains(t, err, "is not the import path of one package", pkg)
 	}
 }
+
+func TestATargetOfAUsersModuleIsNoStandIn(t *testing.T) {
+	assert.True(t, IsStandIn(&scenario.Target{Source: scenario.Source{Package: externalModule + "/targets/etcd"}}))
+	assert.False(t, IsStandIn(&scenario.Target{Source: scenario.Source{Package: "mine/sim", Module: "/mine"}}))
+}
+
+func TestPatternsAndFoldersWithoutGoFilesAreRefused(t *testing.T) {
+	t.Chdir(newHome(t, "mine"))
+	require.NoError(t, os.Mkdir("empty", 0o755))
+	for typed, want := range map[string]string{
+		"./empty":   "the folder ./empty has no Go files",
+		"./empty:t": "the folder ./empty has no Go files",
+		"./...":     "patterns are not taken",
+		"mine/...":  "patterns are not taken",
+	} {
+		_, err := ParsePackage(typed)
+		assert.ErrorContains(t, err, want, typed)
+	}
+}
