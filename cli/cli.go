@@ -162,6 +162,9 @@ func (a *app) root() *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	for _, c := range root.Commands() {
 		c.Example = cmp.Or(c.Example, cobraExamples[c.Name()])
+		if c.Name() == "help" {
+			c.Args = knownTopic
+		}
 	}
 	return root
 }

@@ -23,13 +23,18 @@ func (a *app) reference(typed string) (program.Reference, error) {
 	if err == nil {
 		return program.Reference{Name: t.Name, Source: t.Source}, nil
 	}
-	if !program.IsPackage(typed) {
-		if info, statErr := os.Stat(typed); statErr == nil && info.IsDir() {
-			err = fmt.Errorf("unknown target %q; for the package in that folder, write ./%s", typed, typed)
-		}
-		return program.Reference{}, err
+	info, statErr := os.Stat(typed)
+	exists := statErr == nil
+	switch {
+	case exists && info.Mode().IsRegular():
+		return program.Reference{}, fmt.Errorf("%s is a file, not a target; to run a scenario file, use %s",
+			typed, a.command("replay", typed))
+	case program.IsPackage(typed):
+		return program.ParsePackage(typed)
+	case exists && info.IsDir():
+		return program.Reference{}, fmt.Errorf("unknown target %q; for the package in that folder, write ./%s", typed, typed)
 	}
-	return program.ParsePackage(typed)
+	return program.Reference{}, fmt.Errorf("%w (a package is named as . or ./folder)", err)
 }
 
 // held returns this program's own targets that come from a reference's source.

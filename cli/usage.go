@@ -39,11 +39,23 @@ func (a *app) unknownCommand(root *cobra.Command, name string) error {
 	if t, err := scenario.Find(name, a.targets...); err == nil {
 		return fmt.Errorf("the command comes before the target, as in %s", a.command("fuzz", t.Name))
 	}
-	var names []string
+	return text.Unknown("command", name, commandNames(root))
+}
+
+// knownTopic demands that help is asked about a command, or about nothing.
+func knownTopic(help *cobra.Command, args []string) error {
+	topics := commandNames(help.Root())
+	if len(args) == 0 || slices.Contains(topics, args[0]) {
+		return nil
+	}
+	return text.Unknown("help topic", args[0], topics)
+}
+
+func commandNames(root *cobra.Command) (names []string) {
 	for _, c := range root.Commands() {
 		names = append(names, c.Name())
 	}
-	return text.Unknown("command", name, names)
+	return names
 }
 
 // explainFlag names the nearest flag to an unknown one, or the unknown command that it follows.
