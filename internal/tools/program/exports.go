@@ -2,6 +2,7 @@ package program
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -26,9 +27,11 @@ type export struct {
 	Variables []string
 }
 
+var errNoTarget = errors.New("exports no target")
+
 // NoTarget returns the error for a package that exports no target.
 func NoTarget(pkg string) error {
-	return fmt.Errorf("%s exports no target; declare one outside its test files, as in `var Target = &scenario.Target{...}`", pkg)
+	return fmt.Errorf("%s %w; declare one outside its test files, as in `var Target = &scenario.Target{...}`", pkg, errNoTarget)
 }
 
 func exportOf(source scenario.Source, packages gotool.Packages, files overlay.Files) (export, error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -46,6 +47,9 @@ func (b *builder) plan(ctx context.Context) (*plan, error) {
 	var exports []export
 	for _, source := range b.Sources {
 		e, err := exportOf(source, listed[source], b.Overlay)
+		if errors.Is(err, errNoTarget) && source.Module != "" {
+			return nil, errors.Join(err, b.compileAlone(ctx, source, listed[source]))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -140,6 +144,12 @@ func (b *builder) adoptHome(ctx context.Context, dir string, m *module, in *inpu
 	}
 	in.addFile(filepath.Join(filepath.Dir(cmp.Or(t.GoWork, t.GoMod)), "vendor", "modules.txt"))
 	return nil
+}
+
+// compileAlone reports the compiler's errors in a user's package for which no program is built.
+func (b *builder) compileAlone(ctx context.Context, source scenario.Source, packages gotool.Packages) error {
+	t := b.homes[source.Module]
+	return Compile(ctx, t, packages, b.Overlay.OutsideModuleCache(t), b.tool.Dir, source.Package)
 }
 
 // compile builds a planned program.
