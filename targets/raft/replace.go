@@ -137,22 +137,28 @@ func (r *replacement) running() []*node {
 
 // mayErase reports whether some servers have left the cluster, and none of the others can count on them again.
 func (k *cluster) mayErase(old sim.NodeSet, running []*node) bool {
+	others := k.enrolled &^ old
+	allEnrolled := old&^k.enrolled == 0
+	if !allEnrolled || others == 0 {
+		return false
+	}
 	var lastNamed uint64
 	for id := range old.All() {
 		lastNamed = max(lastNamed, k.lastNamed[id])
 	}
 	var informed sim.NodeSet
 	for _, n := range running {
+		if !others.Has(n.env.ID()) {
+			continue
+		}
 		removed := nodes(n.config.Members())&old == 0
 		durable := !n.storage.unsynced // A leader can commit an entry before it has stored its own copy.
-		if removed && durable && n.server.Status().Commit >= max(lastNamed, n.configIndex) {
-			informed |= sim.SetOf(n.env.ID())
+		if !removed || !durable || n.server.Status().Commit < max(lastNamed, n.configIndex) {
+			return false
 		}
+		informed |= sim.SetOf(n.env.ID())
 	}
-	others := k.enrolled &^ old
-	allEnrolled := old&^k.enrolled == 0
-	othersInformed := others != 0 && others&^informed == 0
-	return allEnrolled && othersInformed
+	return informed == others
 }
 
 // latestLeader asks the servers themselves, as an operator would.

@@ -78,6 +78,13 @@ type Packet struct {
 	Note     string // for the trace: how it was altered
 }
 
+// Reset makes a used packet a new one. Filling it in where it lies is faster than copying a literal.
+func (p *Packet) Reset(from, to *Instance, typ trace.Name, body any, nth int) {
+	p.From, p.To = from, to
+	p.Type, p.Body, p.Nth = typ, body, nth
+	p.Fate, p.sent, p.Note = 0, 0, ""
+}
+
 // Hold tells the trace that a packet has been sent, though it will be transmitted only later, if at all.
 func (s *Sim) Hold(p *Packet) {
 	if s.Tracing() {

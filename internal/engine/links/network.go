@@ -188,8 +188,7 @@ func (n *Network) carry(from, to *kernel.Instance, typ trace.Name, body any) {
 	takes := latency(n.shape, l.latency, key)
 
 	p := &n.packet
-	*p = kernel.Packet{} // Filling it in where it lies is faster than copying a literal.
-	p.From, p.To, p.Type, p.Body, p.Nth = from, to, typ, body, int(*count)
+	p.Reset(from, to, typ, body, int(*count))
 	if l.cuts > 0 {
 		p.Fate = trace.Cut
 	}
