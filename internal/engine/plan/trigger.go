@@ -15,7 +15,8 @@ import (
 func parseTrigger(when string) (kind trace.Kind, name string) {
 	verb, name, _ := strings.Cut(when, " ")
 	for kind := trace.Enters; kind < trace.Kinds; kind++ {
-		if kind.String() == verb && (name == "" || kind == trace.Sends || kind == trace.Receives) {
+		fits := name == "" || kind == trace.Sends || kind == trace.Receives
+		if fits && kind.String() == verb {
 			return kind, name
 		}
 	}

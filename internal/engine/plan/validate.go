@@ -98,7 +98,11 @@ func (v *Vocabulary) validateMessage(name string) error {
 }
 
 func (v *Vocabulary) validateWho(f *faults.Fault, who faults.Who, clientsToo bool) error {
-	if strings.Count(string(who), ",") >= MaxNames {
+	switch who {
+	case "", faults.Leader, faults.Follower, faults.Others, faults.All: // These fit anywhere, and every run has many.
+		return nil
+	}
+	if len(who) >= MaxNames && strings.Count(string(who), ",") >= MaxNames {
 		return ErrTooManyNames
 	}
 	for term := range who.Terms() {
