@@ -43,6 +43,7 @@ func (n *Node) follow(m *Message) {
 		n.releaseHeld()
 	}
 	n.lastContact, n.loyalUntil, n.leadersVoters = n.now, n.now+n.opts.ElectionMin, m.Voters
+	n.blocksElection = false
 	n.resetElectionTimer()
 }
 
@@ -95,6 +96,7 @@ func (n *Node) becomeCandidate(transfer bool) {
 // canvass asks every voter for its vote or pre-vote in term.
 func (n *Node) canvass(kind MessageKind, term uint64, transfer bool) {
 	n.leader, n.votes = None, 0
+	n.blocksElection = false
 	n.resetElectionTimer()
 	for id := range n.config.electorate().Without(n.opts.ID).All {
 		m := n.message(kind, id)
@@ -132,6 +134,9 @@ func (n *Node) handlePreVote(m *Message) {
 }
 
 func (n *Node) answerCandidate(kind MessageKind, request *Message, grant bool) {
+	if !n.hearsLeader() && n.log.isAheadOf(request.Index, request.LogTerm) {
+		n.blocksElection = true
+	}
 	n.sync()
 	m := n.message(kind, request.From)
 	if grant {

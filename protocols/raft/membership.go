@@ -89,8 +89,12 @@ func (n *Node) continueChange() {
 // mayBeVoter reports whether the cluster may need this server as its leader. One that is being
 // removed may hold the only copy of that change, so it stands until it knows the change to be
 // committed, though without counting its own vote (thesis §4.2.2).
+//
+// So does one whose log is too recent for a candidate that counts it as a voter. That candidate
+// may never win without it, and yet refuse all the others. If elected, it repairs their logs and steps down.
 func (n *Node) mayBeVoter() bool {
-	if n.config.electorate().Has(n.opts.ID) {
+	electorate := n.config.electorate()
+	if electorate.Has(n.opts.ID) || n.blocksElection && electorate != 0 {
 		return true
 	}
 	return !n.configCommitted() && n.configs[len(n.configs)-2].electorate().Has(n.opts.ID)

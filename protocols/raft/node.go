@@ -37,13 +37,14 @@ type Node struct {
 	unsynced bool
 
 	// Elections.
-	role          Role
-	leader        ID
-	votes         Set           // granted to this node's latest candidacy
-	timeoutAt     time.Duration // when to stand or, for a leader, to check its quorum
-	loyalUntil    time.Duration // until when the leader last heard counts as alive
-	leadersVoters Set           // as that leader last told them
-	lastContact   time.Duration
+	role           Role
+	leader         ID
+	votes          Set           // granted to this node's latest candidacy
+	timeoutAt      time.Duration // when to stand or, for a leader, to check its quorum
+	loyalUntil     time.Duration // until when the leader last heard counts as alive
+	blocksElection bool          // it has refused a candidate for its log, and has neither stood nor heard a leader since
+	leadersVoters  Set           // as that leader last told them
+	lastContact    time.Duration
 
 	// Membership.
 	configs      []configEntry // the snapshot's, then those in the log
