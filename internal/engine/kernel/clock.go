@@ -104,7 +104,7 @@ func (e *Instance) After(after time.Duration, f func()) {
 	if after > 0 {
 		at = max(at, e.clock.when(e.Now()+min(after, sim.MaxTime)))
 	}
-	e.schedule(callInput, at, false).body = f
+	e.schedule(callInput, at).body = f
 }
 
 func (e *Instance) arm(id int) {
@@ -115,7 +115,7 @@ func (e *Instance) arm(id int) {
 	if at := max(e.clock.when(t.deadline), e.sim.now); at < t.due {
 		t.due = at
 		t.token++
-		in := e.schedule(timerInput, at, false)
+		in := e.schedule(timerInput, at)
 		in.from, in.arg = t.token, int32(id)
 	}
 }

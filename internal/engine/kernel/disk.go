@@ -95,7 +95,7 @@ func (e *Instance) requestSync() (time.Duration, error) {
 // beginSync starts the blocking sync at the front of the effects.
 func (e *Instance) beginSync(takes time.Duration) {
 	e.syncing = true
-	e.schedule(syncInput, e.sim.now+takes, true)
+	e.schedule(syncInput, e.sim.now+takes)
 	if e.watches(trace.Syncs) {
 		e.publish(e.fresh(trace.Syncs))
 	}
@@ -125,7 +125,7 @@ func (e *Instance) StartSync(done func(error)) {
 	}
 	takes, err := e.requestSync()
 	at := max(e.sim.now+e.lead+takes, e.disk.busyUntil)
-	e.schedule(syncedInput, at, true).body = &pendingSync{e.disk.requested, err, done}
+	e.schedule(syncedInput, at).body = &pendingSync{e.disk.requested, err, done}
 	e.observeIfWatched(trace.Syncs)
 }
 

@@ -99,7 +99,7 @@ func (s *Sim) Transmit(p *Packet, after time.Duration) {
 		sent = s.traceSend(p, after)
 	}
 	if p.Fate&(trace.Dropped|trace.Cut) == 0 {
-		in := p.To.schedule(messageInput, s.now+after, p.Fate == 0)
+		in := p.To.schedule(messageInput, s.now+after)
 		in.body, in.typ, in.from, in.arg, in.cause = p.Body, p.Type, p.From.index, int32(s.steps), sent
 	}
 }

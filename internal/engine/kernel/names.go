@@ -53,12 +53,12 @@ func (s *Sim) Name(text string) trace.Name {
 	data := unsafe.StringData(text)
 	c := &s.names.cache[uint64(uintptr(unsafe.Pointer(data)))*mix.Golden>>55]
 	if unsafe.StringData(c.text) != data || len(c.text) != len(text) {
-		s.names.look(c, text)
+		return s.names.look(c, text)
 	}
 	return c.name
 }
 
-func (n *names) look(c *cachedName, text string) {
+func (n *names) look(c *cachedName, text string) trace.Name {
 	name, known := n.numbers[text]
 	if !known {
 		if len(n.entries) == maxNames {
@@ -68,6 +68,7 @@ func (n *names) look(c *cachedName, text string) {
 		n.entries, n.numbers[text] = append(n.entries, nameEntry{text: text, hash: sim.Hash([]byte(text))}), name
 	}
 	*c = cachedName{text, name}
+	return name
 }
 
 // Text returns the string that a name stands for.

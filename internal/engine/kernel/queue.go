@@ -28,6 +28,7 @@ type input struct {
 	incarnation int32
 	arg         int32 // a timer's or sync's id, or the step in which a message set out
 	cause       int32 // in the trace
+	nextFree    int32 // while its slot is free: see queue.free
 }
 
 // A ticket orders an input: by time, then by the order of scheduling. Its low bits say where the input is kept.
@@ -39,6 +40,10 @@ const (
 	MaxPending = 1 << slotBits
 )
 
+func newTicket(at time.Duration, order uint64, slot int32) ticket {
+	return ticket{uint64(at), order<<slotBits | uint64(slot)}
+}
+
 // before is 1 if t comes before u. It has no branch, for the outcome cannot be predicted.
 func (t ticket) before(u ticket) uint64 {
 	_, borrow := bits.Sub64(t.order, u.order, 0)
@@ -47,41 +52,50 @@ func (t ticket) before(u ticket) uint64 {
 }
 
 // queue holds small tickets over a pool of inputs, which never move. The tickets lie in a binary heap, but for a few
-// that are due soon: in a small cluster most messages come and go there, and never disturb the timers in the heap.
+// of nodes' inputs: in a small cluster nearly all come and go in that sorted list, and never disturb the heap.
 type queue struct {
-	soon   [8]ticket // the first few, sorted with the earliest last
+	soon   [32]ticket // so many as few says, sorted with the earliest last
 	few    int
 	heap   []ticket
 	inputs []input
-	free   []uint32
+	free   int32 // the slot that was freed last, from 1, or 0 if none is free
 }
 
-// push schedules a zero input, which the caller fills in. On the hot paths it does so field by field: a literal is
-// built on the stack and copied, and a wide load of what narrow stores have just written stalls the processor.
-func (q *queue) push(at time.Duration, order uint64, soon bool) *input {
-	var slot uint32
-	if n := len(q.free) - 1; n >= 0 {
-		slot, q.free = q.free[n], q.free[:n]
-		q.inputs[slot] = input{}
-	} else {
-		if len(q.inputs) == MaxPending {
-			panic(errFlood)
-		}
-		slot = uint32(len(q.inputs))
-		q.inputs = append(q.inputs, input{})
+// allot returns a zero input, which the caller fills in, and its slot. On the hot paths it does so field by field: a literal
+// is built on the stack and copied, and a wide load of what narrow stores have just written stalls the processor.
+func (q *queue) allot() (*input, int32) {
+	if q.free == 0 {
+		q.addSlot()
 	}
-	t := ticket{uint64(at), order<<slotBits | uint64(slot)}
-	if i := q.few; soon && i < len(q.soon) {
-		for ; i > 0 && q.soon[i-1].at <= t.at; i-- { // Of equal times, t was scheduled last.
-			q.soon[i] = q.soon[i-1]
-		}
-		q.soon[i] = t
-		q.few++
-	} else {
-		q.heap = append(q.heap, t)
-		rise(q.heap, len(q.heap)-1, t)
+	slot := q.free - 1
+	in := &q.inputs[slot]
+	q.free = in.nextFree
+	*in = input{}
+	return in, slot
+}
+
+func (q *queue) addSlot() {
+	if len(q.inputs) == MaxPending {
+		panic(errFlood)
 	}
-	return &q.inputs[slot]
+	q.inputs = append(q.inputs, input{})
+	q.free = int32(len(q.inputs))
+}
+
+// pushSoon adds a ticket to the few, where there must be room. Of those for its time, it must be the last in order.
+func (q *queue) pushSoon(t ticket) {
+	q.few++
+	soon := q.soon[:q.few]
+	i := len(soon) - 1
+	for ; i > 0 && soon[i-1].at <= t.at; i-- {
+		soon[i] = soon[i-1]
+	}
+	soon[i] = t
+}
+
+func (q *queue) pushHeap(t ticket) {
+	q.heap = append(q.heap, t)
+	rise(q.heap, len(q.heap)-1, t)
 }
 
 // first returns the earliest ticket, and whether it is among the few. An empty queue's is later than any time.
@@ -96,16 +110,21 @@ func (q *queue) first() (t ticket, soon bool) {
 	return t, false
 }
 
-// pop removes the ticket that first returned. The result is valid until the next push.
-func (q *queue) pop(t ticket, soon bool) *input {
+// pop removes the ticket that first returned.
+func (q *queue) pop(soon bool) {
 	if soon {
 		q.few--
 	} else {
 		q.popHeap()
 	}
-	slot := uint32(t.order & (MaxPending - 1))
-	q.free = append(q.free, slot)
-	return &q.inputs[slot]
+}
+
+// redeem returns the input of a ticket that has been popped, and frees its slot. The result is valid until the next allot.
+func (q *queue) redeem(t ticket) *input {
+	slot := int32(t.order & (MaxPending - 1))
+	in := &q.inputs[slot]
+	in.nextFree, q.free = q.free, slot+1
+	return in
 }
 
 // popHeap sinks the hole to the bottom, then lets the last ticket rise from there: it rarely goes far.

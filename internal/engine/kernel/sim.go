@@ -79,7 +79,7 @@ func (s *Sim) Close() {
 	s.arenas.Recycle()
 	*s = Sim{
 		arenas: s.arenas, envs: s.envs[:0], public: s.public[:0],
-		queue: queue{heap: s.queue.heap[:0], inputs: s.queue.inputs[:0], free: s.queue.free[:0]},
+		queue: queue{heap: s.queue.heap[:0], inputs: s.queue.inputs[:0]},
 		names: s.names.recycled(),
 	}
 	spareSims.Put(s)
@@ -140,16 +140,23 @@ func (s *Sim) Fingerprint() uint64 { return mix.Scramble(s.fingerprint) }
 // order of their ranks, so it makes no difference when they were scheduled.
 func (s *Sim) At(at time.Duration, rank Rank, action func()) {
 	s.controls++
-	in := s.queue.push(max(at, s.now), uint64(rank)<<rankBits|s.controls&(1<<rankBits-1), false)
+	in, slot := s.queue.allot()
 	in.kind, in.body = controlInput, action
+	s.queue.pushHeap(newTicket(max(at, s.now), uint64(rank)<<rankBits|s.controls&(1<<rankBits-1), slot))
 }
 
 // schedule queues an input for the node as it is now, with the present cause.
-func (e *Instance) schedule(kind inputKind, at time.Duration, soon bool) *input {
+func (e *Instance) schedule(kind inputKind, at time.Duration) *input {
 	s := e.sim
 	s.order++
-	in := s.queue.push(at, s.order, soon)
+	in, slot := s.queue.allot()
 	in.kind, in.to, in.incarnation, in.cause = kind, e.index, e.incarnation, s.cause
+	t := newTicket(at, s.order, slot)
+	if s.queue.few < len(s.queue.soon) {
+		s.queue.pushSoon(t)
+	} else {
+		s.queue.pushHeap(t)
+	}
 	return in
 }
 
@@ -189,7 +196,8 @@ func (s *Sim) runGuarded(until time.Duration, maxSteps int) (finished bool) {
 			break
 		}
 		s.now = time.Duration(first.at)
-		in := s.queue.pop(first, soon)
+		s.queue.pop(soon)
+		in := s.queue.redeem(first)
 		if in.kind == controlInput {
 			s.step()
 			s.cause = 0
