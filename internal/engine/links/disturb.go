@@ -9,7 +9,7 @@ import (
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// A verdict is everything that chance and the rules do to one message. Between messages it is empty.
+// A verdict is everything that chance and the rules do to one message. Between messages it holds at most a key.
 type verdict struct {
 	key      uint64 // of the message
 	given    bool   // anything has acted on it
@@ -29,27 +29,15 @@ const fewLiars = 6
 // a flood by no fault of their own.
 func (n *Network) Multiplies() bool { return n.multiplied }
 
-// disturb carries a packet that chance or a rule may act on.
-func (n *Network) disturb(p *kernel.Packet, l *link, key uint64, takes time.Duration) {
-	v := &n.verdict
-	v.key = key
-	if n.chancy {
-		n.rollDice(p, l, v)
-	}
+func (n *Network) applyRules(p *kernel.Packet, v *verdict) {
 	for _, r := range n.rules {
-		if r.applies(p, key) {
+		if r.fitsType(p) && r.fitsLink(p) && r.counts(v.key) {
 			n.act(p, r, v)
 		}
 	}
-	if !v.given && !n.queuesBehind(l) {
-		n.transmit(p, l, takes)
-		return
-	}
-	n.tell(p, l, takes, v)
-	*v = verdict{echoes: v.echoes[:0]}
 }
 
-// tell sends a packet, or the lies that go with it or in its place.
+// tell sends a packet, or the lies that go with it or in its place, and empties the verdict.
 func (n *Network) tell(p *kernel.Packet, l *link, takes time.Duration, v *verdict) {
 	if !v.replaced {
 		truth := *p
@@ -61,23 +49,21 @@ func (n *Network) tell(p *kernel.Packet, l *link, takes time.Duration, v *verdic
 		told.Type = n.sim.Name(n.sim.Messages().TypeOf(lie.Body))
 		n.carryOut(&told, l, takes, v)
 	}
+	*v = verdict{echoes: v.echoes[:0]}
 }
 
-func (n *Network) rollDice(p *kernel.Packet, l *link, v *verdict) {
-	// Loss, delay and duplication each look at bits of their own, so that changing one chance
-	// leaves the outcomes of the others alone.
-	bits := sim.Mix(v.key, 'c')
-	bits ^= bits >> 32
-	if hits(bits>>(2*diceBits+1), l.loss) {
-		n.strike(p, Drop, 0, v)
-	}
-	if hits(bits>>(diceBits+1), n.config.Delay) {
-		n.strike(p, Delay, latency(uniform, n.config.DelayBy, sim.Mix(v.key, 'l')), v)
-	}
-	if hits(bits>>1, n.config.Duplicate) {
-		n.strike(p, Duplicate, latency(exponential, n.config.DelayBy, sim.Mix(v.key, 'e')), v)
-	}
+// A roll is the random bits of one message. Loss, delay and duplication each look at bits of their own,
+// so that changing one chance leaves the outcomes of the others alone.
+type roll uint64
+
+func rollFor(key uint64) roll {
+	bits := sim.Mix(key, 'c')
+	return roll(bits ^ bits>>32)
 }
+
+func (r roll) loses(chance sim.Ratio) bool      { return hits(uint64(r)>>(2*diceBits+1), chance) }
+func (r roll) delays(chance sim.Ratio) bool     { return hits(uint64(r)>>(diceBits+1), chance) }
+func (r roll) duplicates(chance sim.Ratio) bool { return hits(uint64(r)>>1, chance) }
 
 // diceBits is a third of a message's random bits, and enough for a chance in parts per million.
 const diceBits = 21
@@ -138,7 +124,7 @@ func (n *Network) act(p *kernel.Packet, r *Rule, v *verdict) {
 // carryOut sends a packet and its duplicates as the verdict says.
 func (n *Network) carryOut(p *kernel.Packet, l *link, takes time.Duration, v *verdict) {
 	if isStopped(p) {
-		n.transmit(p, l, takes)
+		n.sim.Transmit(p, n.inTurn(p, l, takes))
 		return
 	}
 	held := v.holder != nil || n.queuesBehind(l)
@@ -149,7 +135,7 @@ func (n *Network) carryOut(p *kernel.Packet, l *link, takes time.Duration, v *ve
 		if held {
 			n.hold(p, l, takes, v)
 		} else {
-			n.transmit(p, l, takes)
+			n.sim.Transmit(p, n.inTurn(p, l, takes))
 		}
 	}
 	if len(v.echoes) > 0 && n.Duplicated != nil {

@@ -40,7 +40,7 @@ func (n *Network) release(ended *Rule) {
 			h.by = n.nextHolder(h)
 		}
 		if h.by == nil && !behind {
-			n.transmit(&h.Packet, h.link, h.takes)
+			n.sim.Transmit(&h.Packet, n.inTurn(&h.Packet, h.link, h.takes))
 			continue
 		}
 		h.link.held++
@@ -53,7 +53,7 @@ func (n *Network) release(ended *Rule) {
 // nextHolder offers a packet to the rules in force, also those that began after it was sent.
 func (n *Network) nextHolder(h *heldPacket) *Rule {
 	for _, r := range n.rules {
-		if r.Action == Hold && r.picks(h.key) && r.fits(&h.Packet) {
+		if r.Action == Hold && r.picks(h.key) && r.fitsType(&h.Packet) && r.fitsLink(&h.Packet) {
 			r.acted++
 			return r
 		}

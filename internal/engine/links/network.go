@@ -27,9 +27,9 @@ type Network struct {
 
 	nodes    [sim.MaxNodes + 1][2]*kernel.Instance // by ID, with twins
 	clients  []*kernel.Instance
-	replicas int        // instances that are not clients
-	links    []link     // see link
-	counts   [][]uint32 // messages so far, by type and link
+	replicas int           // instances that are not clients
+	links    []link        // see link
+	types    []messageType // by name
 
 	rules      []*Rule
 	held       []heldPacket // in the order in which they were sent
@@ -39,6 +39,11 @@ type Network struct {
 	packet     kernel.Packet
 	settles    time.Duration
 	incidents  []Incident
+}
+
+type messageType struct {
+	key    uint64
+	counts []uint32 // messages so far, by link; nil until the first
 }
 
 type link struct {
@@ -156,7 +161,7 @@ func (n *Network) Route(from *kernel.Instance, to sim.ID, typ trace.Name, body a
 			n.carry(from, n.clients[to.Client()-1], typ, body)
 		}
 	case to == from.ID(): // A node's messages to itself never leave it.
-		n.packet = kernel.Packet{From: from, To: from, Type: typ, Body: body}
+		n.packet.Reset(from, from, typ, body, 0)
 		n.sim.Transmit(&n.packet, 0)
 	case to > 0 && n.nodes[to][0] != nil:
 		n.carry(from, n.nodes[to][0], typ, body)
@@ -175,48 +180,66 @@ func (n *Network) recode(from *kernel.Instance, to sim.ID, body any) any {
 }
 
 func (n *Network) carry(from, to *kernel.Instance, typ trace.Name, body any) {
-	index := n.link(from, to)
-	l := &n.links[index]
-	if int(typ) >= len(n.counts) || n.counts[typ] == nil {
-		n.countType(typ)
+	if int(typ) >= len(n.types) || n.types[typ].counts == nil {
+		n.addType(typ)
 	}
-	count := &n.counts[typ][index]
-	*count++
+	index := n.link(from, to)
+	l, t := &n.links[index], &n.types[typ]
+	nth := t.counts[index] + 1
+	t.counts[index] = nth
 	l.sent++
-	key := sim.Mix(l.key^n.sim.Key(typ), uint64(*count))
+	key := sim.Mix(l.key^t.key, uint64(nth))
 	key = sim.Mix(key, key>>32)
 	takes := latency(n.shape, l.latency, key)
 
 	p := &n.packet
-	p.Reset(from, to, typ, body, int(*count))
+	p.Reset(from, to, typ, body, int(nth))
 	if l.cuts > 0 {
 		p.Fate = trace.Cut
 	}
-	if n.chancy || len(n.rules) > 0 {
-		n.disturb(p, l, key, takes)
-	} else {
-		n.transmit(p, l, takes)
-	}
-}
-
-func (n *Network) countType(typ trace.Name) {
-	if missing := int(typ) + 1 - len(n.counts); missing > 0 {
-		n.counts = arena.Of[[]uint32](n.sim.Arenas()).Grow(n.counts, missing+64)
-		n.counts = n.counts[:cap(n.counts)]
-	}
-	n.counts[typ] = arena.Of[uint32](n.sim.Arenas()).Make(len(n.links))
-}
-
-func (n *Network) transmit(p *kernel.Packet, l *link, takes time.Duration) {
-	if n.config.InOrder && !isStopped(p) {
-		now := n.sim.Now()
-		l.last = max(l.last, now+takes)
-		takes = l.last - now
-		if p.Fate != 0 {
-			n.settles = max(n.settles, l.last)
+	v := &n.verdict
+	v.key = key
+	if n.chancy {
+		dice := rollFor(key)
+		if dice.loses(l.loss) {
+			n.strike(p, Drop, 0, v)
+		}
+		if dice.delays(n.config.Delay) {
+			n.strike(p, Delay, latency(uniform, n.config.DelayBy, sim.Mix(key, 'l')), v)
+		}
+		if dice.duplicates(n.config.Duplicate) {
+			n.strike(p, Duplicate, latency(exponential, n.config.DelayBy, sim.Mix(key, 'e')), v)
 		}
 	}
-	n.sim.Transmit(p, takes)
+	if len(n.rules) > 0 {
+		n.applyRules(p, v)
+	}
+	if v.given || n.queuesBehind(l) {
+		n.tell(p, l, takes, v)
+	} else {
+		n.sim.Transmit(p, n.inTurn(p, l, takes))
+	}
+}
+
+func (n *Network) addType(typ trace.Name) {
+	if missing := int(typ) + 1 - len(n.types); missing > 0 {
+		n.types = arena.Of[messageType](n.sim.Arenas()).Grow(n.types, missing+64)
+		n.types = n.types[:cap(n.types)]
+	}
+	n.types[typ] = messageType{key: n.sim.Key(typ), counts: arena.Of[uint32](n.sim.Arenas()).Make(len(n.links))}
+}
+
+// inTurn returns how long a packet that sets out now takes, given that it may have to keep its place on the link.
+func (n *Network) inTurn(p *kernel.Packet, l *link, takes time.Duration) time.Duration {
+	if !n.config.InOrder || isStopped(p) {
+		return takes
+	}
+	now := n.sim.Now()
+	l.last = max(l.last, now+takes)
+	if p.Fate != 0 {
+		n.settles = max(n.settles, l.last)
+	}
+	return l.last - now
 }
 
 // Cut stops all messages from each of some instances to each of some others, until heal is called.

@@ -94,17 +94,22 @@ func (n *Network) freeDice(action Action) uint64 {
 	return dice
 }
 
-func (r *Rule) fits(p *kernel.Packet) bool {
-	return (r.Type == 0 || r.Type == p.Type) &&
-		(r.From == nil || slices.Contains(r.From, &p.From.Env)) &&
-		(r.To == nil || slices.Contains(r.To, &p.To.Env))
+func (r *Rule) fitsType(p *kernel.Packet) bool { return r.Type == 0 || r.Type == p.Type }
+
+func (r *Rule) fitsLink(p *kernel.Packet) bool { return among(p.From, r.From) && among(p.To, r.To) }
+
+// among reports whether an instance is in a rule's list. Unlike slices.Contains, it is cheap enough to be inlined twice.
+func among(e *kernel.Instance, list []*sim.Env) bool {
+	for _, other := range list {
+		if other == &e.Env {
+			return true
+		}
+	}
+	return list == nil
 }
 
-// applies counts a packet that is being sent, and reports whether the rule acts on it.
-func (r *Rule) applies(p *kernel.Packet, key uint64) bool {
-	if !r.fits(p) {
-		return false
-	}
+// counts counts a message that fits the rule and is being sent, and reports whether the rule acts on it.
+func (r *Rule) counts(key uint64) bool {
 	r.matches++
 	if r.matches == r.Nth {
 		r.nthKey = key
