@@ -11,7 +11,8 @@ import (
 // Nothing that outlives the run may point into it. What a long run needs beyond the arena comes from the heap.
 type Arena[T any] struct {
 	block  []T // kept from run to run
-	rest   []T // of the block, or of a slab from the heap
+	slab   []T // the block, or what came from the heap when that ran out
+	used   int // of the slab
 	wanted int // by this run
 }
 
@@ -53,12 +54,11 @@ func (a *Arena[T]) New() *T { return &a.Make(1)[0] }
 // Make returns a slice of n zero values.
 func (a *Arena[T]) Make(n int) []T {
 	a.wanted += n
-	if n > len(a.rest) {
-		a.rest = make([]T, max(n, min(slabLength, a.limit()/64)))
+	if n > len(a.slab)-a.used {
+		a.slab, a.used = make([]T, max(n, min(slabLength, a.limit()/64))), 0
 	}
-	values := a.rest[:n:n]
-	a.rest = a.rest[n:]
-	return values
+	a.used += n
+	return a.slab[a.used-n : a.used : a.used]
 }
 
 // Grow is [slices.Grow] within the arena.
@@ -80,5 +80,5 @@ func (a *Arena[T]) recycle() {
 	} else {
 		clear(a.block[:min(a.wanted, len(a.block))])
 	}
-	a.rest, a.wanted = a.block, 0
+	a.slab, a.used, a.wanted = a.block, 0, 0
 }

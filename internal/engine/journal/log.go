@@ -55,6 +55,10 @@ func (l *Log[T]) Last() (record T) {
 // Append adds records in one write, of which a crash before the next sync may keep all, none or a prefix.
 func (l *Log[T]) Append(records ...T) {
 	l.note(undo[T]{length: len(l.records)})
+	if len(records) == 1 && len(l.records) < cap(l.records) { // The usual case needs no call.
+		l.records = append(l.records, records[0])
+		return
+	}
 	l.records = append(l.arena.Grow(l.records, len(records)), records...)
 }
 
@@ -65,7 +69,11 @@ func (l *Log[T]) Replace(records ...T) {
 }
 
 func (l *Log[T]) note(u undo[T]) {
-	if n := len(l.undo); n > 0 && l.undo[n/2].write <= l.disk.Durable {
+	switch n := len(l.undo); {
+	case n == 0:
+	case l.undo[n-1].write <= l.disk.Durable:
+		l.undo = l.undo[:0]
+	case l.undo[n/2].write <= l.disk.Durable:
 		l.undo = l.undo[:copy(l.undo, l.undo[n/2+1:])]
 	}
 	l.disk.Writes++
