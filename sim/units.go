@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -121,7 +122,8 @@ func (r *Ratio) UnmarshalText(text []byte) error {
 	if m == nil {
 		return fmt.Errorf("%.40q is not a percentage such as 1%% or 0.25%%", text)
 	}
-	share, _ := new(big.Rat).SetString(m[1] + m[2])
-	*r = Ratio(share.Mul(share, big.NewRat(int64(Percent), 1)).Num().Int64())
-	return nil
+	whole, decimals, _ := strings.Cut(m[1]+m[2], ".")
+	millionths, err := strconv.ParseInt(whole+(decimals + "0000")[:4], 10, 64)
+	*r = Ratio(millionths)
+	return err
 }

@@ -99,8 +99,12 @@ func (v *Vocabulary) validateMessage(name string) error {
 
 func (v *Vocabulary) validateWho(f *faults.Fault, who faults.Who, clientsToo bool) error {
 	switch who {
-	case "", faults.Leader, faults.Follower, faults.Others, faults.All: // These fit anywhere, and every run has many.
-		return nil
+	case "", faults.Leader, faults.Former, faults.Follower, faults.Outsider, faults.Others, faults.All:
+		return nil // These fit anywhere, and every run has many.
+	case faults.That, faults.Peer:
+		if f.Cued() {
+			return nil
+		}
 	}
 	if len(who) >= MaxNames && strings.Count(string(who), ",") >= MaxNames {
 		return ErrTooManyNames
