@@ -64,7 +64,7 @@ func backs(vote, subject *Message) bool {
 	if vote == nil || subject == nil {
 		return false
 	}
-	return vote.View == subject.View && vote.Seq == subject.Seq && vote.Digest == subject.Digest
+	return vote.View == subject.View && vote.Seq == subject.Seq && vote.Digest.equal(&subject.Digest)
 }
 
 // add counts a vote in place of its sender's vote from an earlier view.

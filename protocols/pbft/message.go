@@ -19,6 +19,11 @@ type (
 // Digest is the hash of a request, a batch or a state. The zero Digest stands for the null request.
 type Digest [32]byte
 
+// equal is ==, in halves that the compiler compares without a call.
+func (d *Digest) equal(other *Digest) bool {
+	return [16]byte(d[:16]) == [16]byte(other[:16]) && [16]byte(d[16:]) == [16]byte(other[16:])
+}
+
 // MarshalText returns the digest in hexadecimal.
 func (d Digest) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d[:]), nil }
 
@@ -143,16 +148,20 @@ type Message struct {
 // wellFormed reports whether m and everything in it carry only what their types allow. Nothing else checks
 // such fields, so a faulty replica could fill them to make the messages that quote it too large to send.
 func (m *Message) wellFormed() bool {
-	switch {
-	case m == nil || !m.Type.known():
-		return false
-	case len(m.Payload) > 0 && !shapes[m.Type].payload:
-		return false
-	case len(m.Signature) > 0 && !m.Type.Signed():
-		return false
-	}
+	return m != nil && m.Type.known() && m.fitsShape() && (len(m.Attached) == 0 || m.attachmentsWellFormed())
+}
+
+// fitsShape reports whether m, whose type is known, has no payload or signature that the type does not allow.
+func (m *Message) fitsShape() bool {
+	return (len(m.Payload) == 0 || shapes[m.Type].payload) && (len(m.Signature) == 0 || m.Type.Signed())
+}
+
+func (m *Message) attachmentsWellFormed() bool {
 	for _, inner := range m.Attached {
-		if inner == nil || !m.Type.mayAttach(inner.Type) || !inner.wellFormed() {
+		if inner == nil || !m.Type.mayAttach(inner.Type) || !inner.fitsShape() {
+			return false
+		}
+		if len(inner.Attached) > 0 && !inner.attachmentsWellFormed() {
 			return false
 		}
 	}

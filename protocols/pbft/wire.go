@@ -59,7 +59,8 @@ func (m *Message) encode(b []byte) []byte {
 // proportion to len(data), whatever the bytes are. Signatures are checked later, by Step.
 func Decode(data []byte) (*Message, error) {
 	d := decoder{rest: bytes.Clone(data)}
-	m := d.message(nil)
+	m := new(Message)
+	d.message(m, nil)
 	if d.err == nil && len(d.rest) > 0 {
 		d.err = fmt.Errorf("pbft: %d bytes follow the message", len(d.rest))
 	}
@@ -95,6 +96,11 @@ func (d *decoder) take(n uint64) []byte {
 }
 
 func (d *decoder) uvarint() uint64 {
+	if len(d.rest) > 0 && d.rest[0] < 0x80 { // Nearly all lengths take one byte.
+		v := d.rest[0]
+		d.rest = d.rest[1:]
+		return uint64(v)
+	}
 	v, n := binary.Uvarint(d.rest)
 	if n <= 0 {
 		d.fail(errTruncated)
@@ -123,9 +129,9 @@ func (d *decoder) header() Header {
 	}
 }
 
-// message reads a message that is attached to outer, or stands alone if outer is nil.
-func (d *decoder) message(outer *Message) *Message {
-	m := &Message{Header: d.header()}
+// message reads into m a message that is attached to outer, or stands alone if outer is nil.
+func (d *decoder) message(m, outer *Message) {
+	m.Header = d.header()
 	m.Signature = d.bytes()
 	m.Payload = d.bytes()
 	count := d.uvarint()
@@ -134,15 +140,21 @@ func (d *decoder) message(outer *Message) *Message {
 		d.fail(fmt.Errorf("pbft: unknown message type %d", m.Type))
 	case outer != nil && !outer.Type.mayAttach(m.Type):
 		d.fail(fmt.Errorf("pbft: a %v cannot be attached to a %v", m.Type, outer.Type))
-	case !m.wellFormed():
+	case !m.fitsShape():
 		d.fail(fmt.Errorf("pbft: a %v cannot carry that payload or signature", m.Type))
 	case count > uint64(len(d.rest)/minMessageSize):
 		d.fail(errTruncated)
 	case count > 0:
-		m.Attached = make([]*Message, 0, count)
+		d.attachments(m, count)
 	}
-	for ; count > 0 && d.err == nil; count-- {
-		m.Attached = append(m.Attached, d.message(m))
+}
+
+// attachments reads those of outer, which share one allocation.
+func (d *decoder) attachments(outer *Message, count uint64) {
+	messages := make([]Message, count)
+	outer.Attached = make([]*Message, count)
+	for i := 0; i < len(messages) && d.err == nil; i++ {
+		outer.Attached[i] = &messages[i]
+		d.message(&messages[i], outer)
 	}
-	return m
 }

@@ -65,13 +65,10 @@ func (l liar) reattach(m *pbft.Message) *pbft.Message {
 	return m
 }
 
-// recall returns one of the messages that the faulty nodes have seen, alone or attached to another, or nil.
-func (l liar) recall(wanted func(*pbft.Message) bool) (chosen *pbft.Message) {
+// recall returns one of the messages of a type that the faulty nodes have seen, alone or attached to another, or nil.
+func (l liar) recall(t pbft.Type, wanted func(*pbft.Message) bool) (chosen *pbft.Message) {
 	count := 0
 	consider := func(m *pbft.Message) {
-		if !wanted(m) {
-			return
-		}
 		count++
 		if l.Rand.OneIn(count) { // Reservoir sampling: each is as likely as any other.
 			chosen = m
@@ -79,9 +76,13 @@ func (l liar) recall(wanted func(*pbft.Message) bool) (chosen *pbft.Message) {
 	}
 	for _, seen := range l.Seen {
 		m := seen.(*pbft.Message)
-		consider(m)
+		if m.Type == t && wanted(m) {
+			consider(m)
+		}
 		for _, inner := range m.Attached {
-			consider(inner)
+			if inner.Type == t && wanted(inner) {
+				consider(inner)
+			}
 		}
 	}
 	return chosen
@@ -92,9 +93,9 @@ func (l liar) otherBatch(proposal *pbft.Message) []*pbft.Message {
 	if len(proposal.Attached) > 0 && l.Rand.OneIn(3) {
 		return nil
 	}
-	request := l.recall(func(m *pbft.Message) bool {
+	request := l.recall(pbft.Request, func(m *pbft.Message) bool {
 		isSame := func(held *pbft.Message) bool { return held.Header == m.Header }
-		return m.Type == pbft.Request && !slices.ContainsFunc(proposal.Attached, isSame)
+		return !slices.ContainsFunc(proposal.Attached, isSame)
 	})
 	if request == nil {
 		return nil

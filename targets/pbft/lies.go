@@ -56,7 +56,7 @@ func otherSequence(l liar, m *pbft.Message) *pbft.Message {
 func otherDigest(l liar, m *pbft.Message) *pbft.Message {
 	told := edit(m)
 	told.Digest = pbft.Digest{}
-	other := l.recall(func(seen *pbft.Message) bool { return seen.Type == m.Type && seen.Digest != m.Digest })
+	other := l.recall(m.Type, func(seen *pbft.Message) bool { return seen.Digest != m.Digest })
 	if other != nil {
 		told.Digest = other.Digest
 	}
@@ -155,11 +155,11 @@ func swappedCertificate(l liar, m *pbft.Message) *pbft.Message {
 	told := edit(m)
 	i := l.Rand.IntN(len(m.Attached))
 	genuine := m.Attached[i]
-	older := l.recall(func(seen *pbft.Message) bool {
+	older := l.recall(genuine.Type, func(seen *pbft.Message) bool {
 		if genuine.Type == pbft.CheckpointProof {
-			return seen.Type == genuine.Type && seen.Seq < genuine.Seq
+			return seen.Seq < genuine.Seq
 		}
-		return seen.Type == genuine.Type && seen.Seq == genuine.Seq && seen.View < genuine.View
+		return seen.Seq == genuine.Seq && seen.View < genuine.View
 	})
 	switch {
 	case older != nil:
@@ -244,7 +244,7 @@ func wrongReply(l liar, m *pbft.Message) *pbft.Message {
 func corruptState(l liar, m *pbft.Message) *pbft.Message {
 	told := edit(m)
 	told.Payload = l.garble(m.Payload)
-	stale := l.recall(func(seen *pbft.Message) bool { return seen.Type == pbft.State && seen.Seq < m.Seq })
+	stale := l.recall(pbft.State, func(seen *pbft.Message) bool { return seen.Seq < m.Seq })
 	if stale != nil {
 		told.Payload = stale.Payload
 	}

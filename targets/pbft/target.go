@@ -20,10 +20,10 @@ var Target = &scenario.Target{
 	Options: options,
 	Words:   checkers.Words{Epoch: "view", Leader: "primary", Index: "sequence"},
 	Messages: sim.Messages{
-		Type:     func(message any) string { return message.(*pbft.Message).Type.String() },
+		Type:     func(message any) string { return typeNames[message.(*pbft.Message).Type] },
 		Describe: func(message any) string { return describe(message.(*pbft.Message)) },
 		Contents: func(message any) sim.Contents { return contents(message.(*pbft.Message)) },
-		Recode:   func(message any) (any, error) { return pbft.Decode(message.(*pbft.Message).Encode(nil)) },
+		Recode:   recode,
 	},
 	MessageTypes: names(
 		pbft.PrePrepare, pbft.PrePrepare, pbft.Prepare, pbft.Prepare, pbft.Commit, pbft.Commit, pbft.Commit,
@@ -35,6 +35,14 @@ var Target = &scenario.Target{
 
 	Equivocation: "other-request",
 }
+
+// typeNames spares each send a call.
+var typeNames = func() (names [256]string) {
+	for i := range names {
+		names[i] = pbft.Type(i).String()
+	}
+	return names
+}()
 
 // cluster is what the nodes and clients of one run have in common.
 type cluster struct {
@@ -69,6 +77,11 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		CatchUp:     true,
 		CutLinks:    true,
 	}, nil
+}
+
+func recode(message any) (any, error) {
+	const usualSize = 512
+	return pbft.Decode(message.(*pbft.Message).Encode(make([]byte, 0, usualSize)))
 }
 
 func names(types ...pbft.Type) []string {
