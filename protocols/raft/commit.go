@@ -21,10 +21,13 @@ func (n *Node) advanceCommit() {
 func (n *Node) majorityMatch(voters Set) uint64 {
 	matches := slices.Grow(n.matches[:0], voters.Len())
 	for id := range voters.All {
+		// For so few, sorting them as they come is much cheaper than a call to sort.
 		matches = append(matches, n.progress[id].match)
+		for i := len(matches) - 1; i > 0 && matches[i-1] > matches[i]; i-- {
+			matches[i-1], matches[i] = matches[i], matches[i-1]
+		}
 	}
 	n.matches = matches
-	slices.Sort(matches)
 	return matches[(len(matches)-1)/2]
 }
 

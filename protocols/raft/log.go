@@ -26,9 +26,9 @@ func (e *Entry) Config() Config { return decodeConfig(e.Command) }
 
 func (e *Entry) isRequest() bool { return e.Kind == EntryWrite || e.Kind == EntryRead }
 
-func (e *Entry) valid() bool {
-	return e.Kind < EntryConfig || e.Kind == EntryConfig && e.Config().validate() == nil
-}
+func (e *Entry) valid() bool { return e.Kind < EntryConfig || e.isValidConfig() }
+
+func (e *Entry) isValidConfig() bool { return e.Kind == EntryConfig && e.Config().validate() == nil }
 
 // minLogGrowth spares a short log the smallest reallocations.
 const minLogGrowth = 16

@@ -86,8 +86,10 @@ func (n *node) Event(e raft.Event) {
 	case raft.EnteredTerm:
 		n.env.Entered(e.Term)
 	case raft.Elected:
+		n.leads = e.Term
 		n.env.Leads(e.Term)
 	case raft.SteppedDown:
+		n.leads = 0
 		n.env.StopsLeading(e.Term)
 	case raft.Committed:
 		n.env.Committed(e.Index, digest(e.Entry))

@@ -20,6 +20,7 @@ type node struct {
 
 	config      raft.Config // in force
 	configIndex uint64
+	leads       uint64 // the term that the server leads, or 0
 }
 
 func (k *cluster) start(env *sim.Env) sim.Node {

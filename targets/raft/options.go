@@ -3,6 +3,7 @@ package raft
 import (
 	"github.com/quorumsim/quorumsim/protocols/raft"
 	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/sim"
 )
 
 var options = []scenario.Option{
@@ -66,8 +67,7 @@ var options = []scenario.Option{
 
 var readModes = map[string]raft.ReadMode{"index": raft.ReadByIndex, "log": raft.ReadByLog, "lease": raft.ReadByLease}
 
-func serverOptions(c *scenario.Config) raft.Options {
-	election := c.Range("election-timeout")
+func serverOptions(c *scenario.Config, election sim.Range) raft.Options {
 	options := raft.Options{
 		ElectionMin:      election.Min,
 		ElectionMax:      election.Max,

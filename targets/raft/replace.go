@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
-	"github.com/quorumsim/quorumsim/protocols/raft"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -51,21 +50,23 @@ func tellReplacement(a *faults.Action) string {
 // A replacement is an operator at work, who looks at the cluster now and then for as long as the fault lasts.
 type replacement struct {
 	*faults.Action
-	old      sim.NodeSet // are erased together, or not at all
-	asked    bool        // a leader, to remove them
-	erased   bool
-	erasedAt time.Duration
-	over     bool
-	seen     []*node // at the last look
+	old       sim.NodeSet // are erased together, or not at all
+	asked     bool        // a leader, to remove them
+	erased    bool
+	erasedAt  time.Duration
+	over      bool
+	seen      []*node // at the last look
+	lookAgain func()  // look, bound once
 }
 
 const looksPerTimeout = 4
 
 func startReplacement(a *faults.Action) (undo func()) {
 	r := &replacement{Action: a, old: faults.SetOf(a.Node)}
+	r.lookAgain = r.look
 	a.IdleUnless(func() bool { return r.asked || r.erased }, "it was never safe to erase the node")
 	// A fault can start in the middle of a handler, where no node can be restarted.
-	r.After(0, r.look)
+	r.After(0, r.lookAgain)
 	return func() { r.over = true }
 }
 
@@ -79,7 +80,7 @@ func (r *replacement) look() {
 	case r.Now()-r.erasedAt >= r.Fault.By:
 		r.addAgain()
 	}
-	r.After(r.Timeout/looksPerTimeout, r.look)
+	r.After(r.Timeout/looksPerTimeout, r.lookAgain)
 }
 
 func (r *replacement) retire() {
@@ -161,13 +162,12 @@ func (k *cluster) mayErase(old sim.NodeSet, running []*node) bool {
 	return informed == others
 }
 
-// latestLeader asks the servers themselves, as an operator would.
+// latestLeader goes by what the servers themselves say, as an operator would.
 func latestLeader(running []*node) (leader *node) {
 	var term uint64
 	for _, n := range running {
-		status := n.server.Status()
-		if status.Role == raft.Leader && status.Term > term {
-			leader, term = n, status.Term
+		if n.leads > term {
+			leader, term = n, n.leads
 		}
 	}
 	return leader

@@ -20,7 +20,7 @@ var Target = &scenario.Target{
 	Options: options,
 	Words:   checkers.Words{Epoch: "term"},
 	Messages: sim.Messages{
-		Type:     func(message any) string { return message.(*raft.Message).Kind.String() },
+		Type:     func(message any) string { return typeNames[message.(*raft.Message).Kind] },
 		Describe: func(message any) string { return describe(message.(*raft.Message)) },
 		Recode:   recode,
 	},
@@ -33,6 +33,14 @@ var Target = &scenario.Target{
 	Faults:  []*faults.Kind{faults.Reconfigure, faults.Transfer, replace},
 	Presets: []scenario.Preset{figure16},
 }
+
+// typeNames spares each send a call.
+var typeNames = func() (names [256]string) {
+	for i := range names {
+		names[i] = raft.MessageKind(i).String()
+	}
+	return names
+}()
 
 // cluster is what the nodes of one run have in common.
 type cluster struct {
@@ -64,7 +72,7 @@ func setup(c *scenario.Config) (scenario.System, error) {
 		return scenario.System{}, fmt.Errorf("election-timeout %s must be above zero", election)
 	}
 	k := &cluster{
-		options:    serverOptions(c),
+		options:    serverOptions(c, election),
 		service:    c.Service,
 		fsync:      c.Bool("fsync"),
 		localReads: c.Choice("reads") == "local",
