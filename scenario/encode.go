@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/quorumsim/quorumsim/faults"
+	"github.com/quorumsim/quorumsim/internal/yamlfile"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -84,7 +85,7 @@ func encodeStruct(value, usual reflect.Value) *yaml.Node {
 	mapping := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 	clients, _ := value.Interface().(workload.Config)
 	for i := range value.NumField() {
-		key, flag := keyOf(value.Type().Field(i))
+		key, flag := yamlfile.KeyOf(value.Type().Field(i))
 		field := value.Field(i)
 		switch {
 		case flag == "drawn" && clients.List != nil: // It says how to draw operations, and these are listed.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/yamlfile"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
 )
@@ -66,7 +67,7 @@ func (o *Option) Parse(value string) (string, error) {
 func (o *Option) parse(value string) (string, error) {
 	switch o.Type {
 	case Bool:
-		b, err := parseBool(value)
+		b, err := yamlfile.ParseBool(value)
 		return strconv.FormatBool(b), err
 	case Int:
 		most := o.Max
@@ -98,16 +99,6 @@ func (o *Option) parse(value string) (string, error) {
 		return "", text.Unknown("value", value, o.Choices)
 	}
 	return value, nil
-}
-
-func parseBool(value string) (bool, error) {
-	switch strings.ToLower(value) {
-	case "true", "yes", "on":
-		return true, nil
-	case "false", "no", "off":
-		return false, nil
-	}
-	return false, fmt.Errorf("%.40q is not true or false", value)
 }
 
 // Option returns the option of that name, in any letter case.
@@ -148,7 +139,7 @@ func (c *Config) Choice(name string) string {
 }
 
 // Bool returns the value of a Bool option.
-func (c *Config) Bool(name string) bool { return must(parseBool(c.Choice(name))) }
+func (c *Config) Bool(name string) bool { return must(yamlfile.ParseBool(c.Choice(name))) }
 
 // Int returns the value of an Int option.
 func (c *Config) Int(name string) int { return must(strconv.Atoi(c.Choice(name))) }

@@ -20,6 +20,7 @@ type keyError struct {
 	error
 }
 
+func (e keyError) Path() string  { return e.key }
 func (e keyError) Unwrap() error { return e.error }
 
 func wrong(key, format string, args ...any) error { return keyError{key, fmt.Errorf(format, args...)} }

@@ -32,6 +32,7 @@ var rows = [][]string{
 	{"workload", "internal/engine/stage"},
 	{"faults", "internal/engine/clients"},
 	{"internal/engine/plan"},
+	{"internal/yamlfile"},
 	{"scenario"},
 	{"internal/inspect"},
 	{"internal/reporting"},

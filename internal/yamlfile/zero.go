@@ -1,4 +1,4 @@
-package scenario
+package yamlfile
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ import (
 
 // keepZero keeps or refuses a value that was written, and has left its field zero.
 func keepZero(field reflect.StructField, written *yaml.Node, value reflect.Value) error {
-	key, flag := keyOf(field)
+	key, flag := KeyOf(field)
 	reason, refused := field.Tag.Lookup("zero")
 	if !value.IsZero() && (value.Kind() != reflect.String || strings.Trim(value.String(), ", ") != "") {
 		return nil
