@@ -51,10 +51,16 @@ func (t ticket) before(u ticket) uint64 {
 	return borrow
 }
 
-// queue holds small tickets over a pool of inputs, which never move. The tickets lie in a binary heap, but for a few
-// of nodes' inputs: in a small cluster nearly all come and go in that sorted list, and never disturb the heap.
+// The sorted list takes a ticket while it is shorter than these. A long plan of control events leaves room for inputs.
+const (
+	roomForInputs   = 64
+	roomForControls = 40
+)
+
+// queue holds small tickets over a pool of inputs, which never move. The tickets lie in a short sorted list, which is
+// faster than a heap and is all that a small cluster needs. Those for which it has no room lie in a binary heap.
 type queue struct {
-	soon   [32]ticket // so many as few says, sorted with the earliest last
+	sorted [roomForInputs]ticket // so many as few says, with the earliest last
 	few    int
 	heap   []ticket
 	inputs []input
@@ -82,15 +88,18 @@ func (q *queue) addSlot() {
 	q.free = int32(len(q.inputs))
 }
 
-// pushSoon adds a ticket to the few, where there must be room. Of those for its time, it must be the last in order.
-func (q *queue) pushSoon(t ticket) {
+// pushSorted adds a ticket to the sorted list, which must have room.
+func (q *queue) pushSorted(t ticket) {
 	q.few++
-	soon := q.soon[:q.few]
-	i := len(soon) - 1
-	for ; i > 0 && soon[i-1].at <= t.at; i-- {
-		soon[i] = soon[i-1]
+	sorted := q.sorted[:q.few]
+	i := len(sorted) - 1
+	for ; i > 0 && sorted[i-1].at <= t.at; i-- {
+		if sorted[i-1].at == t.at && sorted[i-1].order > t.order {
+			break
+		}
+		sorted[i] = sorted[i-1]
 	}
-	soon[i] = t
+	sorted[i] = t
 }
 
 func (q *queue) pushHeap(t ticket) {
@@ -98,21 +107,21 @@ func (q *queue) pushHeap(t ticket) {
 	rise(q.heap, len(q.heap)-1, t)
 }
 
-// first returns the earliest ticket, and whether it is among the few. An empty queue's is later than any time.
-func (q *queue) first() (t ticket, soon bool) {
+// first returns the earliest ticket, and whether it is in the sorted list. An empty queue's is later than any time.
+func (q *queue) first() (t ticket, listed bool) {
 	t.at = math.MaxUint64
 	if len(q.heap) > 0 {
 		t = q.heap[0]
 	}
-	if q.few > 0 && q.soon[q.few-1].before(t) != 0 {
-		return q.soon[q.few-1], true
+	if q.few > 0 && q.sorted[q.few-1].before(t) != 0 {
+		return q.sorted[q.few-1], true
 	}
 	return t, false
 }
 
 // pop removes the ticket that first returned.
-func (q *queue) pop(soon bool) {
-	if soon {
+func (q *queue) pop(listed bool) {
+	if listed {
 		q.few--
 	} else {
 		q.popHeap()

@@ -142,7 +142,12 @@ func (s *Sim) At(at time.Duration, rank Rank, action func()) {
 	s.controls++
 	in, slot := s.queue.allot()
 	in.kind, in.body = controlInput, action
-	s.queue.pushHeap(newTicket(max(at, s.now), uint64(rank)<<rankBits|s.controls&(1<<rankBits-1), slot))
+	t := newTicket(max(at, s.now), uint64(rank)<<rankBits|s.controls&(1<<rankBits-1), slot)
+	if s.queue.few < roomForControls {
+		s.queue.pushSorted(t)
+	} else {
+		s.queue.pushHeap(t)
+	}
 }
 
 // schedule queues an input for the node as it is now, with the present cause.
@@ -152,8 +157,8 @@ func (e *Instance) schedule(kind inputKind, at time.Duration) *input {
 	in, slot := s.queue.allot()
 	in.kind, in.to, in.incarnation, in.cause = kind, e.index, e.incarnation, s.cause
 	t := newTicket(at, s.order, slot)
-	if s.queue.few < len(s.queue.soon) {
-		s.queue.pushSoon(t)
+	if s.queue.few < roomForInputs {
+		s.queue.pushSorted(t)
 	} else {
 		s.queue.pushHeap(t)
 	}
@@ -191,12 +196,12 @@ func (s *Sim) runGuarded(until time.Duration, maxSteps int) (finished bool) {
 		}
 	}()
 	for !s.stopped && s.steps < maxSteps {
-		first, soon := s.queue.first()
+		first, listed := s.queue.first()
 		if first.at > uint64(until) {
 			break
 		}
 		s.now = time.Duration(first.at)
-		s.queue.pop(soon)
+		s.queue.pop(listed)
 		in := s.queue.redeem(first)
 		if in.kind == controlInput {
 			s.step()
