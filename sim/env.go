@@ -48,7 +48,7 @@ type process interface {
 	State(index, digest uint64)
 	StateSoFar(index, digest uint64)
 	Members(voters, outgoing, learners NodeSet)
-	Marked(name string, args [3]uint64)
+	Marked(name string, a, b, c uint64)
 }
 
 func (e *Env) binding() *binding { return hidden.In(&e.engine) }

@@ -42,5 +42,5 @@ func (e *Env) Mark(name string, args ...uint64) {
 	for i := range min(len(args), len(fixed)) {
 		fixed[i] = args[i]
 	}
-	e.process().Marked(name, fixed)
+	e.process().Marked(name, fixed[0], fixed[1], fixed[2]) // Copying the array just after filling it would stall the processor.
 }

@@ -54,7 +54,7 @@ func (l *Log[T]) Last() (record T) {
 
 // Append adds records in one write, of which a crash before the next sync may keep all, none or a prefix.
 func (l *Log[T]) Append(records ...T) {
-	l.note(undo[T]{length: len(l.records)})
+	l.note().length = len(l.records)
 	if len(records) == 1 && len(l.records) < cap(l.records) { // The usual case needs no call.
 		l.records = append(l.records, records[0])
 		return
@@ -64,11 +64,13 @@ func (l *Log[T]) Append(records ...T) {
 
 // Replace swaps the log's contents for records in one atomic write, as renaming a file over it would.
 func (l *Log[T]) Replace(records ...T) {
-	l.note(undo[T]{old: l.records, replaced: true})
+	u := l.note()
+	u.old, u.replaced = l.records, true
 	l.records = append(l.arena.Grow(nil, max(len(records), len(l.records))), records...)
 }
 
-func (l *Log[T]) note(u undo[T]) {
+// note counts a write and returns its undo, which the caller fills in.
+func (l *Log[T]) note() *undo[T] {
 	switch n := len(l.undo); {
 	case n == 0:
 	case l.undo[n-1].write <= l.disk.Durable:
@@ -77,8 +79,10 @@ func (l *Log[T]) note(u undo[T]) {
 		l.undo = l.undo[:copy(l.undo, l.undo[n/2+1:])]
 	}
 	l.disk.Writes++
+	l.undo = append(l.undo, undo[T]{})
+	u := &l.undo[len(l.undo)-1]
 	u.write = l.disk.Writes
-	l.undo = append(l.undo, u)
+	return u
 }
 
 // rollBack takes back the writes after the first keep. With tear, a part of the earliest of them may stay.

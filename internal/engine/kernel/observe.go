@@ -38,9 +38,10 @@ func (e *Instance) Members(voters, outgoing, learners sim.NodeSet) {
 	e.observe(o)
 }
 
-func (e *Instance) Marked(name string, args [3]uint64) {
+func (e *Instance) Marked(name string, a, b, c uint64) {
 	o := e.begin(trace.Marks)
-	o.Name, o.Args = e.sim.Name(name), args
+	o.Name = e.sim.Name(name)
+	o.Args[0], o.Args[1], o.Args[2] = a, b, c
 	e.observe(o)
 }
 

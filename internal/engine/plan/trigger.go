@@ -47,6 +47,12 @@ func (p *Plan) watch(index int) {
 
 // Observe lets the plan see what a node reports. The roster has seen it first.
 func (p *Plan) Observe(e *kernel.Instance, o *trace.Observation) {
+	if o.Kind >= trace.Halts || len(p.triggers[o.Kind]) > 0 { // Most observations end here, without a call.
+		p.react(e, o)
+	}
+}
+
+func (p *Plan) react(e *kernel.Instance, o *trace.Observation) {
 	switch o.Kind {
 	case trace.Halts:
 		p.sim.At(p.sim.Now()+p.Timeout/2, kernel.RebootRank(e), p.Stage.KeepDown(e))
