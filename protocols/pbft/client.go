@@ -196,7 +196,7 @@ func (c *Client) learnView(reply *Message) {
 func (pending *call) agreeing(m *Message) int {
 	count := 0
 	for _, reply := range pending.replies {
-		if reply != nil && reply.Seq == m.Seq && reply.Digest == m.Digest {
+		if reply != nil && reply.Seq == m.Seq && reply.Digest.equal(&m.Digest) {
 			count++
 		}
 	}

@@ -109,4 +109,7 @@ func (n *notary) seal(m *Message) *Message {
 func (n *notary) authentic(m *Message) bool { return n.auth.Verify(&m.Header, m.Signature) }
 
 // bound reports whether m's content is what the digest in its header says.
-func (n *notary) bound(m *Message) bool { return m.Digest == n.contentDigest(m) }
+func (n *notary) bound(m *Message) bool {
+	digest := n.contentDigest(m)
+	return digest.equal(&m.Digest)
+}

@@ -50,7 +50,7 @@ func (r *Replica) onPrePrepare(m *Message) bool {
 	}
 	s := r.log.at(m.Seq)
 	if s.proposal != nil && s.proposal.View == m.View {
-		return s.proposal.Digest == m.Digest
+		return s.proposal.Digest.equal(&m.Digest)
 	}
 	if !r.validPrePrepare(m) {
 		return false

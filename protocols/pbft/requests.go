@@ -97,7 +97,8 @@ func (r *Replica) onRead(m *Message) bool {
 
 func (r *Replica) reply(t Type, request *Message, seq Seq, result []byte) {
 	m := r.leaves.one()
-	m.Header = Header{Type: t, Client: request.From, View: r.entered, Seq: seq, Timestamp: request.Timestamp}
+	m.Type, m.View, m.Seq = t, r.entered, seq
+	m.Client, m.Timestamp = request.From, request.Timestamp
 	m.Payload = result
 	r.send(request.From, r.seal(m))
 }

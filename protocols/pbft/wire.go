@@ -112,26 +112,24 @@ func (d *decoder) uvarint() uint64 {
 
 func (d *decoder) bytes() []byte { return d.take(d.uvarint()) }
 
-func (d *decoder) header() Header {
+func (d *decoder) header(h *Header) {
 	b := d.take(uint64(headerSize))
 	if b == nil {
-		return Header{}
+		return
 	}
-	return Header{
-		Type:      Type(b[0]),
-		From:      ID(binary.LittleEndian.Uint16(b[1:])),
-		Client:    ID(binary.LittleEndian.Uint16(b[3:])),
-		View:      View(binary.LittleEndian.Uint64(b[5:])),
-		Seq:       Seq(binary.LittleEndian.Uint64(b[13:])),
-		Stable:    Seq(binary.LittleEndian.Uint64(b[21:])),
-		Timestamp: Timestamp(binary.LittleEndian.Uint64(b[29:])),
-		Digest:    Digest(b[37:]),
-	}
+	h.Type = Type(b[0])
+	h.From = ID(binary.LittleEndian.Uint16(b[1:]))
+	h.Client = ID(binary.LittleEndian.Uint16(b[3:]))
+	h.View = View(binary.LittleEndian.Uint64(b[5:]))
+	h.Seq = Seq(binary.LittleEndian.Uint64(b[13:]))
+	h.Stable = Seq(binary.LittleEndian.Uint64(b[21:]))
+	h.Timestamp = Timestamp(binary.LittleEndian.Uint64(b[29:]))
+	h.Digest = Digest(b[37:])
 }
 
 // message reads into m a message that is attached to outer, or stands alone if outer is nil.
 func (d *decoder) message(m, outer *Message) {
-	m.Header = d.header()
+	d.header(&m.Header)
 	m.Signature = d.bytes()
 	m.Payload = d.bytes()
 	count := d.uvarint()

@@ -36,6 +36,15 @@ type pending struct {
 	awaits  uint64        // if logged: its index; if a read: its round
 }
 
+// withRoom spares a list that grows with the number of clients its smallest reallocations.
+func withRoom[T any](list []T) []T {
+	const usualClients = 4
+	if cap(list) == 0 {
+		return make([]T, 0, usualClients)
+	}
+	return list
+}
+
 // Submit takes a client's request at any server. A follower forwards it to the leader, and a
 // server that knows no leader holds it for [Options.HoldTimeout]. The answer comes through this
 // server's [Host.Reply], or never: clients time out and retry. An error wraps [ErrStopped].
@@ -81,7 +90,7 @@ func (n *Node) serve(p pending) {
 	p.entry.Term = n.term
 	if !n.joinLogged(&p) && n.admit() {
 		p.awaits = n.propose(p.entry)
-		n.logged = append(n.logged, p)
+		n.logged = append(withRoom(n.logged), p)
 	}
 }
 
@@ -117,7 +126,7 @@ func (n *Node) admit() bool {
 func (n *Node) hold(p pending) {
 	if n.admit() {
 		p.expires = n.now + n.opts.HoldTimeout
-		n.held = append(n.held, p)
+		n.held = append(withRoom(n.held), p)
 		n.emit(RequestHeld, None, 0)
 	}
 }
@@ -136,7 +145,9 @@ func (n *Node) expireHeld() {
 	for ; expired < len(n.held) && n.held[expired].expires <= n.now; expired++ {
 		n.emitEntry(RequestExpired, 0, &n.held[expired].entry)
 	}
-	n.held = slices.Delete(n.held, 0, expired)
+	if expired > 0 {
+		n.held = slices.Delete(n.held, 0, expired)
+	}
 }
 
 // answerLogged settles the requests that waited for the index that has just committed, as e.

@@ -27,7 +27,7 @@ func (s *sessions) record(r Reply) {
 	if i, ok := s.find(r.Client); ok {
 		(*s)[i] = r
 	} else {
-		*s = slices.Insert(*s, i, r)
+		*s = slices.Insert(withRoom(*s), i, r)
 	}
 }
 

@@ -21,12 +21,12 @@ type keyring interface {
 // of a simulation, which search for no collisions and can sign only through a faulty node's authenticator.
 type cheapKeys struct{}
 
-func (cheapKeys) Sum(data []byte) (d pbft.Digest) {
+func (*cheapKeys) Sum(data []byte) (d pbft.Digest) {
 	binary.LittleEndian.PutUint64(d[:], xxhash.Sum64(data))
 	return d
 }
 
-func (cheapKeys) of(id pbft.ID) pbft.Authenticator { return &cheapSigner{id: id} }
+func (*cheapKeys) of(id pbft.ID) pbft.Authenticator { return &cheapSigner{id: id} }
 
 const (
 	tagSize           = 8

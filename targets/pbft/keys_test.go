@@ -10,7 +10,7 @@ import (
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-var keyrings = map[string]keyring{"cheap": cheapKeys{}, "real": newRealKeys(4, 1)}
+var keyrings = map[string]keyring{"cheap": &cheapKeys{}, "real": newRealKeys(4, 1)}
 
 func TestASignatureCoversEveryByteOfTheHeader(t *testing.T) {
 	for name, keys := range keyrings {

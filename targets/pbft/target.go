@@ -53,7 +53,7 @@ type cluster struct {
 }
 
 func setup(c *scenario.Config) (scenario.System, error) {
-	k := &cluster{config: protocolConfig(c), service: c.Service, keys: cheapKeys{}, fsync: c.Bool("fsync")}
+	k := &cluster{config: protocolConfig(c), service: c.Service, keys: &cheapKeys{}, fsync: c.Bool("fsync")}
 	if err := k.config.Validate(); err != nil {
 		return scenario.System{}, err
 	}
