@@ -86,9 +86,7 @@ func (l *log) append(entries ...Entry) {
 	if cap(l.entries)-len(l.entries) < len(entries) {
 		l.entries = slices.Grow(l.entries, max(len(entries), minLogGrowth))
 	}
-	for i := range entries { // Most often there is one, for which a bulk copy is slower.
-		l.entries = append(l.entries, entries[i])
-	}
+	l.entries = append(l.entries, entries...)
 }
 
 // truncate drops the entries from an index in (base, last+1] on.

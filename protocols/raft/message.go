@@ -84,6 +84,7 @@ func (m *Message) validate() error {
 		return malformed("bad sender or receiver")
 	case m.Index+uint64(len(m.Entries)) < m.Index:
 		return malformed("index overflows")
+	case m.Kind < InstallSnapshot && m.Snapshot == nil: // The usual kinds carry nothing but entries.
 	case (m.Kind == InstallSnapshot || m.Kind == Introduce) != (m.Snapshot != nil):
 		return malformed("a snapshot belongs in InstallSnapshot and Introduce, and only there")
 	case m.Snapshot != nil && m.Snapshot.validate() != nil:

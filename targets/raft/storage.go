@@ -32,7 +32,7 @@ func (s *storage) Load() (state raft.State, _ error) {
 	state.Snapshot = s.founding
 	records := s.wal.Records()
 	if len(records) > 0 {
-		state.Entries = make([]raft.Entry, 0, len(records))
+		state.Entries = s.entries.Make(len(records))[:0]
 	}
 	var base uint64 // the index before the first of state.Entries
 	for i := range records {
