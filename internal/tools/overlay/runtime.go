@@ -21,13 +21,10 @@ import (
 //go:embed all:_goroot
 var added embed.FS
 
-// sources returns every file that the overlay replaces or adds, by its path below src.
-func sources(src fs.FS) (map[string]string, error) {
-	files, err := addedSources()
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range patch {
+// sources makes some edits, and returns the files that they change together with some others, by their paths below src.
+func sources(src fs.FS, others map[string]string, edits []edit) (map[string]string, error) {
+	files := maps.Clone(others)
+	for _, e := range edits {
 		source, seen := files[e.file]
 		if !seen {
 			stock, err := fs.ReadFile(src, e.file)
@@ -45,19 +42,6 @@ func sources(src fs.FS) (map[string]string, error) {
 	return files, nil
 }
 
-func addedSources() (map[string]string, error) {
-	files := map[string]string{}
-	err := fs.WalkDir(added, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		source, err := added.ReadFile(path)
-		files[strings.TrimPrefix(path, "_goroot/")] = string(source)
-		return err
-	})
-	return files, err
-}
-
 // runtimeCache is the folder of the cache that holds the patched files.
 const runtimeCache = "runtime"
 
@@ -69,13 +53,16 @@ func NeedsRuntime(packages gotool.Packages) bool {
 // RuntimeDigest names the patch, so that a program that was built with another is not taken for one with this.
 func RuntimeDigest() string {
 	hash := sha256.New()
-	files, _ := addedSources() // They are embedded.
-	fmt.Fprint(hash, patch, files)
+	fmt.Fprint(hash, patch, programPatch("amd64"), kernelSources())
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 // WithRuntime returns the files together with those of a toolchain's deterministic runtime.
 func (f Files) WithRuntime(t gotool.Tool) (Files, error) {
+	return f.withPatch(t, sourcesIn(added, "_goroot"), patch)
+}
+
+func (f Files) withPatch(t gotool.Tool, others map[string]string, edits []edit) (Files, error) {
 	// A version may go on after a space, with the experiments that it was built with.
 	release, _, _ := strings.Cut(t.Version, " ")
 	if !slices.Contains(releases, version.Lang(release)) {
@@ -83,7 +70,7 @@ func (f Files) WithRuntime(t gotool.Tool) (Files, error) {
 			strings.Join(releases, " and "), t.Version, releases[len(releases)-1])
 	}
 	src := filepath.Join(t.Root, "src")
-	patched, err := sources(os.DirFS(src))
+	patched, err := sources(os.DirFS(src), others, edits)
 	if err != nil {
 		return nil, fmt.Errorf("the runtime of %s in %s is not as released: %w", t.Version, t.Root, err)
 	}

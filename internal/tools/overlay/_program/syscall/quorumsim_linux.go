@@ -1,0 +1,13 @@
+// This file joins package syscall in the build of a program.
+
+package syscall
+
+import _ "unsafe" // for go:linkname
+
+//go:linkname simSyscall runtime.simSyscall
+func simSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, err Errno)
+
+func simNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) {
+	r1, r2, _ = simSyscall(trap, a1, a2, a3, 0, 0, 0)
+	return r1, r2
+}
