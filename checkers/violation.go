@@ -26,6 +26,8 @@ const (
 	Exit            = "exit"
 	Hang            = "hang"
 	Memory          = "memory"
+	Logged          = "logged"
+	ClientProtocol  = "client-protocol"
 )
 
 // A Check is a promise that runs are held to.
@@ -47,9 +49,11 @@ var Checks = []Check{
 	{Panic, "no node panics, except after an injected disk error"},
 	{Storm, "a run does not use up its events while time stands still or nobody is served"},
 	{Determinism, "a scenario that is run twice does the same twice"},
-	{Exit, "no node ends the process, by os.Exit, log.Fatal or a stack overflow"},
+	{Exit, "no node ends its process, as by os.Exit or log.Fatal"},
 	{Hang, "every handler returns"},
 	{Memory, "no node takes memory without bound"},
+	{Logged, "no program logs a line that its target file calls a violation"},
+	{ClientProtocol, "a client program writes only replies to its requests"},
 }
 
 // A Violation is a broken promise. Besides Check and Message, it has what applies of the rest,

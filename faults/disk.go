@@ -12,67 +12,82 @@ import (
 
 var diskKinds = []*Kind{slowDisk, stallDisk, diskError, corrupt, wipe}
 
-func (a *Action) idleWithoutSyncs() {
-	a.IdleUnless(a.growsOnNodes((*kernel.Instance).Syncs), "the node made no sync meanwhile")
+// impair puts a fault in force on the disks of the action's nodes.
+func (a *Action) impair(f kernel.DiskFault, why string) (undo func()) {
+	f.Path = a.Fault.Path
+	a.IdleUnless(func() bool { return f.Acted > 0 }, why)
+	return a.eachInstance(func(e *kernel.Instance) func() { return e.Impair(&f) })
+}
+
+const noSync = "the node made no sync meanwhile"
+
+// forPath returns the words that limit a fault to its files, if it has any.
+func (a *Action) forPath() string {
+	if a.Fault.Path == "" {
+		return ""
+	}
+	return " for " + a.Fault.Path
 }
 
 var slowDisk = &Kind{
 	Name: "slow-disk", Doc: "make each sync take longer by some time",
-	Needs: KeyNode | KeyBy, Takes: KeyFor, Weight: 1, Untimely: true, Slows: slowsBy,
+	Needs: KeyNode | KeyBy, Takes: KeyFor | KeyPath, Weight: 1, Untimely: true, Slows: slowsBy,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.By = d.Span(5*sim.Percent, 50*sim.Percent)
-		return drawVictim(d, f)
+		return drawDisk(d, f)
 	},
-	Start: func(a *Action) func() {
-		a.idleWithoutSyncs()
-		return a.eachInstance(func(e *kernel.Instance) func() { return e.SlowDisk(a.Fault.By) })
-	},
+	Start: func(a *Action) func() { return a.impair(kernel.DiskFault{Slow: a.Fault.By}, noSync) },
 	Tell: func(a *Action) string {
-		return fmt.Sprintf("each sync on %s takes %s longer", list(a.Node), sim.FormatDuration(a.Fault.By))
+		return fmt.Sprintf("each sync on %s takes %s longer%s", list(a.Node), sim.FormatDuration(a.Fault.By), a.forPath())
 	},
 }
 
 var stallDisk = &Kind{
 	Name: "stall-disk", Doc: "let no new sync complete",
-	Needs: KeyNode | KeyFor, Weight: 1, Untimely: true, Draw: drawVictim,
+	Needs: KeyNode | KeyFor, Takes: KeyPath, Weight: 1, Untimely: true, Draw: drawDisk,
 	Start: func(a *Action) func() {
-		a.idleWithoutSyncs()
 		// A sync is given its end when it is asked for, so the stall must know its own end from the start.
 		until := a.Now() + sim.MaxTime
 		if a.Fault.For != sim.Forever {
 			until = min(a.Now()+a.Fault.For, a.stage().CalmAt)
 		}
-		for _, e := range a.Node {
-			kernel.Of(e).StallDisk(until)
-		}
-		return func() {} // It lasts, though there is nothing to undo.
+		return a.impair(kernel.DiskFault{StallUntil: until}, noSync)
 	},
-	Tell: func(a *Action) string { return a.tellOf("disk", "hangs", "hang") },
+	Tell: func(a *Action) string { return a.tellOf("disk", "hangs", "hang") + a.forPath() },
 }
 
 var diskError = &Kind{
 	Name: "disk-error", Doc: "make syncs fail, with the writes still pending (sync) or gone (write)",
-	Needs: KeyNode, Takes: KeyFor, Hows: []string{"sync", "write"}, Weight: 1, Fitful: true,
+	Needs: KeyNode, Takes: KeyFor | KeyPath, Hows: []string{"sync", "write"}, Weight: 1, Fitful: true,
 	Draw: func(d *Draw, f *Fault) bool {
 		f.How = sim.Pick(d.Rand, "sync", "write")
-		return drawVictim(d, f)
+		return drawDisk(d, f)
 	},
 	Start: func(a *Action) func() {
-		a.idleWithoutSyncs()
-		return a.eachInstance(func(e *kernel.Instance) func() { return e.FailDisk(a.Fault.How == "write") })
+		return a.impair(kernel.DiskFault{FailSyncs: true, FailWrites: a.Fault.How == "write"}, noSync)
 	},
-	Tell: func(a *Action) string { return a.tellOf("disk", "returns", "return") + " errors" },
+	Tell: func(a *Action) string { return a.tellOf("disk", "returns", "return") + " errors" + a.forPath() },
+}
+
+// FullDisk is a kind for targets whose nodes are whole programs.
+var FullDisk = &Kind{
+	Name: "full-disk", Doc: "make writes fail that need more space",
+	Needs: KeyNode, Takes: KeyFor | KeyPath, Weight: 1, Fitful: true, Draw: drawDisk,
+	Start: func(a *Action) func() {
+		return a.impair(kernel.DiskFault{Full: true}, "the node needed no space meanwhile")
+	},
+	Tell: func(a *Action) string { return a.tellOf("disk", "is", "are") + " full" + a.forPath() },
 }
 
 var corrupt = &Kind{
 	Name: "corrupt", Doc: "crash a node and damage data that it had synced",
-	Needs: KeyNode, Takes: KeyFor, Weight: 6, OnRequest: true, Whole: true, Kills: true, Draw: drawVictim,
+	Needs: KeyNode, Takes: KeyFor | KeyPath, Weight: 6, OnRequest: true, Whole: true, Kills: true, Draw: drawDisk,
 	Start: func(a *Action) func() {
 		restart := a.crash(kernel.LoseAll)
 		a.changed() // The damage is done even to a node that was down.
 		return func() {
 			for _, e := range a.Node {
-				kernel.Of(e).Corrupt()
+				kernel.Of(e).Corrupt(a.Fault.Path)
 			}
 			restart()
 		}

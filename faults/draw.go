@@ -12,6 +12,7 @@ type Draw struct {
 	Byzantine      sim.NodeSet
 	Lies           []Lie
 	Messages       []string // the types that the target declares
+	Paths          []string // and the patterns of its files
 
 	Rand       *sim.Rand
 	Timeout    time.Duration // the target's time scale
@@ -71,6 +72,14 @@ func (d *Draw) AnyMessage() string {
 		return ""
 	}
 	return sim.Pick(d.Rand, d.Messages...)
+}
+
+// drawDisk aims at one node's disk or, half the time, at some of its files, if the target names any.
+func drawDisk(d *Draw, f *Fault) bool {
+	if len(d.Paths) > 0 && d.Rand.OneIn(2) {
+		f.Path = sim.Pick(d.Rand, d.Paths...)
+	}
+	return drawVictim(d, f)
 }
 
 func drawVictim(d *Draw, f *Fault) bool {

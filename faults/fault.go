@@ -15,6 +15,7 @@ type Fault struct {
 	// At is when the fault starts or, if it has a trigger, when it begins to watch for it.
 	At time.Duration `key:"at"`
 	// When is the trigger: a kind of observation such as "leads" or "syncs", "sends TYPE", "receives TYPE", or a mark.
+	// For a whole program it can also be "sending TYPE", "logs TEXT", or "writes", "syncs", "synced", "renames" or "renamed" and a Path.
 	When string `key:"when" zero:"name a trigger, or leave it out to go by the clock"`
 	// On names the nodes whose observations count, if not all do.
 	On Who `key:"on" zero:"nothing could trigger the fault; leave it out for any node"`
@@ -38,6 +39,9 @@ type Fault struct {
 	Add      Who `key:"add"`
 	Remove   Who `key:"remove"`
 	Learners Who `key:"learners"`
+
+	// Path is a pattern for the files that a disk fault concerns, if the nodes are whole programs.
+	Path string `key:"path" zero:"no file would match; leave it out for the whole disk"`
 
 	By    time.Duration `key:"by"`
 	Every time.Duration `key:"every" zero:"time would stand still; give at least 1us"`
@@ -63,9 +67,10 @@ const (
 	KeyEvery
 	KeyRate
 	KeyFor
+	KeyPath
 )
 
-var keyNames = []string{"node", "side", "from", "to", "add", "remove", "learners", "message", "by", "every", "rate", "for"}
+var keyNames = []string{"node", "side", "from", "to", "add", "remove", "learners", "message", "by", "every", "rate", "for", "path"}
 
 // String returns the keys as a scenario file spells them.
 func (k Keys) String() string {

@@ -38,7 +38,15 @@ var crash = &Kind{
 		return a.crash(kernel.Loss(slices.Index(crashHows, a.Fault.How)))
 	},
 	Plainer: asIsolation,
-	Tell:    tellCrash("", ""),
+	Tell: func(a *Action) string {
+		switch {
+		case !a.stage().Processes:
+			return tellCrash("", "")(a)
+		case a.Fault.How == crashHows[kernel.KeepAll]:
+			return a.tellDown(" is killed", " are killed")
+		}
+		return a.tellDown(" loses power", " lose power")
+	},
 }
 
 // asIsolation returns the fault that takes the same nodes out of reach, and lets them run on.
@@ -50,18 +58,21 @@ func asIsolation(f Fault) []Fault {
 
 // tellCrash returns a Tell that says who crashes and who is down already, and then more of one node, or of several.
 func tellCrash(one, several string) func(*Action) string {
-	return func(a *Action) string {
-		down := slices.DeleteFunc(slices.Clone(a.Node), (*sim.Env).Up)
-		up := stage.Except(a.Node, down)
-		var parts []string
-		if len(down) > 0 {
-			parts = append(parts, list(down)+agree(down, " is kept down", " are kept down"))
-		}
-		if len(up) > 0 {
-			parts = append(parts, list(up)+agree(up, " crashes", " crash"))
-		}
-		return strings.Join(parts, " and ") + agree(a.Node, one, several)
+	return func(a *Action) string { return a.tellDown(" crashes", " crash") + agree(a.Node, one, several) }
+}
+
+// tellDown says who is down already, and how the others go down: one of them, or several.
+func (a *Action) tellDown(one, several string) string {
+	down := slices.DeleteFunc(slices.Clone(a.Node), (*sim.Env).Up)
+	up := stage.Except(a.Node, down)
+	var parts []string
+	if len(down) > 0 {
+		parts = append(parts, list(down)+agree(down, " is kept down", " are kept down"))
 	}
+	if len(up) > 0 {
+		parts = append(parts, list(up)+agree(up, one, several))
+	}
+	return strings.Join(parts, " and ")
 }
 
 // crash kills the action's nodes, and keeps them down until restart is called.
@@ -74,6 +85,32 @@ func (a *Action) crash(loss kernel.Loss) (restart func()) {
 		e.Crash(loss)
 		return release
 	})
+}
+
+// A Terminator is a node that can be asked to stop, as a process is by SIGTERM.
+type Terminator interface{ Terminate() }
+
+// Stop is the kind for targets whose nodes implement [Terminator].
+var Stop = &Kind{
+	Name: "stop", Doc: "send SIGTERM, and restart the node later; one that still runs by then is killed",
+	Needs: KeyNode, Takes: KeyFor, Weight: 4, Fitful: true, Whole: true, Draw: drawVictim,
+	Start: func(a *Action) func() {
+		Ask(a, Terminator.Terminate)
+		return a.eachInstance(func(e *kernel.Instance) func() {
+			release, incarnation := a.stage().KeepDown(e), e.Incarnation()
+			return func() {
+				if e.Incarnation() == incarnation {
+					e.Crash(kernel.KeepAll)
+				}
+				release()
+			}
+		})
+	},
+	Plainer: func(f Fault) []Fault {
+		f.Do, f.How = crash.Name, crashHows[kernel.KeepAll]
+		return []Fault{f}
+	},
+	Tell: tell("gets SIGTERM", "get SIGTERM"),
 }
 
 // drawOneOrSeveral aims at one node, or at several: their timers then run out together, and they act at once.

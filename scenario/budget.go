@@ -48,7 +48,11 @@ func (x *Execution) requests() int { return x.plan.Clients * max(x.clients.Outst
 func (x *Execution) usualSteps() int {
 	nodes := x.plan.Nodes
 	beats, retries := max(x.inTimeout(x.model.Heartbeat), 10), max(x.inTimeout(x.clients.Timeout), 10)
-	return 4*nodes*(nodes*beats+x.requests()*retries) + 200*nodes
+	steps := 4*nodes*(nodes*beats+x.requests()*retries) + 200*nodes
+	if x.target.Processes { // Each may have a timer that ticks every millisecond, and a message may come in many pieces.
+		return 10*steps + (nodes+x.plan.Clients)*int(x.model.Timeout/time.Millisecond)
+	}
+	return steps
 }
 
 // allowance returns the steps that a run may have taken by now.

@@ -51,7 +51,7 @@ func (x *Execution) buildJudges(v *plan.Vocabulary) {
 func (x *Execution) buildClients(v *plan.Vocabulary) {
 	x.workload = clients.New(x.sim, &x.clients, clients.Cluster{
 		Nodes: v.Nodes, Timeout: x.model.Timeout, Service: x.target.Service(x.clients.Service),
-		NewClient: x.model.Client, SendOnce: x.model.SendOnce,
+		NewClient: x.model.Client, NewRelay: *hidden.In(&x.model.relay), SendOnce: x.model.SendOnce,
 		Invoked: func(c *workload.Call) { x.invariants.Invoked(c.Client) }, Ended: x.ended,
 	})
 }
@@ -68,7 +68,7 @@ func (x *Execution) buildPlan(v *plan.Vocabulary) {
 	envs := x.sim.Envs()
 	on := &stage.Stage{
 		Sim: x.sim, Network: x.network, Nodes: envs[:len(envs)-v.Clients], Byzantine: v.Byzantine,
-		CalmAt: sim.Forever, Prompt: x.workload.Prompt, OwnClients: x.model.Client != nil,
+		CalmAt: sim.Forever, Prompt: x.workload.Prompt, OwnClients: x.model.Client != nil, Processes: v.Processes,
 	}
 	x.plan = plan.Start(plan.World{Vocabulary: *v, Stage: on, Roster: x.roster, Timeout: x.model.Timeout}, x.scenario.Faults)
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/hidden"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/links"
@@ -22,6 +23,7 @@ type (
 		Sim    *kernel.Sim
 		Roster *roster.Roster
 	}]
+	relay    = hidden.Field[clients.NewRelay]
 	evidence = hidden.Field[struct {
 		Firings   []plan.Firing
 		Incidents []links.Incident

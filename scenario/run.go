@@ -111,6 +111,8 @@ func (x *Execution) Advance(until time.Duration) bool {
 		case failure == nil:
 		case failure.Flood:
 			x.flooded(failure.Value)
+		case failure.Undecided:
+			x.giveUp(failure.Value)
 		default:
 			x.fail(violationOf(failure, x.sim.Steps()))
 		}
@@ -158,6 +160,9 @@ func (x *Execution) fail(v *checkers.Violation) {
 
 func violationOf(f *kernel.Failure, step int) *checkers.Violation {
 	v := panicOf(f.Culprit, &traceback.Panic{Value: f.Value, Site: f.Site, Stack: f.Stack})
+	if f.Check != "" {
+		v.Check, v.Message = f.Check, f.Value
+	}
 	if f.Node != nil {
 		v.Nodes, v.Steps = sim.SetOf(f.Node.ID()), []int{step}
 	}

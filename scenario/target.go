@@ -30,6 +30,11 @@ type Target struct {
 	MessageTypes []string
 	Marks        []Mark
 
+	// Processes says that nodes are whole programs, as package targetfile makes them. Paths are then patterns
+	// of their files, at which the search aims too.
+	Processes bool
+	Paths     []string
+
 	Faults     []*faults.Kind // besides [faults.Kinds], such as [faults.Reconfigure]
 	Lies       []faults.Lie
 	Services   []*workload.Service // if any, seeds draw from these; the built-in ones can still be named
@@ -128,6 +133,8 @@ type System struct {
 	CutLinks bool
 	// Stable promises that such nodes cannot keep deposing leaders either, as long as the cuts are steady.
 	Stable bool
+
+	relay
 }
 
 // Kinds returns the kinds of fault that the target has: the built-in ones, then its own.
@@ -143,6 +150,7 @@ func (t *Target) Kind(name string) *faults.Kind {
 func (t *Target) vocabulary(s *Scenario) plan.Vocabulary {
 	return plan.Vocabulary{
 		Nodes: s.Nodes + s.Spares, Clients: s.Workload.Clients, Byzantine: s.Byzantine.Named(), Kinds: t.Faults, Lies: t.Lies,
+		Processes: t.Processes,
 	}
 }
 

@@ -80,7 +80,7 @@ func TestSyncBlocksOneGoroutine(t *testing.T) {
 	w.add(nil, func(h *Host) {
 		time.AfterFunc(3*ms, func() { w.say("meanwhile") })
 		w.say(h.Sync())
-		kernel.Of(h.env).FailDisk(false)
+		kernel.Of(h.env).Impair(&kernel.DiskFault{FailSyncs: true})
 		w.say(h.Sync())
 	})
 	w.run(t, "3ms [meanwhile]", "10ms [<nil>]", "10ms [injected disk error]")

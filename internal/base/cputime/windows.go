@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Used returns the user and system time that this process has used, on all its threads.
-func Used() time.Duration {
+// own returns the user and system time that this process has used, on all its threads.
+func own() time.Duration {
 	var created, exited, kernel, user syscall.Filetime
 	self, _ := syscall.GetCurrentProcess() // A constant handle: neither call can fail.
 	_ = syscall.GetProcessTimes(self, &created, &exited, &kernel, &user)

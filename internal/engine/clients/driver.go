@@ -22,6 +22,7 @@ type driver struct {
 	*Workload
 	env    *kernel.Instance
 	client workload.Client
+	relay  Relay // nil if requests are messages
 	rand   sim.Rand
 
 	// The methods begin and end, as values that are allocated once.
@@ -76,6 +77,10 @@ func (d *driver) start(env *sim.Env) sim.Node {
 		d.client = &retrier{driver: d}
 	}
 	d.plan()
+	if d.cluster.NewRelay != nil {
+		d.relay = d.cluster.NewRelay(env, d.client)
+		return d.relay
+	}
 	return d.client
 }
 

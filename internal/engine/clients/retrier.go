@@ -47,7 +47,11 @@ func (c *retrier) Submit(r *workload.Request) {
 func (c *retrier) ask(node sim.ID) {
 	c.asked = node
 	c.sent++
-	c.driver.env.Send(node, c.request)
+	if relay := c.driver.relay; relay != nil {
+		relay.Ask(node, c.request)
+	} else {
+		c.driver.env.Send(node, c.request)
+	}
 	c.driver.env.SetTimer(retryTimer, c.patience())
 }
 

@@ -15,11 +15,22 @@ type Cluster struct {
 	Service *workload.Service
 	// NewClient makes the target's own client. If it is nil, the built-in one is used.
 	NewClient func(env *sim.Env, timeout time.Duration) workload.Client
+	// NewRelay, if set, makes what carries the built-in client's requests.
+	NewRelay NewRelay
 	// SendOnce says that the nodes do not recognise a retry, so a write that times out is given up.
 	SendOnce bool
 	// Invoked and Ended are told of each operation.
 	Invoked, Ended func(*workload.Call)
 }
+
+// A Relay is a program at a client's address, through which the built-in client asks the nodes.
+type Relay interface {
+	sim.Node
+	Ask(to sim.ID, r *workload.Request)
+}
+
+// NewRelay makes a relay. It must give the client its timer 0, and each reply as a [wire.Reply].
+type NewRelay func(env *sim.Env, client sim.Node) Relay
 
 // A Workload is the clients of one run.
 type Workload struct {

@@ -1,10 +1,12 @@
 package kernel
 
 import (
+	"slices"
 	"time"
 
 	"github.com/quorumsim/quorumsim/internal/engine/journal"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/guest/tree"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
@@ -12,43 +14,67 @@ import (
 type disk struct {
 	journal.Disk
 	requested uint64 // writes that are covered by a sync that has been asked for
-	syncs     int    // asked for so far
 	busyUntil time.Duration
 	failed    bool // this incarnation has seen an injected error
 	rand      sim.Rand
-
-	slow                    time.Duration // added to each sync
-	stallUntil              time.Duration // no sync completes before this true time
-	syncErrors, writeErrors int           // faults in force
+	faults    []*DiskFault // in force
 }
 
-// SlowDisk makes each sync take longer, until undo is called.
-func (e *Instance) SlowDisk(by time.Duration) (undo func()) {
-	e.disk.slow += by
-	return func() { e.disk.slow -= by }
+// A DiskFault is what one fault does to a disk while it lasts.
+type DiskFault struct {
+	Path       string        // a pattern for the files that it concerns, on a [Machine]; empty for all
+	Slow       time.Duration // added to each sync
+	StallUntil time.Duration // no sync that is asked for completes before this true time
+	FailSyncs  bool          // with the writes still pending
+	FailWrites bool          // and syncs too
+	Full       bool          // writes that need more space fail, on a Machine
+
+	Acted int // on so many syncs and writes
 }
 
-// StallDisk lets no sync that is asked for from now on complete before a true time.
-func (e *Instance) StallDisk(until time.Duration) { e.disk.stallUntil = max(e.disk.stallUntil, until) }
-
-// FailDisk makes syncs fail until undo is called. The writes since the last one stay pending, or else are gone.
-func (e *Instance) FailDisk(loseWrites bool) (undo func()) {
-	count := &e.disk.syncErrors
-	if loseWrites {
-		count = &e.disk.writeErrors
+// Impair puts a fault in force until undo is called.
+func (e *Instance) Impair(f *DiskFault) (undo func()) {
+	e.disk.faults = append(e.disk.faults, f)
+	return func() {
+		e.disk.faults = slices.DeleteFunc(e.disk.faults, func(other *DiskFault) bool { return other == f })
 	}
-	*count++
-	return func() { *count-- }
+}
+
+// DiskFaults returns those in force.
+func (e *Instance) DiskFaults() []*DiskFault { return e.disk.faults }
+
+// faultsOn returns all that the faults in force do to a sync of a file.
+func (d *disk) faultsOn(path string) (sum DiskFault) {
+	for _, f := range d.faults {
+		if f.Full || !tree.Matches(f.Path, path) {
+			continue
+		}
+		f.Acted++
+		sum.Slow += f.Slow
+		sum.StallUntil = max(sum.StallUntil, f.StallUntil)
+		sum.FailSyncs = sum.FailSyncs || f.FailSyncs || f.FailWrites
+		sum.FailWrites = sum.FailWrites || f.FailWrites
+	}
+	return sum
+}
+
+// SawDiskError notes that the node has met an injected error, after which it may stop.
+func (e *Instance) SawDiskError() {
+	e.disk.failed = true
+	e.Mark("disk error seen")
 }
 
 // DiskBusyUntil returns the true time at which the syncs that the node has asked for are complete.
 func (e *Instance) DiskBusyUntil() time.Duration { return e.disk.busyUntil }
 
-// Syncs returns how many syncs the node has asked for, in all its incarnations.
-func (e *Instance) Syncs() int { return e.disk.syncs }
-
-// Corrupt damages synced data in one of the node's logs.
-func (e *Instance) Corrupt() { e.disk.Corrupt(&e.disk.rand) }
+// Corrupt damages synced data: in one of the node's logs or, on a [Machine], in a file that matches a pattern.
+func (e *Instance) Corrupt(pattern string) {
+	if e.Machine != nil {
+		e.Machine.Corrupt(pattern, &e.disk.rand)
+		return
+	}
+	e.disk.Corrupt(&e.disk.rand)
+}
 
 // Sync makes all earlier writes durable. It looks blocking: the node's clock jumps,
 // and whatever the handler does next takes effect only when the sync has completed.
@@ -74,22 +100,26 @@ func (e *Instance) Sync() error {
 
 // requestSync returns how long a sync that starts at the handler's present time takes.
 func (e *Instance) requestSync() (time.Duration, error) {
-	d, now, usual := &e.disk, e.sim.now+e.lead, e.sim.config.Sync
-	d.syncs++
-	if d.syncErrors > 0 || d.writeErrors > 0 {
-		d.failed = true
-		if d.writeErrors > 0 {
+	d, now := &e.disk, e.sim.now+e.lead
+	faults := d.faultsOn("")
+	if faults.FailSyncs {
+		if faults.FailWrites {
 			d.RollBack(d.requested, nil)
 		}
-		e.Mark("disk error seen")
+		e.SawDiskError()
 		return 0, sim.ErrDisk
 	}
-	takes := d.slow + usual.Min
-	if usual.Max > usual.Min {
-		takes = d.slow + d.rand.Between(usual.Min, usual.Max)
-	}
-	d.requested, d.busyUntil = d.Writes, max(now+takes, d.stallUntil, d.busyUntil)
+	d.requested, d.busyUntil = d.Writes, max(now+e.drawSyncTime()+faults.Slow, faults.StallUntil, d.busyUntil)
 	return d.busyUntil - now, nil
+}
+
+// drawSyncTime returns how long a sync takes on a healthy disk.
+func (e *Instance) drawSyncTime() time.Duration {
+	usual := e.sim.config.Sync
+	if usual.Max > usual.Min {
+		return e.disk.rand.Between(usual.Min, usual.Max)
+	}
+	return usual.Min
 }
 
 // beginSync starts the blocking sync at the front of the effects.

@@ -7,7 +7,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/base/traceback"
 )
 
-// A Failure is a panic, or a flood of events.
+// A Failure is a panic, a flood of events, or what a [Machine] says has gone wrong.
 type Failure struct {
 	Node    *Instance // the node that panicked, if one did
 	Culprit string    // its name, or the one that [Sim.Guard] was given
@@ -15,6 +15,10 @@ type Failure struct {
 	Site    string    // the function that did
 	Stack   string
 	Flood   bool
+
+	// From a Machine, Value is a whole message.
+	Check     string // that is violated
+	Undecided bool   // nothing is, but the run cannot go on
 }
 
 var errFlood = errors.New("over four million events are pending")

@@ -43,6 +43,9 @@ type Instance struct {
 	inbox       fifo[input]
 	scratch     trace.Observation
 
+	// Machine is set by a node that is a whole program.
+	Machine Machine
+
 	disk      disk
 	key       uint64
 	start     func(*sim.Env) sim.Node
@@ -93,7 +96,10 @@ func (e *Instance) arrive(in *input) {
 	switch {
 	case !e.up:
 		if in.kind == messageInput && e.sim.Tracing() {
-			e.traceArrival(trace.MissedEvent, in)
+			e.sim.cause = e.traceArrival(trace.MissedEvent, in)
+		}
+		if in.kind == messageInput && e.Machine != nil {
+			e.Machine.Missed(in.body)
 		}
 	case in.kind == syncInput:
 		e.sim.step()

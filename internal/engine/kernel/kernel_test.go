@@ -173,7 +173,7 @@ func TestPanicFailsTheRunUnlessTheDiskFailed(t *testing.T) {
 	for _, injected := range []bool{false, true} {
 		w := newWorld(1)
 		if injected {
-			w.a.FailDisk(false)
+			w.a.Impair(&kernel.DiskFault{FailSyncs: true})
 		}
 		w.a.Call(func() { panic(errors.Join(w.a.Sync(), errors.New("cannot go on"))) })
 		w.run()
@@ -270,7 +270,7 @@ func TestAnExcusedPanicDoesNotCutAControlEventShort(t *testing.T) {
 	broken := w.Add(3, func(*sim.Env) sim.Node { panic("at the start") })
 	broken.Excuse(true)
 	resume := w.a.Pause()
-	w.a.FailDisk(false)
+	w.a.Impair(&kernel.DiskFault{FailSyncs: true})
 	w.a.Call(func() { panic(w.a.Sync()) })
 	w.At(ms, 0, func() {
 		resume()
@@ -298,7 +298,7 @@ func TestADiskCanBeLostWhileItsNodeIsDown(t *testing.T) {
 
 func TestAClockThatChangedDuringASyncGoesOnThroughACrash(t *testing.T) {
 	w := newWorld(1)
-	w.a.StallDisk(time.Second)
+	w.a.Impair(&kernel.DiskFault{StallUntil: time.Second})
 	w.a.Call(func() { require.NoError(t, w.a.Sync()) })
 	w.At(100*ms, 0, func() { w.a.Drift(200 * sim.Percent) })
 	w.At(150*ms, 0, func() {

@@ -47,6 +47,9 @@ func (e *Instance) Crash(loss Loss) {
 			e.loss = loss
 			e.disk.Erase()
 		}
+		if e.Machine != nil {
+			e.Machine.Crashed(loss, &e.disk.rand)
+		}
 		return
 	}
 	e.dying, e.loss, e.lossFrom = true, loss, e.disk.Writes
@@ -69,10 +72,14 @@ func (e *Instance) die() {
 	e.up, e.dying, e.syncing, e.queued, e.blocked = false, false, false, false, true
 	e.timers, e.lastState = e.timers[:0], nil
 	e.effects.reset()
+	crash := trace.Observation{Kind: trace.Crashes, Args: [3]uint64{lost}}
+	if e.Machine != nil {
+		crash.Args[0], crash.Message = e.Machine.Crashed(e.loss, &e.disk.rand)
+	}
 	for e.inbox.len() > 0 {
 		e.arrive(e.inbox.pop())
 	}
-	e.publish(&trace.Observation{Kind: trace.Crashes, Args: [3]uint64{lost}})
+	e.publish(&crash)
 	e.handled()
 }
 
@@ -116,8 +123,10 @@ func (e *Instance) Halt(err error) {
 // Excuse says whether a panic on this node counts as a crash and not as a failure, as on a Byzantine node.
 func (e *Instance) Excuse(excused bool) { e.excused = excused }
 
-func (e *Instance) halt() {
-	e.Crash(Tear)
+func (e *Instance) halt() { e.haltWith(Tear) }
+
+func (e *Instance) haltWith(loss Loss) {
+	e.Crash(loss)
 	e.publish(&trace.Observation{Kind: trace.Halts})
 }
 

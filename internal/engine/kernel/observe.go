@@ -93,7 +93,7 @@ func (e *Instance) publish(o *trace.Observation) {
 		name.marked = o.Kind == trace.Marks
 		s.fold(uint64(o.Kind) ^ o.Args[0]<<8 ^ o.Args[1]*mix.Golden ^ name.hash)
 	}
-	if s.Tracing() && o.Kind != trace.Sends && o.Kind != trace.Receives {
+	if s.Tracing() && o.Kind.IsTraced() {
 		e.traceObservation(o)
 	}
 	if o.Kind == trace.Marks && s.config.OnlyAwaitedMarks && !s.names.entries[o.Name].awaited {

@@ -7,7 +7,8 @@ package kernel
 //  3. nodes start for the first time, and then those that had halted start again
 //  4. the calm phase begins
 //  5. clients begin operations, in the order of the clients
-//  6. progress is judged
+//  6. connections send again what has not arrived
+//  7. progress is judged
 //
 // So it makes no difference when an event was scheduled, and a run that is steered by hand replays from its scenario.
 type Rank uint32
@@ -20,6 +21,7 @@ const (
 	ActionRank Rank = 0
 	BootRank   Rank = 2 * MaxFaults
 	CalmRank   Rank = 1 << 18
+	StreamRank Rank = JudgeRank - 1
 	JudgeRank  Rank = 1<<rankBits - 1
 
 	firstClientRank Rank = 1 << 19

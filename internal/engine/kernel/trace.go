@@ -71,6 +71,7 @@ func (e *Instance) traceInput(in *input) {
 
 func (e *Instance) traceObservation(o *trace.Observation) {
 	event := trace.Event{Kind: trace.ObservedEvent, Observation: *o, Type: e.sim.Text(o.Name)}
+	event.Text, _ = o.Message.(string)
 	if o.Kind == trace.Crashes {
 		event.Cause, event.Midway = int(e.crashCause), e.midway
 	}

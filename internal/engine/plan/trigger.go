@@ -8,14 +8,28 @@ import (
 	"github.com/quorumsim/quorumsim/internal/engine/arena"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
+	"github.com/quorumsim/quorumsim/internal/guest/tree"
 	"github.com/quorumsim/quorumsim/sim"
 )
 
-// parseTrigger returns the kind of observation that a When waits for, and the mark or message type, if it names one.
-func parseTrigger(when string) (kind trace.Kind, name string) {
+// lastTrigger returns the last kind of observation that the nodes make. Other kinds' names are free for marks.
+func (v *Vocabulary) lastTrigger() trace.Kind {
+	if v.Processes {
+		return trace.Kinds - 1
+	}
+	return trace.Synced
+}
+
+func isOfMessages(kind trace.Kind) bool {
+	return kind == trace.Sends || kind == trace.Receives || kind == trace.Sending
+}
+
+// parseTrigger returns the kind of observation that a When waits for, and what else it names:
+// a mark, a message type, a pattern of paths or the text of a log line.
+func (v *Vocabulary) parseTrigger(when string) (kind trace.Kind, name string) {
 	verb, name, _ := strings.Cut(when, " ")
-	for kind := trace.Enters; kind < trace.Kinds; kind++ {
-		fits := name == "" || kind == trace.Sends || kind == trace.Receives
+	for kind := trace.Enters; kind <= v.lastTrigger(); kind++ {
+		fits := name == "" || isOfMessages(kind) || v.Processes && kind >= trace.Syncs
 		if fits && kind.String() == verb {
 			return kind, name
 		}
@@ -27,15 +41,31 @@ func parseTrigger(when string) (kind trace.Kind, name string) {
 type trigger struct {
 	index int
 	name  trace.Name
-	skip  int // observations to let pass
-	left  int // firings
+	text  string // instead of a name
+	skip  int    // observations to let pass
+	left  int    // firings
+}
+
+func (t *trigger) fits(o *trace.Observation) bool {
+	switch {
+	case t.text == "":
+		return t.name == 0 || t.name == o.Name
+	case o.Kind == trace.Logs:
+		return strings.Contains(o.Message.(string), t.text)
+	}
+	return tree.Matches(t.text, o.Message.(string))
 }
 
 func (p *Plan) watch(index int) {
 	f := &p.faults[index]
 	p.outcomes[index].why = notCued
-	kind, name := parseTrigger(f.When)
-	t := trigger{index: index, name: p.sim.Name(name), skip: max(f.Nth, 1) - 1, left: max(f.Times, 1)}
+	kind, name := p.parseTrigger(f.When)
+	t := trigger{index: index, skip: max(f.Nth, 1) - 1, left: max(f.Times, 1)}
+	if kind == trace.Marks || isOfMessages(kind) {
+		t.name = p.sim.Name(name)
+	} else {
+		t.text = name
+	}
 	p.triggers[kind] = append(arena.Of[trigger](p.sim.Arenas()).Grow(p.triggers[kind], 1), t)
 	if kind == trace.Marks {
 		p.sim.Await(t.name)
@@ -70,7 +100,7 @@ func (p *Plan) pull(e *kernel.Instance, o *trace.Observation) {
 	triggers, due := p.triggers[o.Kind], make([]int, 0, 8)
 	for i := range triggers {
 		switch t := &triggers[i]; {
-		case t.name != 0 && t.name != o.Name || !p.isAmong(e.ID(), p.faults[t.index].On):
+		case !t.fits(o) || !p.isAmong(e.ID(), p.faults[t.index].On):
 		case t.skip > 0:
 			t.skip--
 		default:

@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -60,7 +61,24 @@ func (v *Vocabulary) Validate(f *faults.Fault) error {
 	if err := v.validateMessage(f.Message); err != nil {
 		return err
 	}
+	if err := v.validatePath(f.Path); err != nil {
+		return err
+	}
 	return v.validateTrigger(f)
+}
+
+func (v *Vocabulary) validatePath(pattern string) error {
+	if pattern == "" {
+		return nil
+	}
+	_, err := path.Match(pattern, "")
+	switch {
+	case !v.Processes:
+		return errors.New("only whole programs have files for a path to name")
+	case err != nil || path.IsAbs(pattern):
+		return fmt.Errorf("%.60q is not a pattern of paths from the node's folder, such as data/wal or *.db", pattern)
+	}
+	return nil
 }
 
 func (v *Vocabulary) validateHow(f *faults.Fault, kind *faults.Kind) error {
@@ -143,15 +161,20 @@ func (v *Vocabulary) validateTrigger(f *faults.Fault) error {
 	if err := v.validateWho(f, f.On, false); err != nil {
 		return err
 	}
-	kind, name := parseTrigger(f.When)
-	if kind != trace.Marks {
+	kind, name := v.parseTrigger(f.When)
+	switch {
+	case isOfMessages(kind):
 		return v.validateMessage(name)
+	case kind == trace.Logs:
+		return nil
+	case kind != trace.Marks:
+		return v.validatePath(name)
 	}
 	if name == "" || len(v.Marks) == 0 || slices.Contains(v.Marks, name) {
 		return nil
 	}
 	valid := slices.Clone(v.Marks)
-	for kind := trace.Enters; kind < trace.Kinds; kind++ {
+	for kind := trace.Enters; kind <= v.lastTrigger(); kind++ {
 		valid = append(valid, kind.String())
 	}
 	return text.Unknown("trigger", name, valid)
@@ -175,5 +198,6 @@ func keysOf(f *faults.Fault) (keys faults.Keys) {
 	given(faults.KeyEvery, f.Every != 0)
 	given(faults.KeyRate, f.Rate != 0)
 	given(faults.KeyFor, f.For != 0)
+	given(faults.KeyPath, f.Path != "")
 	return keys
 }

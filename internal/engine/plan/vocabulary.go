@@ -16,6 +16,7 @@ type Vocabulary struct {
 	Byzantine      sim.NodeSet
 	Kinds          []*faults.Kind // the target's own
 	Lies           []faults.Lie
+	Processes      bool // the nodes are whole programs
 	// Messages and Marks are those that the target declares. If it declares none, any name is taken.
 	Messages, Marks []string
 }
@@ -66,7 +67,7 @@ func (v *Vocabulary) Respell(f *faults.Fault) {
 }
 
 func (v *Vocabulary) respellTrigger(when string) string {
-	kind, name := parseTrigger(strings.ToLower(when))
+	kind, name := v.parseTrigger(strings.ToLower(when))
 	switch {
 	case kind == trace.Marks && name != "":
 		return text.Spelling(when, v.Marks)
@@ -76,5 +77,8 @@ func (v *Vocabulary) respellTrigger(when string) string {
 		return kind.String()
 	}
 	_, message, _ := strings.Cut(when, " ")
-	return kind.String() + " " + text.Spelling(message, v.Messages)
+	if isOfMessages(kind) {
+		message = text.Spelling(message, v.Messages)
+	}
+	return kind.String() + " " + message
 }

@@ -18,6 +18,7 @@ type Stage struct {
 	Network   *links.Network
 	Nodes     []*sim.Env // the instances that are not clients
 	Byzantine sim.NodeSet
+	Processes bool          // the nodes are whole programs
 	CalmAt    time.Duration // or Forever, if that is not known yet
 
 	// Prompt makes a client send a read or a write now, and reports whether one was free to.

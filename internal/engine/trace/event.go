@@ -19,7 +19,7 @@ const (
 	MissedEvent                        // like ReceivedEvent, but the node was down
 	TimerEvent                         // Nth is the timer's id
 	CallEvent                          // a handler for After, Call or StartSync
-	ObservedEvent                      // Observation; Type is a mark's name. A crash has Midway, and its fault as Cause; a restart, Erased
+	ObservedEvent                      // Observation, its Message as Text, a mark's name as Type. A crash's Cause is its fault
 	LogEvent                           // Text
 	StateEvent                         // State, Annotations
 	FaultEvent                         // a fault begins: Nth is its place in the plan, Type its kind, Text, Involved

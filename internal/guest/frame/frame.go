@@ -21,7 +21,7 @@ const (
 // From the program.
 const (
 	Ready       Kind = iota + 16 // its initialisers have run; A: 1 if they drew a random number or read the date
-	Done                         // its turn ends; A: nanoseconds until its next timer, or -1; B: 1 if it waits for input
+	Done                         // its turn ends; A: nanoseconds to its next timer, or -1; B: 1 if it waits for input; C: bytes read of that
 	Output                       // ID: Stdout, Stderr or Runtime; Data
 	Sync                         // ID names it; A: the inode
 	DiskError                    // a write has failed because of BreakDisk

@@ -18,6 +18,7 @@ const pipeSize = 64 << 10
 type pipe struct {
 	queues
 	data                   bytes.Buffer
+	taken                  int64 // bytes so far
 	readClosed, sendClosed bool
 }
 
@@ -31,7 +32,9 @@ func (p *pipe) read(buffer []byte) (int, errno) {
 		return 0, syscall.EAGAIN
 	}
 	p.writers.wake()
-	return copy(buffer, p.data.Next(len(buffer))), 0
+	n := copy(buffer, p.data.Next(len(buffer)))
+	p.taken += int64(n)
+	return n, 0
 }
 
 func (p *pipe) write(data []byte) (int, errno) {

@@ -55,7 +55,7 @@ func (kernel) Drive() {
 			wait = -1
 		}
 		collectMappedWrites()
-		emit(frame.Frame{Kind: frame.Done, A: wait, B: frame.Flag(stdin.isAwaited())})
+		emit(frame.Frame{Kind: frame.Done, A: wait, B: frame.Flag(stdin.isAwaited()), C: stdin.taken})
 		ring(frame.Go)
 		awaitTurn()
 		output.Reset()

@@ -42,6 +42,9 @@ func New(t *scenario.Target) *Wording {
 		trace.Halts:        "stops itself",
 		trace.Syncs:        "begins a sync",
 		trace.Synced:       "has synced",
+		trace.Writes:       "writes {n} bytes at {n} of",
+		trace.Renames:      "renames",
+		trace.Renamed:      "has renamed it to",
 	}
 	for kind, words := range texts {
 		w.kinds[kind] = parsePhrase(words)
@@ -92,6 +95,12 @@ func (w *Wording) Observation(e *trace.Event) string {
 	switch {
 	case o.Kind == trace.Applies:
 		return "applies " + Request(o.Peer, o.Args[1]) + " " + words
+	case o.Kind == trace.Crashes && e.Text != "":
+		return words + "; " + e.Text
+	case o.Kind == trace.Syncs && e.Text != "":
+		return words + " of " + e.Text
+	case e.Text != "":
+		return words + " " + e.Text
 	case o.Kind == trace.Crashes && o.Args[0] > 0:
 		return words + " and loses " + text.Count(o.Args[0], "unsynced write")
 	case o.Kind == trace.Restarts && e.Erased:

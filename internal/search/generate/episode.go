@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
@@ -98,6 +99,9 @@ func (d *draft) drawEpisode(p *pattern, kind *faults.Kind) episode {
 
 func (d *draft) drawTrigger(p *pattern) trigger {
 	kind := p.triggers.pick(d.Rand)
+	if d.target.Processes && slices.Contains(p.triggers, trace.Syncs) && onSystemCall.comesUp(d.Rand) {
+		return d.drawSystemCall()
+	}
 	t := trigger{when: kind.String()}
 	switch {
 	case kind == trace.Marks && len(d.marks) > 0:
@@ -106,6 +110,19 @@ func (d *draft) drawTrigger(p *pattern) trigger {
 		t.when += " " + d.AnyMessage()
 	case kind == trace.Commits && leaderCommitsOnly.comesUp(d.Rand):
 		t.on = faults.Leader
+	}
+	return t
+}
+
+// drawSystemCall draws a trigger that only a whole program has.
+func (d *draft) drawSystemCall() trigger {
+	kind := systemCalls.pick(d.Rand)
+	t := trigger{when: kind.String()}
+	switch {
+	case kind == trace.Sending:
+		t.when += " " + d.AnyMessage()
+	case len(d.Paths) > 0 && onSomeFiles.comesUp(d.Rand):
+		t.when += " " + sim.Pick(d.Rand, d.Paths...)
 	}
 	return t
 }

@@ -162,6 +162,14 @@ var (
 	// That only the leader's commits trigger it. A leader commits first, when it alone knows.
 	leaderCommitsOnly = chance{times: 2, in: 3}
 
+	// That a whole program's system call triggers it, if a sync could; which call; and that only some files count.
+	// A program reports little else, and the moments around a sync are when a crash can find its files half changed.
+	onSystemCall = oneIn(2)
+	systemCalls  = choice[trace.Kind]{
+		trace.Syncs, trace.Syncs, trace.Synced, trace.Synced, trace.Writes, trace.Renames, trace.Renamed, trace.Sending,
+	}
+	onSomeFiles = oneIn(2)
+
 	// That each of its faults comes together with the seed's featured kind, or else with one of its chosen kinds.
 	// An operator's action is most dangerous during a fault.
 	withFeaturedKind = chance{times: 2, in: 3}

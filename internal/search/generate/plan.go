@@ -104,6 +104,7 @@ func (d *draft) describeCluster() {
 	d.Byzantine = d.s.Byzantine.Named()
 	d.Lies = d.target.Lies
 	d.Messages = d.target.MessageTypes
+	d.Paths = d.target.Paths
 }
 
 // add appends a fault whose timing is drawn, and has its kind draw the rest. It reports false if the kind does not fit.

@@ -63,6 +63,7 @@ var fieldResets = []func(*faults.Fault){
 	func(f *faults.Fault) { f.After = 0 },
 	func(f *faults.Fault) { f.Nth = 0 },
 	func(f *faults.Fault) { f.How = "" },
+	func(f *faults.Fault) { f.Path = "" },
 }
 
 func withOneFieldLess(f faults.Fault) (variants []faults.Fault) {

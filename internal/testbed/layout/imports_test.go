@@ -23,18 +23,18 @@ const (
 
 // rows are the layers of docs/architecture.md, from the bottom. A folder's sub-folders are in its row unless they are listed.
 var rows = [][]string{
-	{"protocols", "internal/base", "internal/engine/arena", "internal/engine/hidden"},
+	{"protocols", "internal/guest", "internal/base", "internal/engine/arena", "internal/engine/hidden"},
 	{"internal/engine/journal", "internal/worker"},
 	{"sim"},
-	{"network", "checkers", "internal/engine/trace", "internal/engine/wire"},
+	{"network", "internal/engine/process", "internal/engine/files", "checkers", "internal/engine/trace", "internal/engine/wire"},
 	{"internal/engine/kernel", "internal/engine/roster"},
-	{"sim/bubble", "internal/engine/links", "internal/engine/judge"},
+	{"sim/bubble", "internal/engine/streams", "internal/engine/links", "internal/engine/judge"},
 	{"workload", "internal/engine/stage"},
-	{"faults", "internal/engine/clients"},
+	{"faults", "internal/engine/maelstrom", "internal/engine/clients"},
 	{"internal/engine/plan"},
 	{"internal/yamlfile"},
 	{"scenario"},
-	{"internal/inspect"},
+	{"internal/inspect", "internal/engine/machine"},
 	{"internal/reporting"},
 	{"internal/search", "report", "targets"},
 	{"explore"},

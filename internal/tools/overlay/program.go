@@ -10,15 +10,11 @@ func programPatch(arch string) []edit {
 		edits = append(edits, in("syscall/zsyscall_linux_"+arch+".go", "func "+name+"(").replace("rawSyscallNoError(", "simNoError("))
 	}
 	if arch == "amd64" { // There it asks the vDSO.
-		edits = append(edits, in("syscall/syscall_linux_amd64.go", "func Gettimeofday(").replace("errno := gettimeofday(tv)", timeOfDay("tv")),
-			in("syscall/syscall_linux_amd64.go", "func Time(").replace("errno := gettimeofday(&tv)", timeOfDay("&tv")))
+		for _, name := range []string{"Gettimeofday", "Time"} {
+			edits = append(edits, in("syscall/syscall_linux_amd64.go", "func "+name+"(").replace("gettimeofday(", "simTimeOfDay("))
+		}
 	}
 	return edits
-}
-
-func timeOfDay(pointer string) string {
-	return "var ts Timespec; _, _, errno := RawSyscall(SYS_CLOCK_GETTIME, 0, uintptr(unsafe.Pointer(&ts)), 0); " +
-		"*(" + pointer + ") = NsecToTimeval(ts.Nano())"
 }
 
 var processPatch = []edit{
@@ -80,7 +76,7 @@ var processPatch = []edit{
 	// outside the bubble; no program may count on them.
 	in("runtime/mgcpacer.go", "func (c *gcControllerState) setGCPercent(").
 		replace("defaultHeapMinimum", "simHeapMinimum"),
-	in("runtime/mgc.go", "func gcControllerCommit(").
+	in("runtime/mgcpacer.go", "func gcControllerCommit(").
 		first("simCheckHeap()"),
 	in("runtime/mgcscavenge.go", "func (s *scavengerState) wake(").
 		first("return"),

@@ -2,7 +2,7 @@
 
 package syscall
 
-import _ "unsafe" // for go:linkname
+import "unsafe"
 
 //go:linkname simSyscall runtime.simSyscall
 func simSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, err Errno)
@@ -10,4 +10,9 @@ func simSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, err Errno
 func simNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) {
 	r1, r2, _ = simSyscall(trap, a1, a2, a3, 0, 0, 0)
 	return r1, r2
+}
+
+func simTimeOfDay(tv *Timeval) Errno {
+	_, _, errno := RawSyscall(SYS_GETTIMEOFDAY, uintptr(unsafe.Pointer(tv)), 0, 0)
+	return errno
 }

@@ -1,0 +1,29 @@
+//go:build !linux || !(amd64 || arm64)
+
+package process
+
+import (
+	"errors"
+
+	"github.com/quorumsim/quorumsim/internal/guest/frame"
+)
+
+// A Process cannot be started on this system.
+type Process struct{}
+
+// Start reports that.
+func Start(Spec) (*Process, error) {
+	return nil, errors.New("whole programs run only on linux/amd64 and linux/arm64")
+}
+
+// Put is never called.
+func (*Process) Put(*frame.Frame) {}
+
+// Step is never called.
+func (*Process) Step() (frame.Buffer, *Exit) { return nil, nil }
+
+// Stop is never called.
+func (*Process) Stop() {}
+
+// Shutdown has nothing to do.
+func Shutdown() {}
