@@ -30,13 +30,19 @@ type timers struct {
 	alarm    time.Duration // the earliest that is scheduled; zero for none
 }
 
-// dropArrived stands for an acknowledgement. A Dial has none but its answer.
+// firstHasArrived takes only its answer as word that a Dial has.
+func (e *end) firstHasArrived() bool {
+	awaitsAnswer := e.connecting && e.state == held
+	return len(e.outbox) > 0 && e.outbox[0].number <= e.peer.received && !awaitsAnswer
+}
+
+// dropArrived stands for an acknowledgement.
 func (e *end) dropArrived() {
 	now := e.stack.now()
-	for len(e.outbox) > 0 && e.outbox[0].number <= e.peer.received && !(e.connecting && e.state == held) {
-		if first := e.outbox[0]; first.first == first.latest {
-			e.flight = now - first.first
-		}
+	if e.firstHasArrived() && e.outbox[0].first == e.outbox[0].latest { // Those behind it may only have waited for it.
+		e.flight = now - e.outbox[0].first
+	}
+	for e.firstHasArrived() {
 		e.outbox = e.outbox[1:]
 		e.timeouts, e.heard = 0, now
 	}
