@@ -17,7 +17,9 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
+	"github.com/quorumsim/quorumsim/internal/engine/process"
 	"github.com/quorumsim/quorumsim/internal/tools/gotool"
+	"github.com/quorumsim/quorumsim/internal/tools/kit"
 	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -49,6 +51,8 @@ type app struct {
 	json           bool
 	answered       bool // the one object of --json has been printed
 	handover       handover
+	carried        []*kit.Kit     // by this executable
+	kits           []*kit.Kit     // of the target files that this command runs
 	sweeper        *explore.Local // in a child
 }
 
@@ -82,11 +86,15 @@ func Main(targets ...*scenario.Target) {
 	results := &resultWriter{file: os.Stdout}
 	a := &app{name: programName(), targets: targets, stdin: os.Stdin, stdout: results, stderr: os.Stderr, results: results}
 	if child.Is() {
-		child.Serve(a.serve)
+		child.Serve(a.serve, process.Shutdown)
 	}
 	a.handover = takeHandover()
+	a.targets = slices.Concat(targets, a.handover.filesBeside(targets))
 	ctx := interruptible()
-	err := a.root().ExecuteContext(ctx)
+	err := a.takeCarried()
+	if err == nil {
+		err = a.root().ExecuteContext(ctx)
+	}
 	err = cmp.Or(results.err(), err)
 	var status exitStatus
 	switch {
@@ -143,7 +151,7 @@ func (a *app) root() *cobra.Command {
 		Short: "Test consensus protocols in a deterministic simulator",
 		Long: "Test consensus protocols in a deterministic simulator.\n\n" +
 			"Exit status: 0 pass, 1 violation, 2 bad usage or input, 3 inconclusive, 130 interrupted.",
-		Example: "  simrun fuzz raft\n  simrun fuzz ./mysim\n  simrun list raft",
+		Example: "  simrun fuzz raft\n  simrun fuzz ./mysim\n  simrun fuzz store.yaml\n  simrun list raft",
 		Version: version(), SilenceErrors: true, SilenceUsage: true, Args: cobra.ArbitraryArgs,
 		RunE: func(root *cobra.Command, args []string) error {
 			if len(args) == 0 {

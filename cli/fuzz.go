@@ -47,7 +47,7 @@ func fuzzCommand(a *app) *cobra.Command {
 		Long: "Run many seeds, and shrink and save what fails. A flag pins its value, and each seed draws the rest.\n" +
 			"With neither --for nor --seeds, it runs for 10 seconds from a random seed.\n\n" + targetHelp,
 		Example: "  simrun fuzz raft\n  simrun fuzz raft --set reads=local\n  simrun fuzz pbft --nodes 4 --byzantine 2\n" +
-			"  simrun fuzz ./mysim\n  simrun fuzz etcd --seeds 1..1000000 --shard 0/8 --out campaign",
+			"  simrun fuzz ./mysim\n  simrun fuzz store.yaml\n  simrun fuzz etcd --seeds 1..1000000 --shard 0/8 --out campaign",
 		Args: one("target"), ValidArgsFunction: a.completeTarget,
 		RunE: func(c *cobra.Command, args []string) error { return a.fuzz(c.Context(), args[0], &f) },
 	}
@@ -97,7 +97,7 @@ func (a *app) fuzz(ctx context.Context, name string, f *fuzzFlags) error {
 	var part *shard
 	if f.shard != "" {
 		err := abandonable(ctx, func() (err error) {
-			part, err = openShard(f, g)
+			part, err = a.openShard(f, g)
 			return err
 		})
 		if err != nil {

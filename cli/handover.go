@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/internal/tools/program"
+	"github.com/quorumsim/quorumsim/scenario"
 )
 
 // The variables by which one program hands a command to another.
@@ -19,6 +22,7 @@ const (
 	nameVariable  = "QUORUMSIM_COMMAND" // what to type to start it again
 	builtVariable = "QUORUMSIM_BUILT"   // set if it was built for this command
 	inputVariable = "QUORUMSIM_INPUT"   // a temporary file with a scenario that came from a pipe
+	filesVariable = "QUORUMSIM_FILES"   // the target files that the first program knows by name, as JSON
 )
 
 // A handover is what passes to a program that was built for a command, which starts that command again from its arguments.
@@ -27,14 +31,29 @@ type handover struct {
 	// A pipe cannot be read a second time. So the first program keeps what it has read, and the second gets a file with that.
 	piped []byte
 	input string
+	files []*scenario.Target // stand-ins
 }
 
 // takeHandover clears the variables too, so that a command which this one starts does not take them for its own.
 func takeHandover() handover {
 	h := handover{built: os.Getenv(builtVariable) != "", input: os.Getenv(inputVariable)}
-	_ = os.Unsetenv(builtVariable) // It fails only for a name that is not valid.
-	_ = os.Unsetenv(inputVariable)
+	var files []program.Reference
+	_ = json.Unmarshal([]byte(os.Getenv(filesVariable)), &files) // If it is not set, there are none.
+	for _, ref := range files {
+		h.files = append(h.files, &scenario.Target{Name: ref.Name, Source: ref.Source})
+	}
+	for _, variable := range []string{builtVariable, inputVariable, filesVariable} {
+		_ = os.Unsetenv(variable) // It fails only for a name that is not valid.
+	}
 	return h
+}
+
+// filesBeside returns the stand-ins whose names are free among some targets.
+func (h *handover) filesBeside(targets []*scenario.Target) []*scenario.Target {
+	return slices.DeleteFunc(h.files, func(file *scenario.Target) bool {
+		_, err := scenario.Find(file.Name, targets...)
+		return err == nil
+	})
 }
 
 func (h *handover) dropInput() {
@@ -55,7 +74,7 @@ func (a *app) handOver(ctx context.Context, refs []program.Reference) error {
 	}
 	defer built.Release()
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, nameVariable+"=") })
-	env = append(env, nameVariable+"="+a.name, builtVariable+"=1")
+	env = append(env, nameVariable+"="+a.name, builtVariable+"=1", filesVariable+"="+a.namedFiles())
 	if a.handover.piped != nil {
 		input, err := writeTemporary(a.handover.piped)
 		if err != nil {
@@ -68,6 +87,18 @@ func (a *app) handOver(ctx context.Context, refs []program.Reference) error {
 		return err
 	}
 	return fmt.Errorf("cannot start %s: %w", built.Path, built.Become(os.Args, env))
+}
+
+// namedFiles returns the value of filesVariable.
+func (a *app) namedFiles() string {
+	var files []program.Reference
+	for _, t := range a.targets {
+		if ref := program.ReferenceTo(t); ref.IsFile() {
+			files = append(files, ref)
+		}
+	}
+	data, _ := json.Marshal(files) // They are plain data.
+	return string(data)
 }
 
 func writeTemporary(data []byte) (string, error) {
@@ -108,5 +139,5 @@ func describe(refs []program.Reference) string {
 			names = append(names, ref.Source.Package+" in "+filepath.Clean(ref.Source.Module))
 		}
 	}
-	return strings.Join(unique(names), ", ")
+	return cmp.Or(strings.Join(unique(names), ", "), "simrun")
 }

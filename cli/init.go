@@ -29,19 +29,29 @@ const starterDir = "internal/starter"
 
 func initCommand(a *app) *cobra.Command {
 	var checkout string
+	var wholeProgram bool
 	c := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Write a small working protocol, adapter and test to start from",
 		Long: "Write a small working protocol, adapter and test into a folder that has no Go files. Nothing is overwritten.\n\n" +
 			"Outside a module it makes one; inside, it adds quorumsim to the requirements, as go get would.\n" +
-			"That is the release that this program was built from, or else its checkout, by a replace directive.",
-		Example: "  simrun init mine && cd mine && go test",
+			"That is the release that this program was built from, or else its checkout, by a replace directive.\n\n" +
+			"With --program it writes a small server, a client and a target file instead. They need no dependency.",
+		Example: "  simrun init mine && cd mine && go test\n  simrun init --program store && simrun fuzz store/store.yaml",
 		Args:    takes(0, 1, "at most one folder"),
 		RunE: func(c *cobra.Command, args []string) error {
-			return a.initialise(c.Context(), filepath.Clean(strings.Join(args, "")), checkout)
+			dir := filepath.Clean(strings.Join(args, ""))
+			switch {
+			case wholeProgram && checkout != "":
+				return errors.New("--library has no use with --program, whose example does not import quorumsim")
+			case wholeProgram:
+				return a.initProgram(c.Context(), dir)
+			}
+			return a.initialise(c.Context(), dir, checkout)
 		},
 	}
 	c.Flags().StringVar(&checkout, "library", "", "take quorumsim from the checkout in this `DIR`")
+	c.Flags().BoolVar(&wholeProgram, "program", false, "write a whole program, with real sockets and files, and its target file")
 	return c
 }
 
@@ -53,20 +63,41 @@ func (a *app) initialise(ctx context.Context, dir, checkout string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := exec.LookPath("go"); err != nil {
-		return fmt.Errorf("init needs the go command: %w", err)
+	if err := needGo(); err != nil {
+		return err
 	}
-	files, err := writeStarter(dir)
+	source, _ := fs.Sub(starter, starterDir) // The path is valid.
+	files, err := writeExample(dir, source)
 	if err != nil {
 		return err
 	}
 	if err := addLibrary(ctx, dir, lib); err != nil {
-		return fmt.Errorf("the files are in %s, but its module is not ready: %w", dir, err)
+		return notReady(dir, err)
 	}
 	next := "go test"
 	if dir != "." {
 		next = "cd " + text.ShellWord(dir) + " && " + next
 	}
+	return a.tellWritten(files, next)
+}
+
+func needGo() error {
+	if _, err := exec.LookPath("go"); err != nil {
+		return fmt.Errorf("init needs the go command: %w", err)
+	}
+	return nil
+}
+
+func notReady(dir string, err error) error {
+	return fmt.Errorf("the files are in %s, but its module is not ready: %w", dir, err)
+}
+
+func alreadyThere(dir, name, instead string) error {
+	return fmt.Errorf("%s is there already, and init overwrites nothing; name a new folder, such as %s",
+		filepath.Join(dir, name), filepath.Join(dir, instead))
+}
+
+func (a *app) tellWritten(files []string, next string) error {
 	if a.json {
 		return printJSON(a, struct {
 			Files []string `json:"files"`
@@ -85,19 +116,19 @@ func checkUnused(dir string) error {
 	}
 	for _, entry := range entries {
 		if strings.EqualFold(filepath.Ext(entry.Name()), ".go") {
-			return fmt.Errorf("%s is there already, and init overwrites nothing; name a new folder, such as %s",
-				filepath.Join(dir, entry.Name()), filepath.Join(dir, "starter"))
+			return alreadyThere(dir, entry.Name(), "starter")
 		}
 	}
 	return nil
 }
 
-func writeStarter(dir string) (files []string, err error) {
-	source, _ := fs.Sub(starter, starterDir) // The path is valid.
-	names, _ := fs.Glob(source, "*")         // And so is the pattern.
-	for _, name := range names {
-		files = append(files, filepath.Join(dir, name))
-	}
+func writeExample(dir string, source fs.FS) (files []string, err error) {
+	_ = fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, _ error) error { // Embedded files can be read.
+		if !entry.IsDir() {
+			files = append(files, filepath.Join(dir, name))
+		}
+		return nil
+	})
 	return files, os.CopyFS(dir, source) // It refuses to replace a file.
 }
 
@@ -119,15 +150,9 @@ func findLibrary(checkout string) (program.Library, error) {
 
 // addLibrary makes the module of a folder, if it has none, and has it require the library and what that needs.
 func addLibrary(ctx context.Context, dir string, lib program.Library) error {
-	t, err := gotool.Find(ctx, dir, "GOWORK=off")
+	t, err := ensureModule(ctx, dir, "starter")
 	if err != nil {
 		return err
-	}
-	if t.GoMod == "" {
-		t.GoMod = filepath.Join(t.Dir, "go.mod")
-		if _, err := t.Output(ctx, "mod", "init", "starter"); err != nil {
-			return err
-		}
 	}
 	manifest, err := t.ReadManifest(ctx, "mod", t.GoMod)
 	if err != nil {
@@ -170,10 +195,5 @@ func appendSums(module, checkout string) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(module, "go.sum"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append([]byte("\n"), sums...))
-	return errors.Join(err, file.Close())
+	return program.AppendSums(module, sums)
 }

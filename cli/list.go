@@ -35,7 +35,7 @@ func listCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "list [TARGET]",
 		Short:   "List the targets, or a target's options, marks, faults and checks",
-		Example: "  simrun list\n  simrun list raft\n  simrun list ./mysim",
+		Example: "  simrun list\n  simrun list raft\n  simrun list ./mysim\n  simrun list store.yaml",
 		Args:    takes(0, 1, "at most one target"), ValidArgsFunction: a.completeTarget,
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -51,6 +51,13 @@ func (a *app) listTarget(ctx context.Context, typed string) error {
 	ref, err := a.reference(typed)
 	if err != nil {
 		return err
+	}
+	if ref.IsFile() {
+		_, t, err := a.describeFile(ctx, ref)
+		if err != nil {
+			return err
+		}
+		return a.list(sectionsOf(t)...)
 	}
 	if err := a.need(ctx, ref); err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/internal/tools/program"
+	"github.com/quorumsim/quorumsim/scenario"
 )
 
 func mergeCommand(a *app) *cobra.Command {
@@ -25,7 +26,8 @@ func mergeCommand(a *app) *cobra.Command {
 		Use:   "merge DIR...",
 		Short: "Add up a campaign's shards",
 		Long: "Add up a campaign's shards, and give the result that one machine would have given.\n" +
-			"Missing or unfinished shards exit 3, even if the others found a violation.\nShards that differ in build or in flags exit 2.",
+			"Missing or unfinished shards exit 3, even if the others found a violation.\n" +
+			"Shards that differ in build, target file or flags exit 2.",
 		Example: "  simrun merge campaign\n  simrun merge shard-0 shard-1 --out failures",
 		Args:    takes(1, math.MaxInt, "one or more folders of shards"),
 		RunE:    func(c *cobra.Command, dirs []string) error { return a.merge(c.Context(), dirs, target, how) },
@@ -69,7 +71,7 @@ func (a *app) merge(ctx context.Context, dirs []string, target string, how savin
 		tally.Add(&shards[i].Tally)
 	}
 	if len(tally.Groups) > 0 {
-		a.noteOtherBuild(first)
+		a.noteOtherBuild(t, first)
 		w := a.newWorker(g.Target, g.Pins)
 		defer w.Close()
 		if err := distill.Redraw(ctx, w, tally); err != nil {
@@ -138,9 +140,9 @@ func readShards(dirs []string) (shards map[uint64]*shard, first *shard, err erro
 }
 
 // noteOtherBuild warns that failures were found by another build, in which seeds and code may have been different.
-func (a *app) noteOtherBuild(s *shard) {
-	build, err := buildID()
-	if err == nil && build != s.Build {
+func (a *app) noteOtherBuild(t *scenario.Target, s *shard) {
+	own, err := a.buildOf(t)
+	if err == nil && own != s.build {
 		a.noteOnce("another build made these shards: the counts and seeds are its own, and the scenarios are run again here")
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,9 +25,13 @@ func (a *app) load(ctx context.Context, path, typed string) (*scenario.Target, *
 		return nil, nil, err
 	}
 	if head.Target == "" {
-		return scenario.Parse(path, data) // It says what is wrong.
+		_, _, err := scenario.Parse(path, data) // It says what is wrong.
+		if errors.Is(err, scenario.ErrTargetFile) {
+			err = fmt.Errorf("%w; to test its programs, use %s", err, a.command("fuzz", path))
+		}
+		return nil, nil, err
 	}
-	if _, err := scenario.Find(head.Target, a.targets...); err != nil && head.Source.Package == "" && typed == "" {
+	if _, err := scenario.Find(head.Target, a.targets...); err != nil && head.Source == (scenario.Source{}) && typed == "" {
 		_, _, err = scenario.Parse(path, data, a.targets...) // It says the same, and on which line.
 		return nil, nil, withTargetHint(err)
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/atomicfile"
+	"github.com/quorumsim/quorumsim/internal/tools/kit"
 	"github.com/quorumsim/quorumsim/internal/tools/program"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -31,8 +31,8 @@ const (
 // A shard is one part of a campaign and how far it has got. Its file is replaced whole, and its tally is always
 // that of the part's first seeds without a gap, so after any death it goes on with nothing lost or counted twice.
 type shard struct {
-	Format int             `json:"format"`
-	Build  string          `json:"build"` // a hash of the program
+	Format int `json:"format"`
+	build
 	Target string          `json:"target"`
 	Source scenario.Source `json:"source,omitzero"`
 	Pins   explore.Pins    `json:"pins"`
@@ -43,6 +43,12 @@ type shard struct {
 
 	path  string
 	saved time.Time
+}
+
+// A build is the code that made a shard, by its hashes.
+type build struct {
+	Simrun string `json:"build"`
+	Kit    string `json:"kit,omitempty"` // a target file, with its programs
 }
 
 // span returns the shard's first seed and how many it has.
@@ -68,42 +74,45 @@ func (s *shard) belongsWith(other *shard) error {
 	switch {
 	case s.campaign() != other.campaign():
 		return fmt.Errorf("%s was made with other flags: %s, not %s", s.path, s.campaign(), other.campaign())
-	case s.Build != other.Build:
-		return fmt.Errorf("%s was made by another build of the program (%.12s, not %.12s)", s.path, s.Build, other.Build)
+	case s.Simrun != other.Simrun:
+		return fmt.Errorf("%s was made by another build of the program (%.12s, not %.12s)", s.path, s.Simrun, other.Simrun)
+	case s.Kit != other.Kit:
+		return fmt.Errorf("%s was made with another target file or other programs (%.12s, not %.12s)", s.path, s.Kit, other.Kit)
 	}
 	return nil
 }
 
-func buildID() (string, error) {
+func (a *app) buildOf(t *scenario.Target) (b build, err error) {
 	self, err := os.Executable()
 	if err != nil {
-		return "", err
+		return b, err
 	}
-	file, err := os.Open(self)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	if _, err := kit.CopySimrun(hash, self); err != nil {
+		return b, err
+	}
+	b.Simrun = hex.EncodeToString(hash.Sum(nil))
+	if k := kitNamed(a.kits, t.Name); k != nil {
+		b.Kit, err = k.Digest()
+	}
+	return b, err
 }
 
 // openShard reads or begins the shard that the flags name, and narrows their campaign to it.
-func openShard(f *fuzzFlags, g *explore.Generator) (*shard, error) {
+func (a *app) openShard(f *fuzzFlags, g *explore.Generator) (*shard, error) {
 	i, n, _ := strings.Cut(f.shard, "/")
 	index, indexErr := strconv.ParseUint(i, 10, 64)
 	count, countErr := strconv.ParseUint(n, 10, 64)
 	if indexErr != nil || countErr != nil || index >= count || count > maxShards {
 		return nil, fmt.Errorf("--shard %q is not I/N with I from 0 to N-1, and N at most %d", f.shard, maxShards)
 	}
-	build, err := buildID()
+	code, err := a.buildOf(g.Target)
 	if err != nil {
 		return nil, err
 	}
 	c := &f.campaign
 	s := &shard{
-		Format: shardFormat, Build: build, Target: g.Target.Name, Pins: g.Pins, Seeds: [2]uint64{c.First, c.Last},
+		Format: shardFormat, build: code, Target: g.Target.Name, Pins: g.Pins, Seeds: [2]uint64{c.First, c.Last},
 		Source: program.Recorded(g.Target.Source, f.out),
 		Index:  index, Count: count, path: filepath.Join(f.out, fmt.Sprintf("shard-%d-of-%d.json", index, count)),
 	}

@@ -107,14 +107,14 @@ func (w *worker) tellFailure(ctx context.Context, f *explore.Failure) *outcome {
 		return &outcome{Verdict: scenario.Fail, Check: f.Check, Message: f.Message, Story: []string{why}}
 	}
 	bare := bareOutcome(f.Scenario, f.Check, f.Message)
-	if !distill.Replayable(f.Check) {
+	if !distill.Replayable(w.target, f.Check) {
 		return bare
 	}
 	told, err := w.inspect(ctx, f.Scenario, inspection{})
 	switch {
 	case err != nil || told.Verdict == scenario.Unknown:
 		return bare
-	case told.Check != f.Check && distill.Replayable(told.Check):
+	case told.Check != f.Check && distill.Replayable(w.target, told.Check):
 		bare.Story = []string{"its scenario does not fail that check in this build"}
 		return bare
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/base/cputime"
 	"github.com/quorumsim/quorumsim/internal/base/text"
 	"github.com/quorumsim/quorumsim/internal/search/campaign"
+	"github.com/quorumsim/quorumsim/internal/tools/kit"
 	"github.com/quorumsim/quorumsim/internal/worker/child"
 	"github.com/quorumsim/quorumsim/latency"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -17,6 +18,7 @@ import (
 
 // A job is what a child is asked to do: one of Sweep, Trials, Shrink, Inspect and Witness.
 type job struct {
+	Kits   []*kit.Kit // in a child's first job
 	Target string
 	Pins   explore.Pins
 	Sweep  *explore.Batch
@@ -46,6 +48,9 @@ var refusals = []error{explore.ErrPasses, explore.ErrUnsteady}
 
 // serve does a job, in the child.
 func (a *app) serve(host child.Host[answer], j *job) (*answer, error) {
+	if err := a.adopt(j.Kits); err != nil {
+		return nil, err
+	}
 	if j.Trials != nil {
 		return a.serveTrials(host, j.Target, j.Trials)
 	}
@@ -100,6 +105,11 @@ func (a *app) newWorker(t *scenario.Target, pins explore.Pins) *worker {
 	w := &worker{target: t, pins: pins, noteOnce: a.noteOnce}
 	w.Notify = func(signal string) {
 		a.noteOnce("a worker was killed from outside (" + signal + "), and its work is done again")
+	}
+	w.Introduce = func(j *job) *job {
+		first := *j
+		first.Kits = a.kits
+		return &first
 	}
 	return w
 }

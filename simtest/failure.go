@@ -7,6 +7,7 @@ import (
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/search/audit"
 	"github.com/quorumsim/quorumsim/internal/search/distill"
+	"github.com/quorumsim/quorumsim/internal/tools/program"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -15,7 +16,7 @@ func (z *fuzzer) shrink(s *scenario.Scenario, check, message string) *explore.Fa
 	z.t.Helper()
 	s.Recorded = scenario.Recorded{Check: check}
 	f := &explore.Failure{Check: check, Message: message, Count: 1, Seeds: []uint64{s.Seed}, Seed: s.Seed, Scenario: s}
-	if !distill.Replayable(check) {
+	if !distill.Replayable(z.target, check) {
 		return f
 	}
 	tr := openTrail(z.t, scenarioTrail)
@@ -52,6 +53,9 @@ func (z *fuzzer) failOn(f *explore.Failure) {
 	z.t.Helper()
 	if f == nil {
 		return
+	}
+	if z.target.Source.File != "" { // simrun can then replay it too.
+		f.Scenario.Source = program.Recorded(z.target.Source, savedIn(z.t.Name()))
 	}
 	path, err := distill.Save(z.target, f, savedIn(z.t.Name()))
 	if err != nil {

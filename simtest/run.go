@@ -106,7 +106,7 @@ func asProperty(t TB) (p property, ok bool) {
 // explain returns the lines of a failure: its headline, and its story.
 func explain(target *scenario.Target, s *scenario.Scenario, check, message string, seed uint64) string {
 	lines := []string{fmt.Sprintf("FAIL %s: %s (seed %d)", text.Printable(check), text.Printable(message), seed)}
-	if distill.Replayable(check) {
+	if distill.Replayable(target, check) {
 		story, _ := report.Story(target, s) // It has run before; if it now does not, the headline must do.
 		lines = append(lines, story...)
 	}

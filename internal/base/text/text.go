@@ -61,7 +61,7 @@ func Unknown(what, name string, valid []string) error {
 		if len(name) > 2*len(v)+2 {
 			continue
 		}
-		if d := distance(strings.ToLower(name), strings.ToLower(v)); d <= least && d < len(v) {
+		if d := Distance(strings.ToLower(name), strings.ToLower(v)); d <= least && d < len(v) {
 			nearest, least = v, d-1
 		}
 	}
@@ -71,8 +71,8 @@ func Unknown(what, name string, valid []string) error {
 	return fmt.Errorf("unknown %s %.60q; choose from %s", what, name, strings.Join(valid, ", "))
 }
 
-// distance is Levenshtein's.
-func distance(a, b string) int {
+// Distance is Levenshtein's: how many letters must be added, dropped or changed.
+func Distance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j

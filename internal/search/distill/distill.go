@@ -14,8 +14,10 @@ import (
 type Shrinker func(context.Context, *scenario.Scenario) (*explore.Shrunk, error)
 
 // Replayable reports whether a scenario that fails a check can be run in this process, and will fail the same way.
-func Replayable(check string) bool {
-	return !slices.Contains([]string{checkers.Determinism, checkers.Exit, checkers.Hang, checkers.Memory}, check)
+// A node that exits, hangs or runs away takes this process with it, unless it has one of its own.
+func Replayable(t *scenario.Target, check string) bool {
+	fatal := slices.Contains([]string{checkers.Exit, checkers.Hang, checkers.Memory}, check)
+	return check != checkers.Determinism && (!fatal || t.Processes)
 }
 
 // Failures turns a tally's groups into failures. It shrinks a few scenarios of each group, and splits the group by
@@ -24,7 +26,7 @@ func Failures(ctx context.Context, t *scenario.Target, shrink Shrinker, tally *e
 	var failures []*explore.Failure
 	for _, group := range tally.Groups {
 		s := &splitter{target: t, group: group, shrunkTo: map[uint64][]string{}}
-		if shrink != nil && Replayable(group.Check) {
+		if shrink != nil && Replayable(t, group.Check) {
 			if err := s.shrinkSample(ctx, shrink); err != nil {
 				return nil, err
 			}

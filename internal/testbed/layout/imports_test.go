@@ -39,8 +39,9 @@ var rows = [][]string{
 	{"internal/search", "report", "targets"},
 	{"explore"},
 	{"latency", "internal/tools", "internal/search/distill"},
-	{"internal/failover"},
-	{"latency/chart"},
+	{"internal/failover", "targetfile"},
+	{"latency/chart", "internal/tools/kit"},
+	{"internal/tools/zoo"},
 	{"cli", "simtest"},
 	{"cmd", "examples", "deploy", "bench", "tests", "internal/testbed"},
 }

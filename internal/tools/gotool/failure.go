@@ -15,7 +15,7 @@ type Failure struct {
 
 func (f *Failure) Error() string { return strings.Join(f.Lines, "\n") }
 
-var relativeSource = regexp.MustCompile(`^\.\.?[/\\][^:]+`)
+var relativeSource = regexp.MustCompile(`^\.\.?[/\\][^:]+|^\w[^:\s]*\.go:`)
 
 func newFailure(cmd *exec.Cmd, complaints string, err error) *Failure {
 	f := new(Failure)

@@ -15,41 +15,53 @@ func Cached(ctx context.Context, r Request, building func()) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := b.key()
-	if p := b.cache.find(key); p != nil {
+	return b.cache.obtain(ctx, b, building)
+}
+
+// A maker builds one program, in the work folder of a cache whose lock the caller holds.
+type maker interface {
+	// key names all that decides the program, apart from the contents of its inputs.
+	key() string
+	plan(ctx context.Context) (*plan, error)
+	compile(ctx context.Context, p *plan, path string) error
+}
+
+func (c cache) obtain(ctx context.Context, m maker, building func()) (*Program, error) {
+	key := m.key()
+	if p := c.find(key); p != nil {
 		return p, nil
 	}
 	building()
-	unlock, err := b.cache.lock(ctx)
+	unlock, err := c.lock(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if p := b.cache.find(key); p != nil { // Another command has built it meanwhile.
+	if p := c.find(key); p != nil { // Another command has built it meanwhile.
 		return p, nil
 	}
-	draft := filepath.Join(b.tool.Dir, "draft")
-	in, digest, err := b.buildSteadily(ctx, filepath.Join(draft, executable))
+	draft := filepath.Join(c.work(), "draft")
+	in, digest, err := buildSteadily(ctx, m, filepath.Join(draft, executable))
 	if err != nil {
 		return nil, err
 	}
-	return b.cache.add(key, in, digest, draft)
+	return c.add(key, in, digest, draft)
 }
 
 // buildSteadily builds until the source is the same after a build as before it, for only then is it known what the program holds.
-func (b *builder) buildSteadily(ctx context.Context, path string) (in inputs, digest string, err error) {
+func buildSteadily(ctx context.Context, m maker, path string) (in inputs, digest string, err error) {
 	const attempts = 3
-	p, err := b.plan(ctx)
+	p, err := m.plan(ctx)
 	if err != nil {
 		return in, "", err
 	}
 	digest = p.inputs.digest()
 	for range attempts {
-		if err := b.compile(ctx, p, path); err != nil {
+		if err := m.compile(ctx, p, path); err != nil {
 			return in, "", err
 		}
 		// Planning again shows an import that was added between the first plan and its digest.
-		p, err = b.plan(ctx)
+		p, err = m.plan(ctx)
 		if err != nil {
 			return in, "", err
 		}

@@ -1,16 +1,20 @@
 package program
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/quorumsim/quorumsim/internal/tools/gotool"
+	"github.com/quorumsim/quorumsim/internal/tools/overlay"
 )
 
 // inputs are the places that a build reads and that can change. They name folders and patterns,
@@ -37,10 +41,27 @@ func (in *inputs) addFile(path string) {
 	}
 }
 
+// addHome notes the files that choose the versions of a tool's module, and returns the go.mod files among them.
+func (in *inputs) addHome(ctx context.Context, t gotool.Tool) (modFiles []string, err error) {
+	modFiles, err = t.ModFiles(ctx)
+	for _, file := range modFiles {
+		in.addFile(file)
+	}
+	in.addFile(t.GoWork)
+	in.addFile(filepath.Join(filepath.Dir(cmp.Or(t.GoWork, t.GoMod)), "vendor", "modules.txt"))
+	return modFiles, err
+}
+
+func (in *inputs) addOverlay(files overlay.Files) {
+	for _, replacement := range slices.Sorted(maps.Values(files)) {
+		in.addFile(replacement)
+	}
+}
+
 func (in *inputs) addPackages(packages gotool.Packages, t gotool.Tool) {
 	for _, p := range packages {
 		_, downloaded := gotool.Below(t.ModuleCache, p.Dir)
-		if p.Module == nil || downloaded || p.Name == "main" {
+		if p.Module == nil || downloaded {
 			continue
 		}
 		in.Packages = append(in.Packages, packageInput{p.Dir, p.EmbedPatterns})

@@ -17,7 +17,7 @@ import (
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
-// A plan is a program whose module has been written in the work folder.
+// A plan is a program that is ready to be compiled.
 type plan struct {
 	packages gotool.Packages
 	files    overlay.Files
@@ -72,10 +72,8 @@ func (b *builder) plan(ctx context.Context) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.inputs.addPackages(p.packages, b.tool)
-	for _, replacement := range slices.Sorted(maps.Values(b.Overlay)) {
-		p.inputs.addFile(replacement)
-	}
+	p.inputs.addPackages(p.packages[:len(p.packages)-1], b.tool) // The last is the main that was just written.
+	p.inputs.addOverlay(b.Overlay)
 	return p, nil
 }
 
@@ -130,19 +128,16 @@ func (b *builder) adoptHome(ctx context.Context, dir string, m *module, in *inpu
 		return nil
 	}
 	t := b.homes[dir]
-	modFiles, err := t.ModFiles(ctx)
+	modFiles, err := in.addHome(ctx, t)
 	if err != nil {
 		return err
 	}
 	for _, file := range modFiles {
-		in.addFile(file)
 		m.trust(strings.TrimSuffix(file, ".mod") + ".sum")
 	}
 	if t.GoWork != "" {
-		in.addFile(t.GoWork)
 		m.trust(t.GoWork + ".sum")
 	}
-	in.addFile(filepath.Join(filepath.Dir(cmp.Or(t.GoWork, t.GoMod)), "vendor", "modules.txt"))
 	return nil
 }
 
@@ -166,7 +161,11 @@ func Compile(ctx context.Context, t gotool.Tool, packages gotool.Packages, files
 			return err
 		}
 	}
-	t, err = files.Apply(ctx, t, scratch)
+	return goBuild(ctx, t, files, scratch, args...)
+}
+
+func goBuild(ctx context.Context, t gotool.Tool, files overlay.Files, scratch string, args ...string) error {
+	t, err := files.Apply(ctx, t, scratch)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
-// A Reference says which targets are wanted: those of a package, the one of a name, or the one of a name in a package.
+// A Reference says which targets are wanted: those of a package, the one of a name, the one of a name in a package,
+// or that of a target file.
 type Reference struct {
 	Source scenario.Source
 	Name   string
@@ -22,8 +23,20 @@ type Reference struct {
 // IsStandIn reports whether a target is only a name, whose code is built when it is needed.
 // A target from a user's module is never one, even if it lacks its Setup.
 func IsStandIn(t *scenario.Target) bool {
-	return t.Setup == nil && t.Source.Package != "" && t.Source.Module == ""
+	return t.Setup == nil && t.Source != scenario.Source{} && t.Source.Module == ""
 }
+
+// ReferenceTo returns the reference to a target that is known by its name.
+func ReferenceTo(t *scenario.Target) Reference {
+	ref := Reference{Name: t.Name, Source: t.Source}
+	if !IsStandIn(t) {
+		ref.Source.File = "" // Whoever made the target has read its file.
+	}
+	return ref
+}
+
+// IsFile reports whether the target is in a target file.
+func (r Reference) IsFile() bool { return r.Source.File != "" }
 
 // IsPackage reports whether what a user typed for a target is a folder or an import path, and not a name.
 func IsPackage(typed string) bool {
@@ -63,19 +76,26 @@ func ParsePackage(typed string) (Reference, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return ref, fmt.Errorf("%s is not a folder; a target is a name, or the folder or import path of a Go package", pkg)
 	}
+	var err error
+	ref.Source, err = sourceOf(pkg, dir)
+	return ref, err
+}
+
+// sourceOf returns the package in a folder or, if pkg is an import path, that package of the module around the folder.
+func sourceOf(pkg, dir string) (scenario.Source, error) {
 	home, found := moduleAround(dir)
 	if !found {
-		return ref, fmt.Errorf("%s is looked for in a Go module, and there is no go.mod in %s or above it", pkg, resolved(dir))
+		return scenario.Source{}, fmt.Errorf("%s is looked for in a Go module, and there is no go.mod in %s or above it",
+			pkg, resolved(dir))
 	}
 	if isFolder(pkg) {
 		if err := checkGoFiles(dir); err != nil {
-			return ref, err
+			return scenario.Source{}, err
 		}
 		relative, _ := filepath.Rel(home.dir, resolved(dir)) // The one is above the other.
 		pkg = path.Join(home.path, filepath.ToSlash(relative))
 	}
-	ref.Source = scenario.Source{Package: pkg, Module: home.dir}
-	return ref, checkImportPath(pkg)
+	return scenario.Source{Package: pkg, Module: home.dir}, checkImportPath(pkg)
 }
 
 // checkGoFiles refuses a folder without Go files, whose import path the go command would look for elsewhere.
@@ -108,6 +128,9 @@ func checkImportPath(pkg string) error {
 //
 // So a file can only choose among code that is on this machine, or that a module here requires already.
 func Locate(source scenario.Source, dir string) (scenario.Source, error) {
+	if source.File != "" {
+		return locateFile(source.File, dir)
+	}
 	if err := checkImportPath(source.Package); err != nil {
 		return source, err
 	}
@@ -133,6 +156,9 @@ func Locate(source scenario.Source, dir string) (scenario.Source, error) {
 // Recorded returns a target's source as a file in some folder is to record it, which is the inverse of [Locate].
 // Inside the module it names no folder, so that the file can be committed and holds in every copy.
 func Recorded(source scenario.Source, dir string) scenario.Source {
+	if source.File != "" && source.Package == "" {
+		return scenario.Source{File: recordedFile(source.File, dir)}
+	}
 	if source.Module == "" {
 		return scenario.Source{}
 	}

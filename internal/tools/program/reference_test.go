@@ -62,3 +62,25 @@ func TestPatternsAndFoldersWithoutGoFilesAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want, typed)
 	}
 }
+
+func TestARecordedTargetFileIsFoundAgain(t *testing.T) {
+	mine, nowhere := newHome(t, "mine"), resolved(t.TempDir())
+	source := FileSource(filepath.Join(mine, "store.yaml"))
+	require.NoError(t, os.WriteFile(source.File, nil, 0o644))
+	recorded := Recorded(source, filepath.Join(mine, "failures"))
+	assert.Equal(t, scenario.Source{File: "../store.yaml"}, recorded)
+	for name, c := range map[string]struct{ readIn, user string }{
+		"where it was saved":      {filepath.Join(mine, "failures"), nowhere},
+		"moved within its module": {filepath.Join(mine, "testdata", "scenarios"), nowhere},
+		"taken out of its module": {nowhere, mine},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(c.user)
+			found, err := Locate(recorded, c.readIn)
+			require.NoError(t, err)
+			assert.Equal(t, source, found)
+		})
+	}
+	_, err := Locate(recorded, nowhere)
+	assert.ErrorContains(t, err, "which is not here")
+}

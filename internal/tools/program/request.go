@@ -58,13 +58,20 @@ func newBuilder(ctx context.Context, r Request) (*builder, error) {
 	}
 	b.cache = cache(dir)
 	b.Overlay = overlay.Files{}
+	var modules []string
 	for _, source := range b.Sources {
-		if err := b.addHome(ctx, source.Module); err != nil {
+		modules = append(modules, source.Module)
+	}
+	if modules == nil {
+		modules = []string{""} // The program has commands and no target.
+	}
+	for _, module := range modules {
+		if err := b.addHome(ctx, module); err != nil {
 			return nil, err
 		}
 	}
 	maps.Copy(b.Overlay, r.Overlay)
-	b.tool = b.homes[b.Sources[0].Module].With("GOWORK", "off")
+	b.tool = b.homes[modules[0]].With("GOWORK", "off")
 	b.tool.Dir = b.cache.work()
 	b.tool.GoMod, b.tool.GoWork = filepath.Join(b.tool.Dir, "go.mod"), ""
 	b.tool.Flags = b.tool.Flags.Without("mod", "modfile").Set("buildvcs", "false")
@@ -82,34 +89,41 @@ func (b *builder) addHome(ctx context.Context, module string) error {
 	if _, known := b.homes[module]; known {
 		return nil
 	}
-	var env []string
-	if !b.Elsewhere {
-		env = []string{"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
-	}
-	dir := module
+	dir, env := module, platform(b.Elsewhere)
 	if module == "" {
 		dir, env = filepath.Join(string(b.cache), "go"+LeastGo), append(env, "GOWORK=off")
 		if err := makeEmptyModule(dir); err != nil {
 			return err
 		}
 	}
+	t, files, err := findTool(ctx, dir, env...)
+	maps.Copy(b.Overlay, files)
+	b.homes[module] = t
+	return err
+}
+
+// platform returns the variables that keep GOOS and GOARCH from being obeyed, unless the program is to run elsewhere.
+func platform(elsewhere bool) []string {
+	if elsewhere {
+		return nil
+	}
+	return []string{"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
+}
+
+// findTool returns the go command as it runs in a module, and apart from it the overlay of GOFLAGS.
+func findTool(ctx context.Context, dir string, env ...string) (gotool.Tool, overlay.Files, error) {
 	t, err := gotool.Find(ctx, dir, env...)
 	if err != nil {
-		return err
+		return t, nil, err
 	}
 	// The paths of an overlay are relative to where the user is, as they are for the go command.
 	t.Dir = resolved(".")
 	files, t, err := overlay.Take(t)
-	if err != nil {
-		return err
-	}
 	t.Dir = dir
-	maps.Copy(b.Overlay, files)
 	if t.Flags.Value("mod") == "mod" {
 		t.Flags = t.Flags.Without("mod") // It would let the go command edit the user's go.mod, and fetch what that does not require.
 	}
-	b.homes[module] = t
-	return nil
+	return t, files, err
 }
 
 // makeEmptyModule makes a module in which the go command chooses a toolchain that is new enough for quorumsim.
@@ -124,10 +138,11 @@ func makeEmptyModule(dir string) error {
 	return atomicfile.Write(goMod, []byte("module empty\n\ngo "+LeastGo+"\n"))
 }
 
-// key names all that decides the program, apart from the contents of its inputs.
-func (b *builder) key() string {
+func (b *builder) key() string { return keyOf(mainText, b.Request, b.homes) }
+
+func keyOf(settings ...any) string {
 	hash := sha256.New()
-	fmt.Fprint(hash, mainText, overlay.RuntimeDigest())
-	_ = json.NewEncoder(hash).Encode([]any{b.Request, b.homes}) // They are plain data.
+	fmt.Fprint(hash, overlay.RuntimeDigest())
+	_ = json.NewEncoder(hash).Encode(settings) // They are plain data.
 	return shortSum(hash.Sum(nil))
 }

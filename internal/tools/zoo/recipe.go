@@ -1,6 +1,7 @@
 package zoo
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -38,19 +39,26 @@ func (b *Builder) recipeFor(ctx context.Context, target string) (*recipe, error)
 }
 
 func (b *Builder) newRecipe(ctx context.Context, target string) (*recipe, error) {
-	if b.main != "" {
+	known, err := scenario.Find(target, b.known...)
+	isStandIn := err == nil && program.IsStandIn(known)
+	switch {
+	case isStandIn && known.Source.File != "":
+		return b.fromFile(ctx, program.ReferenceTo(known))
+	case program.IsFile(target):
+		tool := b.tool
+		tool.Dir = b.root()
+		return b.fromFile(ctx, program.Reference{Source: program.FileSource(tool.Abs(target))})
+	case b.main != "":
 		return b.fromMain(ctx, target, b.main)
-	}
-	if program.IsPackage(target) {
+	case program.IsPackage(target):
 		target = program.From(b.root(), target)
 		ref, err := program.ParsePackage(target)
 		if err != nil {
 			return nil, err
 		}
 		return b.onDemand(ctx, target, ref.Source)
-	}
-	if t, err := scenario.Find(target, b.known...); err == nil && program.IsStandIn(t) {
-		return b.onDemand(ctx, target, t.Source)
+	case isStandIn:
+		return b.onDemand(ctx, target, known.Source)
 	}
 	return b.fromMain(ctx, target, defaultMain)
 }
@@ -61,6 +69,11 @@ func (b *Builder) root() string {
 		return b.tool.Dir
 	}
 	return filepath.Dir(b.tool.GoMod)
+}
+
+// library returns the checkout that the zoo runs in, whichever one this program came from; and outside any, this program's own.
+func (b *Builder) library() program.Library {
+	return cmp.Or(program.LibraryAround(b.root()), program.OwnLibrary())
 }
 
 func (b *Builder) fromMain(ctx context.Context, target, main string) (*recipe, error) {

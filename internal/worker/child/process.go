@@ -25,6 +25,8 @@ type Process[Request, Response any] struct {
 	Stdout io.Writer
 	// Notify, if set, is told each time that a child is killed from outside and its request is made again.
 	Notify func(signal string)
+	// Introduce, if set, returns what a new child gets in place of its first request.
+	Introduce func(*Request) *Request
 	// CPU is the processor time of the children that have ended.
 	CPU time.Duration
 
@@ -95,6 +97,9 @@ func (p *Process[Request, Response]) attempt(ctx context.Context, request *Reque
 		if err := p.start(); err != nil {
 			return nil, fmt.Errorf("cannot start a worker: %w", err)
 		}
+	}
+	if fresh && p.Introduce != nil {
+		request = p.Introduce(request)
 	}
 	command := p.command
 	spare := context.AfterFunc(ctx, func() { _ = command.Process.Kill() })

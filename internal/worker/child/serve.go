@@ -44,8 +44,8 @@ type Host[Response any] struct {
 	Draft  func(*Response)   // sends what is known so far, in case the rest of the work ends the child
 }
 
-// Serve answers the parent's requests until it has no more, or is gone, and then ends the process.
-func Serve[Request, Response any](handle func(Host[Response], *Request) (*Response, error)) {
+// Serve answers the parent's requests until it has no more, or is gone, and then calls last and ends the process.
+func Serve[Request, Response any](handle func(Host[Response], *Request) (*Response, error), last func()) {
 	stderr := os.Stderr
 	send := func(f frame[Response]) {
 		data, _ := json.Marshal(f) // Responses are plain data.
@@ -61,6 +61,7 @@ func Serve[Request, Response any](handle func(Host[Response], *Request) (*Respon
 		os.Exit(1)
 	}
 	quit := func() {
+		last()
 		dropFile(seeds)
 		os.Exit(0)
 	}
