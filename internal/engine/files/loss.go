@@ -61,7 +61,7 @@ func (l Loss) String() string {
 		parts = append(parts, f.String())
 	}
 	if others := len(files) - filesNamed; others > 0 {
-		parts = append(parts, "the latest writes to "+text.Count(others, "more file"))
+		parts = append(parts, "writes to "+text.Count(others, "more file"))
 	}
 	if len(l.names) > 0 {
 		parts = append(parts, l.names[0])

@@ -101,8 +101,9 @@ func (m *machine) panicked(value string) kernel.Failure {
 	if len(frames) > 0 {
 		site = frames[0].Name()
 	}
+	stack := text.Clip(string(keepCrash(m.runtime)), maxTrace) + "\n"
 	return kernel.Failure{
-		Check: checkers.Panic, Site: site, Stack: traceback.Format(frames) + m.quoteLog(),
+		Check: checkers.Panic, Site: site, Stack: stack + m.quoteLog(),
 		Value: fmt.Sprintf("%s panics in %s%s: %s", m.node.Name(), site, m.occasion(), text.Clip(value, longestQuote)),
 	}
 }
@@ -114,7 +115,7 @@ func (m *machine) exitFailure(end ending) kernel.Failure {
 	}
 	message := m.node.Name() + " " + how + m.occasion()
 	if lines := m.lastLines(); lines != nil {
-		message += ": " + text.Clip(lines[len(lines)-1], longestQuote)
+		message += ": " + text.Clip(text.LogLine(lines[len(lines)-1]), longestQuote)
 	}
 	return kernel.Failure{Check: checkers.Exit, Site: how + m.occasion(), Value: message, Stack: m.quoteLog()}
 }

@@ -133,7 +133,7 @@ func (m *machine) report(name string, line []byte, groups [][]byte) {
 }
 
 func (m *machine) reportViolation(line []byte, _ []uint64) {
-	message := fmt.Sprintf("%s logs: %s", m.node.Name(), text.Clip(string(line), longestQuote))
+	message := fmt.Sprintf("%s logs: %s", m.node.Name(), text.Clip(text.LogLine(string(line)), longestQuote))
 	m.node.Fail(kernel.Failure{Check: checkers.Logged, Value: message})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/process"
 	"github.com/quorumsim/quorumsim/internal/engine/streams"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/guest/frame"
 	"github.com/quorumsim/quorumsim/sim"
 )
@@ -70,7 +71,7 @@ func (c *Cluster) machineOf(node *kernel.Instance) *machine {
 func (m *machine) powerOn() {
 	m.stack.PowerOn()
 	if m.damage != "" {
-		m.node.Logf("%s", m.damage)
+		m.node.Notice(trace.Damaged, m.damage)
 		m.damage = ""
 	}
 	m.launchSoon()
@@ -210,6 +211,6 @@ func (m *machine) Corrupt(pattern string, dice *sim.Rand) {
 		return
 	}
 	if path, offset, found := m.disk.Flip(pattern, dice); found {
-		m.damage, m.damaged = fmt.Sprintf("a bit is flipped in byte %d of %s", offset, path), true
+		m.damage, m.damaged = fmt.Sprintf("a bit flipped in byte %d of %s", offset, path), true
 	}
 }

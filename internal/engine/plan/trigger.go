@@ -15,7 +15,7 @@ import (
 // lastTrigger returns the last kind of observation that the nodes make. Other kinds' names are free for marks.
 func (v *Vocabulary) lastTrigger() trace.Kind {
 	if v.Processes {
-		return trace.Kinds - 1
+		return trace.Logs
 	}
 	return trace.Synced
 }

@@ -1,9 +1,11 @@
 package streams
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/guest/frame"
 )
 
@@ -16,6 +18,7 @@ type end struct {
 	peer          *end
 	state         state
 
+	dialled    bool
 	connecting bool // it has dialled, and has no answer
 	finished   bool // it has sent its Finish
 	sent       int
@@ -155,7 +158,29 @@ func (e *end) deliver(seg *segment) {
 func (e *end) breakOff(timedOut bool) {
 	if e.state == held && !e.lostPower() {
 		e.stack.deliver(frame.Frame{Kind: frame.Reset, ID: e.id, A: frame.Flag(timedOut)})
+		switch {
+		case timedOut:
+			e.tell("has timed out")
+		case e.connecting:
+			e.tell("is refused")
+		default:
+			e.tell("is reset")
+		}
 	}
 	e.leave(gone)
 	e.outbox, e.early = nil, nil
+}
+
+// tell puts what has become of the connection into the trace. It is named by the port that was called.
+func (e *end) tell(what string) {
+	node := e.stack.node
+	if !node.Heeds(trace.Disconnects) {
+		return
+	}
+	other := e.stack.machineAt(e.remote)
+	name := fmt.Sprintf("the connection from %s to its port %d", other, e.local.Port())
+	if e.dialled {
+		name = fmt.Sprintf("its connection to %s:%d", other, e.remote.Port())
+	}
+	node.Notice(trace.Disconnects, name+" "+what)
 }

@@ -67,7 +67,7 @@ func (s *Stack) Send(f *frame.Frame) {
 		s.node.SendUnlessCrashed(s.machineAt(to), datagram)
 		return
 	case frame.Dial:
-		e := &end{local: from, remote: to, connecting: true}
+		e := &end{local: from, remote: to, dialled: true, connecting: true}
 		e.peer = &end{local: to, remote: from, peer: e}
 		s.adopt(e, f.ID)
 	}

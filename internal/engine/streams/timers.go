@@ -15,6 +15,9 @@ const (
 	connectWait = time.Second
 	longestWait = 120 * time.Second
 
+	// A connection is said to stall after so many time-outs in a row. One lost segment is no news.
+	stalledAfter = 2
+
 	connectPatience = 127 * time.Second
 	dataPatience    = 924 * time.Second
 )
@@ -124,4 +127,7 @@ func (e *end) sendAgain() {
 		}
 	}
 	e.timeouts++
+	if e.timeouts == stalledAfter && e.state == held {
+		e.tell("stalls")
+	}
 }

@@ -32,6 +32,9 @@ const (
 	Renames // it is about to; Message: the old path
 	Renamed // Message: the new path
 	Logs    // Message: the line
+	// No trigger can wait for these.
+	Disconnects // Message says what has become of a connection
+	Damaged     // Message says what has been done to synced data
 	// Kinds is one more than the last kind.
 	Kinds
 )
@@ -39,6 +42,7 @@ const (
 var kindNames = [Kinds]string{
 	"", "enters", "leads", "stops-leading", "commits", "applies", "restores", "has-state", "reconfigures", "marks",
 	"restarts", "crashes", "halts", "sends", "receives", "syncs", "synced", "sending", "writes", "renames", "renamed", "logs",
+	"disconnects", "damaged",
 }
 
 // String returns the word by which a fault's trigger names the kind.

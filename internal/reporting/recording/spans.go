@@ -21,6 +21,7 @@ type Span struct {
 
 	NoEffect   bool     // its words say that somebody does something, and nobody did
 	LostWrites uint64   // in the crashes that it causes
+	Loss       string   // what those were, if the fault hits one whole program
 	StillDown  []string // the instances that it took down and that do not restart when it ends
 
 	keptDown []string // the instances that it takes down, or keeps so
@@ -83,6 +84,9 @@ func (f *spanFinder) follow(e *Event) {
 		if span != nil {
 			span.LostWrites += e.Observation.Args[0]
 			span.keptDown = append(span.keptDown, e.Node)
+			if len(span.Start.Involved) == 1 {
+				span.Loss = e.Text
+			}
 		}
 	case e.Observes(trace.Restarts):
 		f.down[e.Node] = false

@@ -44,7 +44,9 @@ func New(t *scenario.Target) *Wording {
 		trace.Synced:       "has synced",
 		trace.Writes:       "writes {n} bytes at {n} of",
 		trace.Renames:      "renames",
-		trace.Renamed:      "has renamed it to",
+		trace.Disconnects:  "finds that",
+		trace.Damaged:      "has",
+		trace.Renamed:      "has renamed a file to",
 	}
 	for kind, words := range texts {
 		w.kinds[kind] = parsePhrase(words)

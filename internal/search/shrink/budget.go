@@ -7,8 +7,6 @@ import (
 
 // Shrinking is bounded by the events that it simulates, so that its result is the same on any machine.
 const (
-	// usualBudget is the events of one attempt: a second or two for a fast target.
-	usualBudget = 9_000_000
 	// A long run gets more than that, so that some edits can be tried at all: so many runs to cut it short,
 	// and so many for each attempt.
 	runsToCutShort = 30
@@ -32,19 +30,48 @@ const (
 	tracedEventCost = 4
 )
 
-// How many seeds an edit is tried under. Rounds begin with one seed, to take the cheap gains first.
-var (
+// An effort is how hard shrinking tries. Rounds say under how many seeds an edit is tried. They begin with one seed,
+// to take the cheap gains first.
+type effort struct {
+	budget int // the events of one attempt
+
 	// While operations and chances are still drawn, another seed is a wholly different run of the same kind.
-	coarseRounds = []int{1, 12, 60}
+	coarseRounds []int
 	// Once they are listed another seed only moves latencies and timers. Late rounds have few lines left, and so cheap runs.
-	lineRounds = []int{1, 6, 30, 150}
+	lineRounds []int
+	// Each chance that stays becomes a line for every message that it hit, so it is worth many seeds to be rid of it.
+	seedsToDropChance int
+	// With less left to chance, faults and clients get one more round.
+	seedsAfterChances int
+	// The other seeds are below this, so that the one in the saved file is short.
+	otherSeedLimit uint64
+
+	// thorough says that there are runs enough to sort out single messages, and for a second attempt.
+	thorough bool
+}
+
+var (
+	// A second or two for a fast target.
+	usualEffort = effort{
+		budget: 9_000_000, coarseRounds: []int{1, 12, 60}, lineRounds: []int{1, 6, 30, 150},
+		seedsToDropChance: 400, seedsAfterChances: 60, otherSeedLimit: 100_000, thorough: true,
+	}
+	// An event of a whole program takes a hundred times as long, so this is some hundreds of runs: half a minute
+	// for a large server. Its other seeds lie close together, since programs start faster for those.
+	effortForPrograms = effort{
+		budget: 800_000, coarseRounds: []int{1, 4}, lineRounds: []int{1, 6},
+		seedsToDropChance: 12, seedsAfterChances: 4, otherSeedLimit: 64,
+	}
 )
 
+func effortFor(t *scenario.Target) effort {
+	if t.Processes {
+		return effortForPrograms
+	}
+	return usualEffort
+}
+
 const (
-	// Each chance that stays becomes a line for every message that it hit, so it is worth many seeds to be rid of it.
-	seedsToDropChance = 400
-	// With less left to chance, faults and clients get one more round.
-	seedsAfterChances = 60
 	// Times and parameters have many variants and gain little, so they are edited only in rounds of at most so many seeds.
 	mostSeedsToSimplify = 6
 	// Triggers and roles are resolved before this round of lineRounds, when what goes easily has gone.
@@ -58,8 +85,6 @@ const (
 	seedsToCutShort = 400
 	// A second attempt looks for a failing seed among so many.
 	seedsToStartAnew = 1000
-	// The other seeds are below this, so that the one in the saved file is short.
-	otherSeedLimit = 100_000
 )
 
 // lowestHalvedChance is where halving a chance stops. Below it, few enough messages are hit to list them.

@@ -2,6 +2,7 @@ package shrink
 
 import (
 	"slices"
+	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/scenario"
@@ -17,6 +18,25 @@ func (k *shrinker) dropLateFaults() {
 	if slices.ContainsFunc(k.best.Faults, late) {
 		k.tryUnder(1, func(s *scenario.Scenario) { s.Faults = slices.DeleteFunc(s.Faults, late) })
 	}
+}
+
+// dropWhatCannotMatter takes out, in a run or two, all that comes after the harm is done, and the faults that changed nothing.
+func (k *shrinker) dropWhatCannotMatter() {
+	if harm := failureTime(k.result); harm < k.result.Calm {
+		k.tryUnder(1, func(s *scenario.Scenario) { keepStretch(s, 0, harm+time.Microsecond) })
+	}
+	needed := make([]bool, len(k.best.Faults)+1)
+	for i := range slices.Backward(k.best.Faults) {
+		idle := slices.ContainsFunc(k.result.Idle, func(idle faults.Idle) bool { return idle.Index == i })
+		needed[i] = !idle || needed[i+1] && k.best.Faults[i+1].Then
+	}
+	k.tryUnder(1, func(s *scenario.Scenario) {
+		place := -1
+		s.Faults = slices.DeleteFunc(s.Faults, func(faults.Fault) bool {
+			place++
+			return !needed[place]
+		})
+	})
 }
 
 func (k *shrinker) dropFaults() {
@@ -109,8 +129,29 @@ func (k *shrinker) dropNodes() {
 			k.try(func(s *scenario.Scenario) { s.Byzantine = renaming{gone: id}.who(s.Byzantine) })
 		}
 		isSpare := int(id) > k.best.Nodes
-		if isSpare || k.best.Nodes > k.target.Nodes.OrDefault().Min {
-			k.tryUnder(dividedUp(k.seeds, nodeDivisor), func(s *scenario.Scenario) { removeNode(s, id) })
+		size := k.smallerSize()
+		if isSpare {
+			size = k.best.Nodes
+		}
+		if size == 0 || int(id) > k.best.Nodes+k.best.Spares {
+			continue
+		}
+		k.tryUnder(dividedUp(k.seeds, nodeDivisor), func(s *scenario.Scenario) {
+			removeNode(s, id)
+			for s.Nodes > size {
+				removeNode(s, sim.ID(s.Nodes))
+			}
+		})
+	}
+}
+
+// smallerSize returns the next size to try, or zero. A whole program's arguments may fit only the sizes that its target lists.
+func (k *shrinker) smallerSize() int {
+	sizes := k.target.Nodes.OrDefault()
+	for size := k.best.Nodes - 1; size >= sizes.Min; size-- {
+		if !k.target.Processes || slices.Contains(sizes.Draw, size) {
+			return size
 		}
 	}
+	return 0
 }

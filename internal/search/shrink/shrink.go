@@ -29,7 +29,7 @@ func Scenario(ctx context.Context, t *scenario.Target, s *scenario.Scenario) (or
 	if first.Verdict != scenario.Fail {
 		return Run{}, Run{}, ErrPasses
 	}
-	k := &shrinker{ctx: ctx, target: t, bounds: boundsOf(t, s), best: s.Clone(), result: first}
+	k := &shrinker{ctx: ctx, target: t, bounds: boundsOf(t, s), effort: effortFor(t), best: s.Clone(), result: first}
 	k.shrink()
 	if err := ctx.Err(); err != nil {
 		return Run{}, Run{}, err
@@ -43,18 +43,18 @@ func Scenario(ctx context.Context, t *scenario.Target, s *scenario.Scenario) (or
 }
 
 func (k *shrinker) shrink() {
-	k.budget = max(usualBudget, runsToCutShort*k.result.Events)
+	k.budget = max(k.effort.budget, runsToCutShort*k.result.Events)
 	k.cutShort()
 	start := k.save()
 	k.attempt()
-	if len(k.best.Faults) <= fewEnoughKept {
+	if len(k.best.Faults) <= fewEnoughKept || !k.effort.thorough {
 		return
 	}
 
 	// The failure rests on many accidents. The same kind of run may fail for plainer reasons under another seed.
 	first := k.save()
 	k.restore(start)
-	k.budget = k.spent + shareOf(usualBudget, reseedShare)
+	k.budget = k.spent + shareOf(k.effort.budget, reseedShare)
 	k.tryUnder(seedsToStartAnew, func(s *scenario.Scenario) { s.Seed = (s.Seed + 1) % scenario.MaxSeed })
 	k.attempt()
 	k.restoreUnlessFewerFaults(first)
@@ -64,10 +64,13 @@ func (k *shrinker) shrink() {
 // describes a kind of run, and a smaller one that passes often fails under another seed. Once everything is listed
 // it describes one run, and is cut down line by line.
 func (k *shrinker) attempt() {
-	whole := max(usualBudget, runsPerAttempt*k.result.Events)
+	whole := max(k.effort.budget, runsPerAttempt*k.result.Events)
 	k.spent = 0
 
 	k.budget = shareOf(whole, coarseShare)
+	if !k.effort.thorough {
+		k.dropWhatCannotMatter()
+	}
 	k.removeCoarsely()
 
 	k.budget = shareOf(whole, chancesShare)
@@ -84,29 +87,31 @@ func (k *shrinker) attempt() {
 }
 
 func (k *shrinker) removeCoarsely() {
-	for _, seeds := range coarseRounds {
+	for _, seeds := range k.effort.coarseRounds {
 		k.repeat(seeds, k.dropLateFaults, k.dropChances, k.dropFaults, k.dropNodes, k.resetOptions, k.thinWorkload)
 	}
 }
 
 func (k *shrinker) removeChances() {
 	if hasChances(k.best) {
-		k.repeat(seedsToDropChance, k.dropChances, k.halveChances)
-		k.repeat(seedsAfterChances, k.dropLateFaults, k.dropFaults, k.thinWorkload)
+		k.repeat(k.effort.seedsToDropChance, k.dropChances, k.halveChances)
+		k.repeat(k.effort.seedsAfterChances, k.dropLateFaults, k.dropFaults, k.thinWorkload)
 	}
 }
 
 func (k *shrinker) listEverything() {
 	k.seeds = 1
 	k.listOperations()
-	k.listNetworkChances()
-	k.listFaultChances()
-	k.mergeMessages()
+	if k.effort.thorough {
+		k.listNetworkChances()
+		k.listFaultChances()
+		k.mergeMessages()
+	}
 	k.listFirings()
 }
 
 func (k *shrinker) removeLines() {
-	for _, seeds := range lineRounds {
+	for _, seeds := range k.effort.lineRounds {
 		if seeds == seedsWhenResolving {
 			k.resolveIfItHelps()
 		}

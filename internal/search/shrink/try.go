@@ -14,6 +14,7 @@ type shrinker struct {
 	ctx    context.Context //nolint:containedctx // It lives for one call.
 	target *scenario.Target
 	bounds bounds
+	effort effort
 	best   *scenario.Scenario
 	result *scenario.Result // of best
 
@@ -73,7 +74,7 @@ func (k *shrinker) tryUnder(seeds int, edit func(*scenario.Scenario)) bool {
 			k.accepted++
 			return true
 		}
-		candidate.Seed = otherSeeds.Uint64N(otherSeedLimit)
+		candidate.Seed = otherSeeds.Uint64N(k.effort.otherSeedLimit)
 	}
 	return false
 }

@@ -35,7 +35,7 @@ func (f *focus) arrivalFact(received *event, w weight, t topic) *fact {
 // That message has often completed a quorum, so the detail also says who had sent the same.
 func (f *focus) addTrigger(one *fact, e *event) {
 	received := f.TriggerReceived(e)
-	if received == nil {
+	if received == nil || f.Target.Processes {
 		return
 	}
 	others := wording.List(f.earlierSenders(received))

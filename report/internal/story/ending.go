@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/internal/base/traceback"
 	"github.com/quorumsim/quorumsim/internal/engine/trace"
 )
@@ -38,6 +39,8 @@ func (f *focus) endingFacts() []*fact {
 func (f *focus) failingHandlerFact(start *event) *fact {
 	var one *fact
 	switch {
+	case f.Target.Processes:
+		one = f.programEndFact(start)
 	case start.Kind == trace.ReceivedEvent:
 		one = f.arrivalFact(start, breaksPromise, generalTopic)
 	case start.IsInput():
@@ -48,7 +51,9 @@ func (f *focus) failingHandlerFact(start *event) *fact {
 		one = newFact(start, "restarts from its disk", breaksPromise, generalTopic)
 	}
 	v := f.violation
-	if v.Site != "" && start.Node == f.Panicked { // If a site is known and no node has panicked, an invariant has.
+	if v.Check == checkers.Panic && f.Target.Processes {
+		one.detail = "in " + strings.Join(framesFrom(v.Site, v.Stack), ", called from ")
+	} else if v.Site != "" && !f.Target.Processes && start.Node == f.Panicked { // If a site is known and no node has panicked, an invariant has.
 		one.detail = "and panics in " + strings.Join(framesFrom(v.Site, v.Stack), ", called from ")
 	}
 	return one

@@ -42,6 +42,8 @@ const (
 	logLineTopic     topic = "log lines"
 	logChangeTopic   topic = "log changes"
 	stateTopic       topic = "states"
+	fileTopic        topic = "files"
+	connectionTopic  topic = "connections"
 	habitTopic       topic = "habits"
 )
 
@@ -54,7 +56,7 @@ func (one *fact) breaksPromise() bool { return one.weight == breaksPromise }
 // gatherFacts returns all that the story could tell.
 func (f *focus) gatherFacts() []*fact {
 	ofNodes := slices.Concat(f.observationFacts(), f.endingFacts())
-	mayRepeat := slices.Concat(ofNodes, f.messageFacts(ofNodes), f.faultFacts())
+	mayRepeat := slices.Concat(ofNodes, f.messageFacts(ofNodes), f.faultFacts(), f.programFacts())
 	return withoutDuplicates(slices.Concat(f.sumUpRepeats(mayRepeat), f.evidenceFacts(), f.fallbackFacts(), f.operationFacts()))
 }
 

@@ -11,6 +11,9 @@ import (
 )
 
 func (f *focus) fallbackFacts() (facts []*fact) {
+	if f.Target.Processes { // Its messages are only bytes, and programs.go tells its log.
+		return nil
+	}
 	hasMarks := slices.ContainsFunc(f.Target.Marks, func(m scenario.Mark) bool { return m.Text != "" })
 	quotesLog := f.lastHandler != 0 && (!hasMarks || f.culprits[0].IsInput())
 	for e := range f.tellable.All {

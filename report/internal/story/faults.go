@@ -19,6 +19,9 @@ func (f *focus) faultFacts() (facts []*fact) {
 			break
 		}
 		one := newFact(start, f.faultWords(span), f.weighFault(span), faultTopic)
+		if span.Loss != "" {
+			one.wrapped()
+		}
 		one.bareWords = start.Text
 		one.covers = []int{start.ID}
 		if f.hasFewFaults() && !fired[start.Nth] {
@@ -32,7 +35,10 @@ func (f *focus) faultFacts() (facts []*fact) {
 
 func (f *focus) faultWords(span *recording.Span) string {
 	words := span.Text
-	if span.LostWrites > 0 {
+	if span.Loss != "" { // Its restart has a line of its own.
+		return words + "; " + span.Loss
+	}
+	if span.LostWrites > 0 && !f.Target.Processes {
 		words += ", losing " + text.Count(span.LostWrites, "unsynced write")
 	}
 	switch {

@@ -113,7 +113,7 @@ func (f *focus) goesOnToTheEnd(o occurrences, since time.Duration) bool {
 func (f *focus) countActivities(since time.Duration) map[activity]map[string]occurrences {
 	all := map[activity]map[string]occurrences{}
 	for e := range f.tellable.All {
-		sentByNode := e.Kind == trace.SentEvent && e.Fate&trace.Duplicated == 0
+		sentByNode := e.Kind == trace.SentEvent && e.Fate&trace.Duplicated == 0 && !f.Target.Processes // Bytes say nothing.
 		switch {
 		case e.At < since || e.Step < f.FirstStep:
 		case e.Observes(trace.Crashes):

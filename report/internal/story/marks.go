@@ -80,8 +80,10 @@ func (f *focus) weighArguments(mark *event) weight {
 		return markOfEpoch
 	case f.isStall():
 		return markInStall
-	case namesEpoch && !namesIndex:
+	case namesEpoch && !namesIndex && !f.Target.Processes:
 		return markElsewhere
+	case f.Target.Processes:
+		return markOfProgram
 	default:
 		return otherMark
 	}

@@ -79,6 +79,9 @@ func (f *focus) weighMessage(sent *event, effect weight) weight {
 		return needed
 	}
 	w := max(marginal, min(effect, maxMessageEffect))
+	if f.Target.Processes { // A segment is sent again, and says nothing to a reader. What counts is that its connection stalls.
+		return marginal
+	}
 	if hops, inCausalChain := f.causalChain[sent.ID]; inCausalChain {
 		w = max(w, central-penaltyPerHop*weight(hops))
 	}

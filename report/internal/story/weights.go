@@ -42,6 +42,7 @@ const (
 	markOfEpoch   = background    // the epoch that the violation names
 	markElsewhere = marginal      // only some other epoch
 	markInStall   = worthTelling  // with no culprit to go by, any mark may be the clue
+	markOfProgram = background    // a whole program reports little, so that none can be ruled out
 	otherMark     = marginal + 10 // one that names nothing in focus
 
 	markOnFocusNodeBonus   weight = 8
@@ -67,6 +68,14 @@ const (
 	disputedEntrySource = central + 5
 	// In a small scenario, so many different lies are central: two, since equivocation takes two.
 	centralLies = 2
+)
+
+// Whole programs.
+const (
+	lostData         = central + 10 // what a power failure took
+	faultCue         = central      // the system call or log line at which a fault struck
+	lastLogLine      = central + 10 // of a program that has failed; each earlier one is worth less
+	brokenConnection = background
 )
 
 // How a run ends.
