@@ -86,7 +86,11 @@ func (m *Main) Write(ctx context.Context, scratch, path string) error {
 	return goBuild(ctx, m.tool, files, scratch, "-o", path, m.pkg)
 }
 
-func (m *Main) key() string { return keyOf(m.pkg, m.tool, m.Overlay) }
+func (m *Main) key() string {
+	t := m.tool
+	t.Env = nil // Its effect is in Codegen, so a build for elsewhere that is like one for here is not made again.
+	return keyOf(m.pkg, t, m.Overlay)
+}
 
 func (m *Main) plan(ctx context.Context) (*plan, error) {
 	packages, err := m.Packages(ctx, m.cache.work())
