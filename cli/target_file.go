@@ -93,7 +93,11 @@ func (a *app) openFile(ctx context.Context, ref program.Reference) (*scenario.Ta
 }
 
 func (a *app) buildKit(ctx context.Context, k *kit.Kit, elsewhere bool) error {
-	begin := func() { fmt.Fprintln(a.stderr, "building the programs of", text.Printable(k.Path)) }
+	known := k.Path
+	if k.Source.Package != "" {
+		known = k.Name // Its file is no concern of the user's.
+	}
+	begin := func() { fmt.Fprintln(a.stderr, "building the programs of", text.Printable(known)) }
 	return k.Build(ctx, targetfile.Building{Elsewhere: elsewhere, Begin: begin})
 }
 
