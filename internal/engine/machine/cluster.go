@@ -40,6 +40,7 @@ type Cluster struct {
 	Node, Client func(Place) (Command, error)
 
 	membership
+	takeovers uint64 // stands in for the epoch, if the log names none
 }
 
 // System returns how to start the cluster's nodes and clients.

@@ -31,6 +31,10 @@ type Meaning struct {
 // Meanings are those that the simulator acts on.
 var Meanings = []Meaning{
 	{"leads", "it leads the epoch in the group", 1, func(m *machine, _ []byte, args []uint64) { m.node.Leads(args[0]) }},
+	{"takes-over", "it leads, in an epoch that the log does not name", 0, func(m *machine, _ []byte, _ []uint64) {
+		m.cluster.takeovers++
+		m.node.Leads(m.cluster.takeovers)
+	}},
 	{"enters", "it is in the epoch in the group", 1, func(m *machine, _ []byte, args []uint64) { m.node.Entered(args[0]) }},
 	{"stops-leading", "it no longer leads the epoch in the group", 1, func(m *machine, _ []byte, args []uint64) {
 		m.node.StopsLeading(args[0])
