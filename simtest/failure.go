@@ -7,7 +7,6 @@ import (
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/search/audit"
 	"github.com/quorumsim/quorumsim/internal/search/distill"
-	"github.com/quorumsim/quorumsim/internal/tools/program"
 	"github.com/quorumsim/quorumsim/scenario"
 )
 
@@ -53,9 +52,6 @@ func (z *fuzzer) failOn(f *explore.Failure) {
 	z.t.Helper()
 	if f == nil {
 		return
-	}
-	if z.target.Source.File != "" { // simrun can then replay it too.
-		f.Scenario.Source = program.Recorded(z.target.Source, savedIn(z.t.Name()))
 	}
 	path, err := distill.Save(z.target, f, savedIn(z.t.Name()))
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/quorumsim/quorumsim/explore"
 	"github.com/quorumsim/quorumsim/internal/base/text"
-	"github.com/quorumsim/quorumsim/internal/engine/process"
 	"github.com/quorumsim/quorumsim/internal/search/campaign"
 	"github.com/quorumsim/quorumsim/internal/search/distill"
 	"github.com/quorumsim/quorumsim/internal/worker/garbage"
@@ -30,9 +29,6 @@ func newFuzzer(t testing.TB, target *scenario.Target, config Config) *fuzzer {
 	t.Helper()
 	g, err := explore.NewGenerator(target, config.Pins)
 	must(t, err)
-	if target.Processes {
-		t.Cleanup(process.Shutdown)
-	}
 	z := &fuzzer{t: t, target: target, generator: g, campaign: explore.Campaign{For: config.For}}
 	c := &z.campaign
 	if config.Seeds == "" {

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/quorumsim/quorumsim/internal/tools/program"
 	"github.com/quorumsim/quorumsim/internal/yamlfile"
 	"github.com/quorumsim/quorumsim/scenario"
 )
@@ -29,12 +28,7 @@ func Load(path string) (*scenario.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := f.Target(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	t.Source = program.FileSource(path)
-	return t, nil
+	return f.Target(filepath.Dir(path))
 }
 
 // Read returns the contents of a target file, for [Parse]. It stops once they are too large for one.
