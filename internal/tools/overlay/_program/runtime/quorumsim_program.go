@@ -122,9 +122,12 @@ func (p *simProcess) Forked(seed uint64) {
 	s.seed, s.schedule, s.ties, s.user = seed, simStream(simMix(seed+1)), simStream(simMix(seed+2)), simStream(simMix(seed+3))
 	mp.procid = uint64(gettid())
 	mp.chacha8.Init64([4]uint64{seed})
-	mp.cheaprand = rand()
+	simReseed(&mp.cheaprand)
 	p.watch()
 }
+
+// simReseed takes the state of cheaprand, which has 64 bits in Go 1.26 and 32 in Go 1.27.
+func simReseed[T uint32 | uint64](state *T) { *state = T(rand()) }
 
 // Self returns the calling goroutine, for Unpark.
 func (*simProcess) Self() uintptr { return uintptr(unsafe.Pointer(getg())) }
