@@ -27,13 +27,7 @@ func IsStandIn(t *scenario.Target) bool {
 }
 
 // ReferenceTo returns the reference to a target that is known by its name.
-func ReferenceTo(t *scenario.Target) Reference {
-	ref := Reference{Name: t.Name, Source: t.Source}
-	if !IsStandIn(t) {
-		ref.Source.File = "" // Whoever made the target has read its file.
-	}
-	return ref
-}
+func ReferenceTo(t *scenario.Target) Reference { return Reference{Name: t.Name, Source: t.Source} }
 
 // IsFile reports whether the target is in a target file.
 func (r Reference) IsFile() bool { return r.Source.File != "" }
