@@ -65,7 +65,9 @@ func (m *machine) unsimulated(end ending) kernel.Failure {
 	for _, f := range frames[:min(len(frames), 4)] {
 		callers = append(callers, f.Name()+" ("+f.Place+")")
 	}
-	m.node.Logf("%s", end.stack)
+	for line := range strings.Lines(traceback.Format(frames)) {
+		m.node.Logf("%s", line)
+	}
 	message := fmt.Sprintf("%s needs %s, which is not simulated, in %s", m.node.Name(), end.lacked, strings.Join(callers, ", called from "))
 	if strings.Contains(end.lacked, "system call") {
 		message += "; if it can do without, list the call under refuse in the target file"

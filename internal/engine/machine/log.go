@@ -61,6 +61,7 @@ type output struct {
 	tail       [tailLines][]byte         // a ring of the last lines
 	lines      int
 	runtime    []byte
+	crashing   bool // the runtime has begun to tell why it dies
 }
 
 func (m *machine) print(stream int64, data []byte) {
@@ -99,6 +100,10 @@ func (m *machine) takeLine(stream int64, line []byte) {
 		m.client.takeReply(line)
 		return
 	}
+	if stream == frame.Runtime && m.crashing { // The failure has the stacks.
+		return
+	}
+	m.crashing = m.crashing || stream == frame.Runtime && crashLine.Match(line)
 	if stream != frame.Runtime {
 		slot := &m.tail[m.lines%tailLines]
 		*slot = append((*slot)[:0], line...)

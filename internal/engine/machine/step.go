@@ -57,6 +57,7 @@ func (m *machine) carryOut(f *frame.Frame, end *ending) {
 		m.node.SawDiskError()
 	case frame.Unsimulated, frame.Hangs, frame.Outgrows, frame.Killed:
 		end.note(f)
+		m.crashing = true
 	case frame.Exited:
 	default:
 		m.stack.Send(f)

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -25,7 +26,8 @@ type template struct {
 	spec       Spec
 	usesOrigin bool
 	command    *exec.Cmd
-	exit       *Exit // once it has ended
+	exit       *Exit    // once it has ended
+	stderr     *os.File // what the runtime prints before the simulated kernel is initialised
 
 	to, from      int // pipes
 	memory        []byte
@@ -43,7 +45,7 @@ func newTemplate(spec Spec) (*template, error) {
 	theirs, err := t.connect()
 	if err == nil {
 		t.command = &exec.Cmd{
-			Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: "/", ExtraFiles: theirs,
+			Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: "/", Stderr: t.stderr, ExtraFiles: theirs,
 			// In a group of its own it gets no signal from the terminal.
 			SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true},
 		}
@@ -82,25 +84,33 @@ func (t *template) connect() (theirs []*os.File, err error) {
 	t.from = up[0]
 	theirs = append(theirs, os.NewFile(uintptr(up[1]), "to the simulator"))
 
-	fd, err := unix.MemfdCreate("quorumsim", unix.MFD_CLOEXEC)
+	t.stderr, err = fileInMemory()
 	if err != nil {
 		return theirs, err
 	}
-	shared := os.NewFile(uintptr(fd), "shared memory")
+	shared, err := fileInMemory()
+	if err != nil {
+		return theirs, err
+	}
 	theirs = append(theirs, shared)
 	if err := shared.Truncate(2 * frame.BufferSize); err != nil {
 		return theirs, err
 	}
-	t.memory, err = syscall.Mmap(fd, 0, 2*frame.BufferSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	t.memory, err = syscall.Mmap(int(shared.Fd()), 0, 2*frame.BufferSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 	if err == nil {
 		t.input, t.output = t.memory[:frame.BufferSize], t.memory[frame.BufferSize:]
 	}
 	return theirs, err
 }
 
+func fileInMemory() (*os.File, error) {
+	fd, err := unix.MemfdCreate("quorumsim", unix.MFD_CLOEXEC)
+	return os.NewFile(uintptr(fd), "memory"), err
+}
+
 // disconnect frees what connect has made, even if that failed halfway.
 func (t *template) disconnect() {
-	_ = errors.Join(syscall.Close(t.to), syscall.Close(t.from), syscall.Munmap(t.memory))
+	_ = errors.Join(syscall.Close(t.to), syscall.Close(t.from), syscall.Munmap(t.memory), t.stderr.Close())
 }
 
 func (t *template) ring(bell frame.Bell) { transfer(syscall.SYS_WRITE, t.to, []byte{bell}) }
@@ -130,6 +140,8 @@ func (t *template) reap() {
 	state := t.command.ProcessState
 	t.exit = exitOf(state.Sys().(syscall.WaitStatus))
 	t.charge(state.UserTime() + state.SystemTime())
+	printed, _ := io.ReadAll(io.NewSectionReader(t.stderr, 0, 64<<10)) // At worst the failure has no words.
+	t.output.Put(&frame.Frame{Kind: frame.Output, ID: frame.Runtime, Data: printed})
 }
 
 // charge takes note of the processor time that the template and its copies have used so far.

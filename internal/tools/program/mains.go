@@ -79,7 +79,15 @@ func (m *Main) Packages(ctx context.Context, scratch string) (gotool.Packages, e
 
 // Write builds the program into a file, and leaves the cache as it is.
 func (m *Main) Write(ctx context.Context, scratch, path string) error {
-	files, err := m.Overlay.WithKernel(m.tool)
+	packages, err := m.Packages(ctx, scratch)
+	if err != nil {
+		return err
+	}
+	files, err := m.Overlay.WithoutDirectCalls(m.tool, packages, scratch)
+	if err != nil {
+		return err
+	}
+	files, err = files.WithKernel(m.tool)
 	if err != nil {
 		return err
 	}

@@ -109,6 +109,6 @@ func (f *focus) programEndFact(start *event) *fact {
 		words += wording.Prefixed(" on a message from ", start.Peer)
 	}
 	one := newFact(start, words, breaksPromise, generalTopic)
-	one.order = f.Events.Last().ID + 1
+	one.order, one.closing = f.Events.Last().ID+1, true
 	return one
 }

@@ -24,8 +24,9 @@ type simKernel interface {
 	PollEvict(fd int)
 
 	NextSignal() uint32
-	Main()  // is called between the initialisers and main
-	Drive() // runs outside the bubble, and gives it its turns
+	Main()      // is called between the initialisers and main
+	ReadsDate() // is called by time.Now, before it does
+	Drive()     // runs outside the bubble, and gives it its turns
 
 	// These may be called where nothing can be allocated.
 	Print(text []byte)
@@ -210,6 +211,9 @@ func simNanotime() int64 {
 }
 
 func simNow() (sec int64, nsec int32, mono int64) {
+	if simProgram.kernel != nil && simOf(getg()) != nil {
+		simProgram.kernel.ReadsDate()
+	}
 	date := simProgram.Date()
 	return date / 1e9, int32(date % 1e9), simProgram.Now()
 }
