@@ -85,6 +85,9 @@ func (x *Execution) assessDamage() {
 	if c.excuse == "" {
 		c.excuse = x.model.damageBreach(damage, c.sound, x.isQuorate())
 	}
+	if c.excuse == "" && x.model.FormsWithAll && x.completed == 0 && damage.Lost != 0 {
+		c.excuse = "a node is lost for good before the cluster has formed"
+	}
 }
 
 func (x *Execution) honest() sim.NodeSet { return sim.FirstNodes(x.plan.Nodes) &^ x.plan.Byzantine }

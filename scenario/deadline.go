@@ -35,7 +35,11 @@ func (x *Execution) isOverdue(since, more time.Duration) bool {
 }
 
 // requestsSent returns how many messages the clients have sent, retries included.
+// The messages of programs are segments of TCP, many to a request, and a program is given each write only once.
 func (x *Execution) requestsSent() int {
+	if x.target.Processes {
+		return len(x.History())
+	}
 	envs := x.sim.Envs()
 	nodes := len(envs) - x.plan.Clients
 	return x.network.Traffic(envs[nodes:], envs[:nodes])

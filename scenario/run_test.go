@@ -126,6 +126,21 @@ func TestLivenessIsJudgedOnlyInsideTheFaultModel(t *testing.T) {
 	}
 }
 
+func TestAClusterThatFormsWithAllOwesProgressOnceItHasServed(t *testing.T) {
+	target := toy(false, alone(true))
+	setup := target.Setup
+	target.Setup = func(c *scenario.Config) (scenario.System, error) {
+		system, err := setup(c)
+		system.FormsWithAll = true
+		return system, err
+	}
+	loseServerAt := func(at time.Duration) *scenario.Result {
+		return run(t, target, func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "crash", Node: "n1", At: at, For: sim.Forever}} })
+	}
+	require.Contains(t, loseServerAt(0).Unjudged, "before the cluster has formed")
+	require.Equal(t, checkers.Liveness, loseServerAt(500*ms).Check())
+}
+
 func TestAHarmlessFaultIsNoExcuse(t *testing.T) {
 	verdictUnder := func(list ...faults.Fault) scenario.Verdict {
 		for i := range list {

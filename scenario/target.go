@@ -127,6 +127,8 @@ type System struct {
 	SlowestSync time.Duration
 	// Quorum returns how many of so many voters it needs for progress. Nil is a majority.
 	Quorum func(voters int) int
+	// FormsWithAll says that it needs every node, and not just a quorum, until it has first served a client.
+	FormsWithAll bool
 	// CatchUp promises that every connected member then also learns all that is committed.
 	CatchUp bool
 	// CutLinks promises progress even if nodes outside a connected quorum stay partly connected to it.

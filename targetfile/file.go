@@ -18,6 +18,8 @@ type File struct {
 	Timeout time.Duration `key:"timeout" zero:"it is the time scale, such as 1s"`
 	// Deadline is how long a client may have to wait once the faults have ended. Zero is 100 time-outs, and at least a minute.
 	Deadline time.Duration `key:"deadline" zero:"no client could be served in no time; write forever to promise nothing"`
+	// FormsWithAll says that the system needs every node, and not just a majority, until it has first served a client.
+	FormsWithAll bool `key:"forms-with-all"`
 	// Date is what the nodes' clocks read at time zero. Zero is the start of 2030.
 	Date time.Time `key:"date"`
 	// Filesystem is the default of the option of that name: "posix", which is the default, or "ext4".

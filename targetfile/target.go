@@ -184,6 +184,7 @@ func (s *system) setup(c *scenario.Config) (scenario.System, error) {
 	}
 	system, err := cluster.System()
 	system.Deadline = cmp.Or(f.Deadline, max(usualDeadline*f.timeout(), leastDeadline))
+	system.FormsWithAll = f.FormsWithAll
 	system.Excludes = slices.Concat(system.Excludes, s.excludes)
 	return system, err
 }

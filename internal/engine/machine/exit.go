@@ -22,6 +22,7 @@ type ending struct {
 	signal syscall.Signal
 	lacked string // if it is Unsimulated
 	stack  string
+	gaveUp bool // it still runs, but says that it no longer serves
 }
 
 func (e *ending) note(f *frame.Frame) {
@@ -56,6 +57,13 @@ func (m *machine) exited(end ending) {
 		m.node.Fail(m.panicked(string(crash[1])))
 	default:
 		m.node.Fail(m.exitFailure(end))
+	}
+}
+
+// giveUp does what a supervisor does with a program that fails its health check. One that was told to stop may go on doing so.
+func (m *machine) giveUp() {
+	if !m.terminating {
+		m.exited(ending{gaveUp: true})
 	}
 }
 
@@ -112,7 +120,10 @@ func (m *machine) panicked(value string) kernel.Failure {
 
 func (m *machine) exitFailure(end ending) kernel.Failure {
 	how := fmt.Sprintf("exits with status %d", end.Status)
-	if end.cause == frame.Killed {
+	switch {
+	case end.gaveUp:
+		how = "gives up"
+	case end.cause == frame.Killed:
 		how = fmt.Sprintf("sends itself a signal (%s)", end.signal)
 	}
 	message := m.node.Name() + " " + how + m.occasion()
