@@ -51,7 +51,7 @@ func (m *machine) exited(end ending) {
 		m.node.Fail(kernel.Failure{Undecided: true, Value: fmt.Sprintf("the process of %s was ended from outside (%s)", name, end.Signal)})
 	case isNode && m.terminating && crash == nil:
 		m.node.Crash(kernel.KeepAll)
-	case isNode && (m.node.MayStop() || m.damaged || m.mayExit || m.cluster.isLeaving(m.node.ID()) && crash == nil):
+	case isNode && (m.hasReasonToStop() || m.cluster.isLeaving(m.node.ID()) && crash == nil):
 		m.node.Exit()
 	case crash != nil:
 		m.node.Fail(m.panicked(string(crash[1])))
@@ -60,9 +60,17 @@ func (m *machine) exited(end ending) {
 	}
 }
 
-// giveUp does what a supervisor does with a program that fails its health check. One that was told to stop may go on doing so.
+func (m *machine) hasReasonToStop() bool { return m.node.MayStop() || m.damaged || m.mayExit }
+
+// giveUp does what a supervisor does with a program that fails its health check. That takes a while, in which
+// the program can still do harm.
 func (m *machine) giveUp() {
-	if !m.terminating {
+	switch {
+	case m.terminating || m.gaveUp:
+	case m.hasReasonToStop():
+		m.gaveUp = true
+		m.node.SetTimer(healthTimer, m.node.Rand().Between(0, m.cluster.Timeout))
+	default:
 		m.exited(ending{gaveUp: true})
 	}
 }

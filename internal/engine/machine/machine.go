@@ -41,6 +41,7 @@ type life struct {
 	breakages   []*kernel.DiskFault // that the process has been told of
 	terminating bool
 	mayExit     bool
+	gaveUp      bool
 	launchedAt  time.Duration
 	awaitsInput bool
 	hasRead     bool // some of its input
@@ -51,6 +52,7 @@ type life struct {
 const (
 	stepTimer = iota + 1
 	launchTimer
+	healthTimer
 )
 
 const (
@@ -85,6 +87,8 @@ func (m *machine) Timer(id int) {
 		m.step()
 	case id == launchTimer:
 		m.launch()
+	case id == healthTimer:
+		m.node.Exit()
 	default:
 		m.client.builtIn.Timer(id)
 	}
