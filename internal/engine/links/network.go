@@ -156,13 +156,13 @@ func (n *Network) Route(from *kernel.Instance, to sim.ID, typ trace.Name, body a
 		body = n.recode(from, to, body)
 	}
 	switch {
+	case to == from.ID(): // Messages to itself never leave a node or client.
+		n.packet.Reset(from, from, typ, body, 0)
+		n.sim.Transmit(&n.packet, 0)
 	case to.IsClient():
 		if to.Client() <= len(n.clients) && !from.ID().IsClient() {
 			n.carry(from, n.clients[to.Client()-1], typ, body)
 		}
-	case to == from.ID(): // A node's messages to itself never leave it.
-		n.packet.Reset(from, from, typ, body, 0)
-		n.sim.Transmit(&n.packet, 0)
 	case to > 0 && n.nodes[to][0] != nil:
 		n.carry(from, n.nodes[to][0], typ, body)
 		if twin := n.nodes[to][1]; twin != nil {
