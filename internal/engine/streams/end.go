@@ -25,6 +25,7 @@ type end struct {
 	outbox     []unarrived
 	received   int        // in order
 	early      []*segment // that wait for an earlier one
+	unreported int64      // bytes that the process has been given, and has sent no Window for
 	heard      time.Duration
 
 	timers
@@ -46,6 +47,12 @@ func (e *end) leave(s state) {
 		delete(e.stack.open, e.id)
 	}
 	e.state = s
+}
+
+// mustReset reports whether a Finish cannot end the connection of a killed process. One that is not yet made has nothing
+// to finish, and one with data unread may have a peer that only waits for room.
+func (e *end) mustReset() bool {
+	return e.finished || e.connecting || e.sent == 0 || e.unreported >= frame.WindowStep
 }
 
 // take carries out a frame from the process.
@@ -84,6 +91,7 @@ func (e *end) sendFrom(f *frame.Frame) bool {
 		return false
 	}
 	e.keep(seg)
+	e.unreported -= seg.count
 	return true
 }
 
@@ -143,6 +151,8 @@ func (e *end) deliver(seg *segment) {
 	case frame.Reset:
 		e.breakOff(false)
 		return
+	case frame.Data:
+		e.unreported += int64(len(seg.data))
 	case frame.Dial:
 		f.A, f.B = int64(seg.from), int64(seg.to)
 	case frame.Accept:

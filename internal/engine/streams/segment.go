@@ -13,7 +13,7 @@ import (
 type segment struct {
 	kind     frame.Kind // KeepAlive for a probe
 	from, to frame.Address
-	count    int64 // of a Window
+	count    int64 // of a Window; of a datagram, 1 if its sender is to hear of a refusal
 	data     []byte
 
 	receiver *end // nil for a datagram
@@ -46,7 +46,7 @@ func (s *segment) typeName() string {
 		return "Accept"
 	case frame.Finish:
 		return "Close"
-	case frame.Reset:
+	case frame.Reset, frame.Refusal:
 		return "Reset"
 	case frame.Datagram:
 		return "Datagram"

@@ -39,7 +39,7 @@ func (s *Stack) Run() { s.running = true }
 func (s *Stack) Kill(dice *sim.Rand) {
 	for _, id := range slices.Sorted(maps.Keys(s.open)) {
 		e := s.open[id]
-		if e.finished || e.connecting || dice.OneIn(2) {
+		if e.mustReset() || dice.OneIn(2) {
 			e.sendFromBelow(frame.Reset)
 			e.leave(gone)
 		} else {
@@ -61,8 +61,8 @@ func (s *Stack) PowerOff() {
 func (s *Stack) Send(f *frame.Frame) {
 	from, to := frame.Address(f.A), frame.Address(f.B)
 	switch f.Kind {
-	case frame.Datagram:
-		datagram := &segment{kind: f.Kind, from: from, to: to, data: slices.Clone(f.Data)}
+	case frame.Datagram, frame.Refusal:
+		datagram := &segment{kind: f.Kind, from: from, to: to, count: f.C, data: slices.Clone(f.Data)}
 		s.node.Fold(datagram.digest())
 		s.node.SendUnlessCrashed(s.machineAt(to), datagram)
 		return
@@ -98,9 +98,7 @@ func (s *Stack) Receive(message any) {
 	case !s.powered:
 		return
 	case e == nil:
-		if s.running {
-			s.deliver(frame.Frame{Kind: seg.kind, A: int64(seg.from), B: int64(seg.to), Data: seg.data})
-		}
+		s.receiveDatagram(seg)
 		return
 	case e.stack == nil:
 		s.lastAccepted += 2
@@ -110,4 +108,13 @@ func (s *Stack) Receive(message any) {
 		}
 	}
 	e.receive(seg)
+}
+
+func (s *Stack) receiveDatagram(seg *segment) {
+	switch {
+	case s.running:
+		s.deliver(frame.Frame{Kind: seg.kind, A: int64(seg.from), B: int64(seg.to), C: seg.count, Data: seg.data})
+	case seg.count != 0:
+		s.node.SendFromBelow(s.machineAt(seg.from), &segment{kind: frame.Refusal, from: seg.to, to: seg.from})
+	}
 }

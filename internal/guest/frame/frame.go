@@ -21,7 +21,7 @@ const (
 // From the program.
 const (
 	Ready       Kind = iota + 16 // its initialisers have run; A: 1 if they drew a random number or read the date
-	Done                         // its turn ends; A: nanoseconds to its next timer, or -1; B: 1 if it waits for input; C: bytes read of that
+	Done                         // its turn ends; A: nanoseconds to its next timer, or -1; B: 1 if it waits for input; C: bytes of it read
 	Output                       // ID: Stdout, Stderr or Runtime; Data
 	Sync                         // ID names it; A: the inode
 	DiskError                    // a write has failed because of BreakDisk
@@ -41,8 +41,16 @@ const (
 	Window                     // A: how many more bytes have been read
 	Finish                     // no more data will come; A: 1 if the socket is closed altogether
 	Reset                      // the connection is refused or broken; A: 1 if it has timed out
-	Datagram                   // A: from; B: to; Data
+	Datagram                   // A: from; B: to; C: 1 if the sender is to hear of a refusal; Data
 	KeepAlive                  // only from the program; in nanoseconds, A: idle time or 0; B: time for probes; C: time for data or 0
+	Refusal                    // of a datagram that has found no socket; A: from; B: to
+)
+
+const (
+	// WindowSize is the most bytes that can be written to a connection and not yet read: both its buffers together.
+	WindowSize = 1 << 20
+	// WindowStep is how many must be read before a Window tells the writer.
+	WindowStep = WindowSize / 4
 )
 
 // The streams of Output.

@@ -29,7 +29,7 @@ type handler func(call) (int, errno)
 // handlers has every call that is simulated, by its number. Each file adds its own.
 var handlers [512]handler
 
-func handle(some map[uintptr]handler) struct{} {
+func handle(some map[uintptr]handler) struct{} { //nolint:unparam // With a result it can stand in a declaration.
 	for trap, h := range some {
 		handlers[trap] = h
 	}

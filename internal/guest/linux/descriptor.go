@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"syscall"
+
+	"github.com/quorumsim/quorumsim/internal/guest/frame"
 )
 
 var _ = handle(map[uintptr]handler{
@@ -157,7 +159,10 @@ func sysFcntl(c call) (int, errno) {
 	return 0, syscall.EINVAL
 }
 
-func (o *opening) reads() bool  { return o.flags&syscall.O_ACCMODE != syscall.O_WRONLY }
+func (o *opening) reads() bool {
+	return o.flags&syscall.O_ACCMODE != syscall.O_WRONLY && o.flags&openPathOnly == 0
+}
+
 func (o *opening) writes() bool { return o.flags&syscall.O_ACCMODE != syscall.O_RDONLY }
 
 // retries waits for a change and reports true, if an error only says that a blocking call is not yet due.
@@ -198,10 +203,29 @@ func write(fd int, data []byte) (int, errno) {
 	if _, isLog := d.object.(*terminal); !isLog {
 		beOvertaken()
 	}
+	if _, waits := d.object.(pollable); waits {
+		return d.writeAll(data, 0)
+	}
+	return d.write(data)
+}
+
+// writeAll is for a pipe or a socket, which may take a part. A blocking call then waits for room for the rest.
+func (o *opening) writeAll(data []byte, to frame.Address) (written int, e errno) {
+	s, isSocket := o.object.(socket)
 	for {
-		n, e := d.write(data)
-		if !d.retries(e, writing) {
-			return n, e
+		var n int
+		if isSocket {
+			n, e = s.sendTo(data[written:], to)
+		} else {
+			n, e = o.write(data[written:])
+		}
+		written += n
+		switch {
+		case e == 0 && written < len(data), o.retries(e, writing):
+		case written > 0:
+			return written, 0
+		default:
+			return 0, e
 		}
 	}
 }

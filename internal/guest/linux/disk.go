@@ -27,6 +27,9 @@ const diskSize = 1 << 30
 func change(c tree.Change) { changeAt(process.Date(), c) }
 
 func changeAt(date int64, c tree.Change) {
+	if c.Op.IsOfNames() { // A kill just after it must find all that was written before.
+		collectMappedWrites()
+	}
 	c.At = date
 	if disk.Used()+int64(len(c.Data)) > diskSize {
 		unsimulated("more than a gigabyte of files")

@@ -20,9 +20,9 @@ var _ = handle(map[uintptr]handler{
 	syscall.SYS_PREADV:     onFile(sysPreadv),
 	syscall.SYS_PWRITEV:    onFile(sysPwritev),
 	syscall.SYS_LSEEK:      onFile(sysLseek),
-	syscall.SYS_FTRUNCATE:  onFile(sysFtruncate),
+	syscall.SYS_FTRUNCATE:  onFileOr(syscall.EINVAL, sysFtruncate),
 	syscall.SYS_FALLOCATE:  onFile(sysFallocate),
-	syscall.SYS_GETDENTS64: onFile(sysGetdents),
+	syscall.SYS_GETDENTS64: onFileOr(syscall.ENOTDIR, sysGetdents),
 	syscall.SYS_TRUNCATE:   sysTruncate,
 	sysGetrandom:           func(c call) (int, errno) { return randomDevice{}.read(c.bytes(0)) },
 })
@@ -34,9 +34,14 @@ type file struct {
 	unlisted []string // of a folder, once offset is not zero
 }
 
-func onFile(h func(*file, call) (int, errno)) handler {
+// maxFileSize is that of ext4.
+const maxFileSize = 1<<44 - tree.PageSize
+
+func onFile(h func(*file, call) (int, errno)) handler { return onFileOr(syscall.ESPIPE, h) }
+
+func onFileOr(otherwise errno, h func(*file, call) (int, errno)) handler {
 	return func(c call) (int, errno) {
-		f, e := objectOf[*file](c.int(0), syscall.ESPIPE)
+		f, e := objectOf[*file](c.int(0), otherwise)
 		if e != 0 {
 			return 0, e
 		}
@@ -53,7 +58,7 @@ func inodeOf(fd int) (*tree.Inode, errno) {
 }
 
 func (f *file) close() {
-	unlock(f, func(lock) bool { return true })
+	unlockAll(f)
 	use(f.inode, -1)
 }
 
@@ -79,7 +84,7 @@ func (f *file) readAt(buffer []byte, offset int64) (int, errno) {
 }
 
 func (f *file) write(data []byte) (int, errno) {
-	if f.flags&syscall.O_APPEND != 0 {
+	if f.flags&syscall.O_APPEND != 0 && len(data) > 0 {
 		f.offset = f.inode.Size
 	}
 	n, e := f.store(data, f.offset)
@@ -107,10 +112,12 @@ func (f *file) store(data []byte, offset int64) (int, errno) {
 	switch {
 	case !f.writes():
 		return 0, syscall.EBADF
-	case offset < 0:
+	case offset < 0 || offset+int64(len(data)) < 0:
 		return 0, syscall.EINVAL
 	case len(data) == 0:
 		return 0, 0
+	case offset+int64(len(data)) > maxFileSize:
+		return 0, syscall.EFBIG
 	}
 	fits := (f.inode.Size+tree.PageSize-1)/tree.PageSize*tree.PageSize - offset
 	switch e := injectedError(f.inode, "", fits < int64(len(data))); {
@@ -141,13 +148,21 @@ func sysPwritev(f *file, c call) (int, errno) {
 }
 
 func sysLseek(f *file, c call) (int, errno) {
+	const seekData, seekHole = 3, 4 // Neither tells of a hole before the end, as a file system need not.
 	offset := c.long(1)
-	switch c.int(2) {
+	switch whence := c.int(2); whence {
 	case io.SeekStart:
 	case io.SeekCurrent:
 		offset += f.offset
 	case io.SeekEnd:
 		offset += f.inode.Size
+	case seekData, seekHole:
+		if offset < 0 || offset >= f.inode.Size {
+			return 0, syscall.ENXIO
+		}
+		if whence == seekHole {
+			offset = f.inode.Size
+		}
 	default:
 		return 0, syscall.EINVAL
 	}
@@ -166,7 +181,7 @@ func sysFtruncate(f *file, c call) (int, errno) {
 }
 
 func sysTruncate(c call) (int, errno) {
-	n, e := c.findByName()
+	n, e := findByName(c.string(0))
 	if e == 0 {
 		e = prepareToOpen(n, syscall.O_WRONLY)
 	}
@@ -181,8 +196,10 @@ func resize(n *tree.Inode, size int64) errno {
 	switch {
 	case size < 0:
 		return syscall.EINVAL
+	case size > maxFileSize:
+		return syscall.EFBIG
 	case size == old:
-		return 0
+		return setAttributes(n, n.Mode, process.Date())
 	}
 	if e := injectedError(n, "", size > old); e != 0 {
 		return e
@@ -213,10 +230,12 @@ func sysFallocate(f *file, c call) (int, errno) {
 // sysGetdents lists a folder in an order that the seed chooses, as a hashed one would.
 func sysGetdents(f *file, c call) (int, errno) {
 	const headerSize, alignment = 19, 8
-	if !f.inode.IsDir() {
+	switch {
+	case !f.inode.IsDir():
 		return 0, syscall.ENOTDIR
-	}
-	if f.offset == 0 {
+	case f.inode.Links == 0:
+		return 0, syscall.ENOENT
+	case f.offset == 0:
 		awaitBoot()
 		f.unlisted = f.inode.Names()
 		dice.Shuffle(len(f.unlisted), func(i, j int) { f.unlisted[i], f.unlisted[j] = f.unlisted[j], f.unlisted[i] })
@@ -240,6 +259,9 @@ func sysGetdents(f *file, c call) (int, errno) {
 		record[18] = byte(n.Mode >> 12)
 		copy(record[headerSize:], name)
 		used += size
+	}
+	if used == 0 && len(f.unlisted) > 0 {
+		return 0, syscall.EINVAL
 	}
 	return used, 0
 }

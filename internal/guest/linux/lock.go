@@ -9,7 +9,7 @@ import (
 )
 
 // Locks on files. The process is alone on its machine, so only those that belong to an opening can conflict:
-// the ones of flock, and F_OFD_SETLK. A lock on a range is released whole if any of it is.
+// the ones of flock, and F_OFD_SETLK.
 
 var _ = handle(map[uintptr]handler{syscall.SYS_FLOCK: onFile(sysFlock)})
 
@@ -39,8 +39,24 @@ func (l lock) conflicts(other lock) bool {
 	return l.overlaps(other) && l.owner != other.owner && (l.exclusive || other.exclusive)
 }
 
-func unlock(owner *file, which func(lock) bool) {
-	locks = slices.DeleteFunc(locks, func(l lock) bool { return l.owner == owner && which(l) })
+func unlockAll(owner *file) {
+	locks = slices.DeleteFunc(locks, func(l lock) bool { return l.owner == owner })
+	unlocked.wake()
+}
+
+// release takes a lock's range out of those that its owner holds.
+func (l lock) release() {
+	var kept []lock
+	for _, held := range locks {
+		if held.owner != l.owner || !held.overlaps(l) {
+			kept = append(kept, held)
+			continue
+		}
+		before, after := held, held
+		before.end, after.start = l.start, l.end
+		kept = append(kept, before, after)
+	}
+	locks = slices.DeleteFunc(kept, func(l lock) bool { return l.start >= l.end })
 	unlocked.wake()
 }
 
@@ -51,15 +67,18 @@ func (l lock) acquire(wait bool) errno {
 		}
 		unlocked.wait()
 	}
-	unlock(l.owner, l.overlaps)
+	l.release()
 	locks = append(locks, l)
 	return 0
 }
 
 func sysFlock(f *file, c call) (int, errno) {
 	how := c.int(1) &^ syscall.LOCK_NB
+	if how != syscall.LOCK_SH && how != syscall.LOCK_EX && how != syscall.LOCK_UN {
+		return 0, syscall.EINVAL
+	}
 	l := lock{owner: f, byFlock: true, exclusive: how == syscall.LOCK_EX, end: math.MaxInt64}
-	unlock(f, l.overlaps) // Changing a lock is not atomic.
+	l.release() // Changing a lock is not atomic.
 	if how == syscall.LOCK_UN {
 		return 0, 0
 	}
@@ -68,20 +87,36 @@ func sysFlock(f *file, c call) (int, errno) {
 
 func lockRange(o object, command int, request *syscall.Flock_t) errno {
 	f, isFile := o.(*file)
+	if !isFile {
+		return syscall.EINVAL
+	}
 	l := lock{owner: f, exclusive: request.Type == syscall.F_WRLCK, start: request.Start, end: request.Start + request.Len}
 	if request.Len == 0 {
 		l.end = math.MaxInt64
 	}
-	switch {
-	case command == getOpeningLock && isFile && slices.ContainsFunc(locks, l.conflicts):
-		request.Type, request.Pid = syscall.F_WRLCK, -1
+	switch obstacle := slices.IndexFunc(locks, l.conflicts); {
+	case command == getOpeningLock && obstacle >= 0:
+		*request = locks[obstacle].describe()
 	case command == getOpeningLock || command == syscall.F_GETLK:
 		request.Type = syscall.F_UNLCK
-	case !isFile || command == syscall.F_SETLK || command == syscall.F_SETLKW:
+	case l.exclusive && !f.writes() || request.Type == syscall.F_RDLCK && !f.reads():
+		return syscall.EBADF
+	case command == syscall.F_SETLK || command == syscall.F_SETLKW:
 	case request.Type == syscall.F_UNLCK:
-		unlock(f, l.overlaps)
+		l.release()
 	default:
 		return l.acquire(command == awaitOpeningLock)
 	}
 	return 0
+}
+
+func (l lock) describe() syscall.Flock_t {
+	described := syscall.Flock_t{Type: syscall.F_RDLCK, Start: l.start, Pid: -1}
+	if l.exclusive {
+		described.Type = syscall.F_WRLCK
+	}
+	if l.end != math.MaxInt64 {
+		described.Len = l.end - l.start
+	}
+	return described
 }

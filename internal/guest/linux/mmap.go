@@ -33,6 +33,7 @@ type mapping struct {
 	inode         *tree.Inode // nil unless it is shared with a file
 	offset        int64
 	writable      bool
+	private       bool    // a copy of a file
 	from, to      uintptr // the part that may have changed, from its start
 }
 
@@ -107,11 +108,12 @@ func mapFile(n *tree.Inode, offset int64, length uintptr, shared, writable bool)
 			copy(m.memory()[at-offset:], data)
 		}
 	}
+	m.private = !shared
 	if shared {
 		m.inode, m.offset, m.writable = n, offset, writable
 		use(n, 1)
 	}
-	if m.writable {
+	if shared == writable { // One that is shared and not writable stays open, since each write to the file is copied there.
 		m.protect(0, m.length, syscall.PROT_READ)
 	}
 	return int(m.start), 0
@@ -165,67 +167,99 @@ func collectMappedWrites() {
 	if !dirty {
 		return
 	}
+	var writes []tree.Change // All are found first, since each is copied into the other mappings of its file.
+	for _, m := range mappings {
+		writes = m.appendStores(writes)
+	}
+	for _, w := range writes {
+		change(w)
+		refreshMappings(disk.Inode(w.Inode), w.Offset, w.Offset+int64(len(w.Data)))
+	}
 	for _, m := range mappings {
 		if m.from < m.to {
-			m.collect()
+			m.protect(m.from, m.to, syscall.PROT_READ)
+			m.from, m.to = 0, 0
 		}
 	}
-	dirty = slices.ContainsFunc(mappings, func(m *mapping) bool { return m.from < m.to })
+	dirty = false
 }
 
 var comparedPage [tree.PageSize]byte
 
-func (m *mapping) collect() {
+// appendStores adds a write for each page that differs from the file.
+func (m *mapping) appendStores(writes []tree.Change) []tree.Change {
 	for at := m.from; at < m.to; at += tree.PageSize {
 		offset := m.offset + int64(at)
 		old := comparedPage[:m.inode.ReadAt(comparedPage[:], offset)]
-		if current := m.memory()[at:][:len(old)]; !bytes.Equal(current, old) {
-			change(tree.Change{Op: tree.Write, Inode: m.inode.Number, Offset: offset, Data: current})
-			refreshMappings(m.inode, offset, offset+int64(len(old)))
+		current := m.memory()[at:][:len(old)]
+		if bytes.Equal(current, old) {
+			continue
 		}
+		start, end := 0, len(old)
+		for current[start] == old[start] {
+			start++
+		}
+		for current[end-1] == old[end-1] {
+			end--
+		}
+		data := slices.Clone(current[start:end])
+		writes = append(writes, tree.Change{Op: tree.Write, Inode: m.inode.Number, Offset: offset + int64(start), Data: data})
 	}
-	m.protect(m.from, m.to, syscall.PROT_READ)
-	m.from, m.to = 0, 0
+	return writes
 }
 
-func (m *mapping) remove() {
+// forget takes a range out of the mappings, and leaves the memory there to its caller.
+func (m *mapping) forget(from, to uintptr) {
 	collectMappedWrites()
-	mappings = slices.DeleteFunc(mappings, func(other *mapping) bool { return other == m })
-	_, _ = onLinux(syscall.SYS_MUNMAP, m.start, m.length)
+	before, after := *m, *m
+	before.length = from
+	after.start, after.length, after.offset = m.start+to, m.length-to, m.offset+int64(to)
+	parts := slices.DeleteFunc([]*mapping{&before, &after}, func(part *mapping) bool { return part.length == 0 })
+	i := slices.Index(mappings, m)
+	mappings = slices.Replace(mappings, i, i+1, parts...)
 	if m.inode != nil {
-		use(m.inode, -1)
+		use(m.inode, len(parts)-1)
 	}
 }
 
-// wholeMapping returns the mapping that a call's address and length name, or nil.
-func (c call) wholeMapping() *mapping {
-	m := mappingAt(c.values[0])
-	if m == nil || m.start != c.values[0] || m.length != wholePages(c.values[1]) {
-		return nil
+// mappedRange returns the mapping that holds all that a call's address and length name, or nil, and where in it that is.
+func (c call) mappedRange() (m *mapping, from, to uintptr) {
+	address, length := c.values[0], wholePages(c.values[1])
+	m = mappingAt(address)
+	if m == nil || address%pageSize != 0 || length == 0 || length > m.start+m.length-address {
+		return nil, 0, 0
 	}
-	return m
+	return m, address - m.start, address - m.start + length
 }
 
 func sysMunmap(c call) (int, errno) {
-	m := c.wholeMapping()
+	m, from, to := c.mappedRange()
 	if m == nil {
-		return unknownUse(c, "on a part of a mapping")
+		return unknownUse(c, "other than within one mapping")
 	}
-	m.remove()
-	return 0, 0
+	m.forget(from, to)
+	return onLinux(syscall.SYS_MUNMAP, m.start+from, to-from)
 }
 
 func sysMremap(c call) (int, errno) {
-	const mayMove = 1
-	m := c.wholeMapping()
-	if m == nil || m.inode == nil || c.int(3) != mayMove {
-		return unknownUse(c, "other than to move a whole shared mapping of a file")
+	const mayMove, toAddress = 1, 2
+	m, from, to := c.mappedRange()
+	if m == nil || m.private || c.int(3) != mayMove {
+		return unknownUse(c, "other than to move a shared or anonymous mapping to any address")
 	}
-	address, e := mapFile(m.inode, m.offset, c.values[2], true, m.writable)
-	if e == 0 {
-		m.remove()
+	if m.inode != nil {
+		address, e := mapFile(m.inode, m.offset+int64(from), c.values[2], true, m.writable)
+		if e == 0 {
+			_, e = sysMunmap(c)
+		}
+		return address, e
 	}
-	return address, e
+	moved, e := allocate(c.values[2], syscall.PROT_NONE)
+	if e != 0 {
+		return 0, e
+	}
+	m.forget(from, to)
+	return onLinux(syscall.SYS_MREMAP, m.start+from, to-from, moved.length, mayMove|toAddress, moved.start)
 }
 
 func sysMsync(c call) (int, errno) {
@@ -248,7 +282,7 @@ func sysMprotect(c call) (int, errno) {
 
 // sysMadvise passes on only the advice that changes what memory holds.
 func sysMadvise(c call) (int, errno) {
-	if m := mappingAt(c.values[0]); m == nil || m.inode != nil || c.int(2) != syscall.MADV_DONTNEED {
+	if m := mappingAt(c.values[0]); m == nil || m.inode != nil || m.private || c.int(2) != syscall.MADV_DONTNEED {
 		return 0, 0
 	}
 	return onLinux(c.trap, c.values[0], c.values[1], c.values[2])

@@ -3,15 +3,15 @@
 package linux
 
 import (
+	"cmp"
 	"syscall"
 
 	"github.com/quorumsim/quorumsim/internal/guest/tree"
 )
 
-// The calls that open, make, move and remove names.
+// The calls that make, move and remove names.
 
 var _ = handle(map[uintptr]handler{
-	syscall.SYS_OPENAT:     sysOpenat,
 	syscall.SYS_MKDIRAT:    sysMkdirat,
 	syscall.SYS_SYMLINKAT:  sysSymlinkat,
 	syscall.SYS_LINKAT:     sysLinkat,
@@ -20,7 +20,7 @@ var _ = handle(map[uintptr]handler{
 	sysRenameat2:           func(c call) (int, errno) { return 0, rename(c, c.int(4)) },
 	syscall.SYS_READLINKAT: sysReadlinkat,
 	syscall.SYS_GETCWD:     sysGetcwd,
-	syscall.SYS_CHDIR:      func(c call) (int, errno) { return 0, changeFolder(c.findByName()) },
+	syscall.SYS_CHDIR:      func(c call) (int, errno) { return 0, changeFolder(findByName(c.string(0))) },
 	syscall.SYS_FCHDIR:     func(c call) (int, errno) { return 0, changeFolder(inodeOf(c.int(0))) },
 	syscall.SYS_UMASK:      sysUmask,
 })
@@ -31,7 +31,6 @@ const (
 	atFollow        = 0x400
 	atEmptyPath     = 0x1000
 	renameNoReplace = 1
-	openTemporary   = 0x400000
 	permissions     = 0o7777
 )
 
@@ -43,65 +42,13 @@ func sysUmask(c call) (int, errno) {
 	return int(old), 0
 }
 
-func sysOpenat(c call) (int, errno) {
-	flags := c.int(2)
-	exclusive := flags&(syscall.O_CREAT|syscall.O_EXCL) == syscall.O_CREAT|syscall.O_EXCL
-	p, e := c.locate(0, flags&syscall.O_NOFOLLOW == 0 && !exclusive)
-	n := p.inode
+// canAdd returns what keeps a place from getting a folder, or something else.
+func canAdd(p place, isDir bool) errno {
 	switch {
-	case e != 0:
-	case flags&openTemporary != 0:
-		e = syscall.EOPNOTSUPP
-	case exclusive || n == nil && flags&syscall.O_CREAT != 0:
-		n, e = create(p, tree.Regular|uint32(c.int(3))&permissions&^umask, "")
-	default:
-		e = prepareToOpen(n, flags)
-	}
-	if e != 0 {
-		return 0, e
-	}
-	if n.Mode&tree.TypeMask == syscall.S_IFCHR {
-		return install(openDevice(n.Name), flags)
-	}
-	use(n, 1)
-	f := &file{inode: n}
-	fd, e := install(f, flags&^(syscall.O_CREAT|syscall.O_EXCL|syscall.O_TRUNC|syscall.O_CLOEXEC))
-	if e == 0 {
-		f.opening = descriptors[fd].opening
-	}
-	return fd, e
-}
-
-// prepareToOpen checks the flags for an inode that is not to be made, and truncates it if they say so.
-func prepareToOpen(n *tree.Inode, flags int) errno {
-	changes := flags&(syscall.O_ACCMODE|syscall.O_TRUNC) != 0
-	switch {
-	case n == nil:
-		return syscall.ENOENT
-	case flags&syscall.O_DIRECTORY != 0 && !n.IsDir():
-		return syscall.ENOTDIR
-	case n.Mode&tree.TypeMask == tree.Symlink:
-		return syscall.ELOOP
-	case n.Mode&tree.TypeMask == syscall.S_IFSOCK:
-		return syscall.ENXIO
-	case n.Mode&tree.TypeMask == syscall.S_IFCHR:
-		return 0
-	case n.IsDir() && (changes || flags&syscall.O_CREAT != 0):
-		return syscall.EISDIR
-	case changes && !isOnDisk(n):
-		return syscall.EROFS
-	case flags&syscall.O_TRUNC != 0:
-		return resize(n, 0)
-	case n == diskRoot:
-		awaitBoot()
-	}
-	return 0
-}
-
-// canAdd returns what keeps a place from getting an inode.
-func canAdd(p place) errno {
-	if p.inode != nil {
+	case p.inode != nil:
 		return syscall.EEXIST
+	case p.slash && !isDir:
+		return syscall.ENOENT
 	}
 	return canChange(p, true)
 }
@@ -117,7 +64,7 @@ func canChange(p place, needsSpace bool) errno {
 }
 
 func create(p place, mode uint32, target string) (*tree.Inode, errno) {
-	if e := canAdd(p); e != 0 {
+	if e := canAdd(p, mode&tree.TypeMask == tree.Directory); e != 0 {
 		return nil, e
 	}
 	number := disk.Next()
@@ -127,7 +74,7 @@ func create(p place, mode uint32, target string) (*tree.Inode, errno) {
 }
 
 func sysMkdirat(c call) (int, errno) {
-	p, e := c.locate(0, noFollow)
+	p, e := c.locate(0)
 	if e == 0 {
 		_, e = create(p, tree.Directory|uint32(c.int(2))&permissions&^umask, "")
 	}
@@ -135,7 +82,10 @@ func sysMkdirat(c call) (int, errno) {
 }
 
 func sysSymlinkat(c call) (int, errno) {
-	p, e := c.locate(1, noFollow)
+	if c.string(0) == "" {
+		return 0, syscall.ENOENT
+	}
+	p, e := c.locate(1)
 	if e == 0 {
 		_, e = create(p, tree.Symlink|0o777, c.string(0))
 	}
@@ -143,13 +93,13 @@ func sysSymlinkat(c call) (int, errno) {
 }
 
 func sysLinkat(c call) (int, errno) {
-	n, e := c.find(0, c.int(4)&atFollow != 0)
+	n, e := c.find(c.int(4)&atFollow != 0)
 	if e != 0 {
 		return 0, e
 	}
-	to, e := c.locate(2, noFollow)
+	to, e := c.locate(2)
 	if e == 0 {
-		e = canAdd(to)
+		e = canAdd(to, false)
 	}
 	switch {
 	case e != 0:
@@ -165,8 +115,7 @@ func sysLinkat(c call) (int, errno) {
 
 func sysUnlinkat(c call) (int, errno) {
 	beOvertaken()
-	p, e := c.locate(0, noFollow)
-	n, e := existing(p, e)
+	p, e := c.locate(0)
 	if e == 0 {
 		e = canRemove(p, c.int(2)&atRemoveDir != 0)
 	}
@@ -176,21 +125,23 @@ func sysUnlinkat(c call) (int, errno) {
 	if e != 0 {
 		return 0, e
 	}
-	change(tree.Change{Op: tree.Unlink, Inode: n.Number, From: p.entry()})
-	use(n, 0)
+	change(tree.Change{Op: tree.Unlink, Inode: p.inode.Number, From: p.entry()})
+	use(p.inode, 0)
 	return 0, 0
 }
 
 // canRemove returns what keeps a place from being removed, or replaced, as a folder or as a file.
 func canRemove(p place, asDir bool) errno {
 	switch {
+	case p.inode == nil:
+		return syscall.ENOENT
 	case !asDir && p.inode.IsDir():
 		return syscall.EISDIR
-	case asDir && !p.inode.IsDir():
+	case (asDir || p.slash) && !p.inode.IsDir():
 		return syscall.ENOTDIR
-	case p.isDots():
+	case p.name == ".":
 		return syscall.EINVAL
-	case len(p.inode.Entries) > 0:
+	case p.name == ".." || len(p.inode.Entries) > 0:
 		return syscall.ENOTEMPTY
 	}
 	return 0
@@ -198,53 +149,65 @@ func canRemove(p place, asDir bool) errno {
 
 func rename(c call, flags int) errno {
 	beOvertaken()
-	from, e := c.locate(0, noFollow)
-	n, e := existing(from, e)
-	if e != 0 {
-		return e
-	}
-	to, e := c.locate(2, noFollow)
-	switch {
-	case e != 0:
-		return e
+	from, fromError := c.locate(0)
+	to, toError := c.locate(2)
+	switch e := cmp.Or(fromError, toError); {
 	case flags&^renameNoReplace != 0:
 		return syscall.EINVAL
+	case e != 0:
+		return e
+	case from.isDots() || to.isDots() && flags == 0:
+		return syscall.EBUSY
+	case from.inode == nil:
+		return syscall.ENOENT
 	case flags != 0 && to.inode != nil:
 		return syscall.EEXIST
-	case from.isDots() || to.isDots():
-		return syscall.EBUSY
-	case to.inode == n:
+	case (from.slash || to.slash) && !from.inode.IsDir():
+		return syscall.ENOTDIR
+	case to.inode == from.inode:
 		return 0
 	}
 	if e := canMove(from, to); e != 0 {
 		return e
 	}
-	change(tree.Change{Op: tree.Rename, Inode: n.Number, From: from.entry(), To: to.entry()})
+	change(tree.Change{Op: tree.Rename, Inode: from.inode.Number, From: from.entry(), To: to.entry()})
 	if to.inode != nil {
 		use(to.inode, 0)
 	}
 	return 0
 }
 
-func canMove(from, to place) errno {
-	for above := to.dir; above != nil; above = above.Parent {
-		if above == from.inode {
-			return syscall.EINVAL
+func (p place) isBelow(folder *tree.Inode) bool {
+	for above := p.dir; above != nil; above = above.Parent {
+		if above == folder {
+			return true
 		}
 	}
-	if to.inode != nil {
-		if e := canRemove(to, from.inode.IsDir()); e != 0 {
-			return e
-		}
+	return false
+}
+
+func canMove(from, to place) (e errno) {
+	switch {
+	case isOnDisk(from.dir) != isOnDisk(to.dir):
+		return syscall.EXDEV
+	case to.isBelow(from.inode):
+		return syscall.EINVAL
+	case from.isBelow(to.inode):
+		return syscall.ENOTEMPTY
+	case to.inode != nil:
+		e = canRemove(to, from.inode.IsDir())
 	}
-	if e := canChange(from, false); e != 0 {
-		return e
+	if e == 0 {
+		e = canChange(from, false)
 	}
-	return canChange(to, false)
+	if e == 0 {
+		e = canChange(to, false)
+	}
+	return e
 }
 
 func sysReadlinkat(c call) (int, errno) {
-	n, e := c.find(0, noFollow)
+	n, e := c.find(noFollow)
 	switch {
 	case e != 0:
 		return 0, e
@@ -256,7 +219,10 @@ func sysReadlinkat(c call) (int, errno) {
 
 func sysGetcwd(c call) (int, errno) {
 	name := absolutePath(cwd) + "\x00"
-	if len(name) > len(c.bytes(0)) {
+	switch {
+	case cwd.Links == 0:
+		return 0, syscall.ENOENT
+	case len(name) > len(c.bytes(0)):
 		return 0, syscall.ERANGE
 	}
 	return copy(c.bytes(0), name), 0

@@ -3,6 +3,7 @@
 package linux
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -87,6 +88,7 @@ type place struct {
 	dir   *tree.Inode
 	name  string
 	inode *tree.Inode
+	slash bool // the path ends in one, and so must name a folder
 }
 
 func (p place) entry() tree.Entry { return tree.Entry{Dir: p.dir.Number, Name: p.name} }
@@ -94,14 +96,16 @@ func (p place) entry() tree.Entry { return tree.Entry{Dir: p.dir.Number, Name: p
 // isDots reports whether the path ends in no name of its own.
 func (p place) isDots() bool { return p.name == "." || p.name == ".." }
 
+func (p place) isSymlink() bool { return p.inode != nil && p.inode.Mode&tree.TypeMask == tree.Symlink }
+
 // Whether a symbolic link at the end of a path is followed.
 const (
 	follow   = true
 	noFollow = false
 )
 
-// locate resolves the folder's descriptor in one argument and the path in the next.
-func (c call) locate(i int, followLast bool) (place, errno) {
+// locate resolves the folder's descriptor in one argument and the path in the next. It follows no link at the end.
+func (c call) locate(i int) (place, errno) {
 	name, dir := c.string(i+1), cwd
 	if fd := c.int(i); fd != atCWD && !path.IsAbs(name) {
 		f, e := objectOf[*file](fd, syscall.ENOTDIR)
@@ -110,53 +114,80 @@ func (c call) locate(i int, followLast bool) (place, errno) {
 		}
 		dir = f.inode
 	}
-	return locate(dir, name, followLast, 0)
+	return new(walk).locate(dir, name)
 }
 
-// find is locate for something that must exist.
-func (c call) find(i int, followLast bool) (*tree.Inode, errno) {
-	return existing(c.locate(i, followLast))
-}
-
-// findByName is find for a call that takes only a path, as its first argument.
-func (c call) findByName() (*tree.Inode, errno) { return existing(locate(cwd, c.string(0), follow, 0)) }
-
-func existing(p place, e errno) (*tree.Inode, errno) {
-	if e == 0 && p.inode == nil {
-		e = syscall.ENOENT
+// find is locate for the first two arguments, which name something that must exist.
+func (c call) find(followLast bool) (*tree.Inode, errno) {
+	p, e := c.locate(0)
+	if e != 0 {
+		return nil, e
 	}
-	return p.inode, e
+	return p.find(followLast)
 }
 
-func locate(dir *tree.Inode, name string, followLast bool, symlinks int) (p place, e errno) {
+// findByName is find for a path from the present folder.
+func findByName(name string) (*tree.Inode, errno) {
+	p, e := new(walk).locate(cwd, name)
+	if e != 0 {
+		return nil, e
+	}
+	return p.find(follow)
+}
+
+func (p place) find(followLast bool) (n *tree.Inode, e errno) {
+	if followLast || p.slash {
+		p, e = new(walk).followAll(p)
+	}
+	switch {
+	case e != 0:
+		return nil, e
+	case p.inode == nil:
+		return nil, syscall.ENOENT
+	case p.slash && !p.inode.IsDir():
+		return nil, syscall.ENOTDIR
+	}
+	return p.inode, 0
+}
+
+// A walk counts the symbolic links on its way.
+type walk struct{ symlinks int }
+
+func (w *walk) locate(dir *tree.Inode, name string) (p place, e errno) {
 	if name == "" {
 		return p, syscall.ENOENT
 	}
 	if path.IsAbs(name) {
 		dir = root
 	}
-	p = place{dir, ".", dir}
-	wantsDir := strings.HasSuffix(name, "/")
-	for rest := strings.Trim(name, "/"); rest != ""; {
+	p = place{dir: dir, name: ".", inode: dir}
+	for rest := strings.Trim(name, "/"); rest != "" && e == 0; {
 		var element string
 		element, rest, _ = strings.Cut(rest, "/")
-		p, e = p.descend(element)
-		isLink := e == 0 && p.inode != nil && p.inode.Mode&tree.TypeMask == tree.Symlink
-		if isLink && (rest != "" || followLast || wantsDir) {
-			symlinks++
-			if symlinks > maxSymlinks {
-				return p, syscall.ELOOP
-			}
-			p, e = locate(p.dir, p.inode.Target, follow, symlinks)
-		}
-		if e != 0 {
-			return p, e
+		p, e = w.followAll(p)
+		if e == 0 {
+			p, e = p.descend(element)
 		}
 	}
-	if wantsDir && p.inode != nil && !p.inode.IsDir() {
-		return p, syscall.ENOTDIR
+	p.slash = strings.HasSuffix(name, "/")
+	return p, e
+}
+
+func (w *walk) followAll(p place) (_ place, e errno) {
+	for e == 0 && p.isSymlink() {
+		p, e = w.followOne(p)
 	}
-	return p, 0
+	return p, e
+}
+
+func (w *walk) followOne(link place) (place, errno) {
+	w.symlinks++
+	if w.symlinks > maxSymlinks {
+		return link, syscall.ELOOP
+	}
+	p, e := w.locate(link.dir, link.inode.Target)
+	p.slash = p.slash || link.slash
+	return p, e
 }
 
 // descend goes from a place to one of its entries.
@@ -170,14 +201,12 @@ func (p place) descend(name string) (place, errno) {
 	case len(name) > maxName:
 		return p, syscall.ENAMETOOLONG
 	case name == "" || name == ".":
-		return place{dir, ".", dir}, 0
-	case name == ".." && dir.Parent == nil:
-		return place{dir, name, root}, 0
+		return place{dir: dir, name: ".", inode: dir}, 0
 	case name == "..":
-		return place{dir, name, dir.Parent}, 0
+		return place{dir: dir, name: name, inode: cmp.Or(dir.Parent, root)}, 0
 	}
 	if next := dir.Entries[name]; isOnDisk(dir) || next == diskRoot || next == hosts || next == hostNameFile {
 		awaitBoot()
 	}
-	return place{dir, name, dir.Entries[name]}, 0
+	return place{dir: dir, name: name, inode: dir.Entries[name]}, 0
 }

@@ -13,7 +13,11 @@ import (
 
 var _ = handle(map[uintptr]handler{syscall.SYS_PIPE2: sysPipe2})
 
-const pipeSize = 64 << 10
+const (
+	pipeSize = 64 << 10
+	// A write of up to atomicWrite bytes is never split.
+	atomicWrite = 4096
+)
 
 type pipe struct {
 	queues
@@ -42,7 +46,7 @@ func (p *pipe) write(data []byte) (int, errno) {
 	switch {
 	case p.readClosed:
 		return 0, syscall.EPIPE
-	case n == 0 && len(data) > 0:
+	case n < min(len(data), atomicWrite):
 		return 0, syscall.EAGAIN
 	}
 	p.put(data[:n])

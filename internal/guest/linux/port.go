@@ -34,7 +34,7 @@ func bind(s socket, a frame.Address) errno {
 		return syscall.EADDRNOTAVAIL
 	case a.Port() == 0:
 		a = ip.At(freePort(state.kind))
-	case slices.ContainsFunc(ports[port{state.kind, a.Port()}], func(other socket) bool { return clash(other.state().local, a) }):
+	case slices.ContainsFunc(ports[port{state.kind, a.Port()}], func(other socket) bool { return other.state().excludes(state, a) }):
 		return syscall.EADDRINUSE
 	}
 	if a.Port() == 0 {
@@ -44,6 +44,13 @@ func bind(s socket, a frame.Address) errno {
 	ports[p] = append(ports[p], s)
 	state.local, state.bound = a, true
 	return 0
+}
+
+// excludes reports whether a socket keeps another from an address with its port.
+func (s *endpoint) excludes(other *endpoint, a frame.Address) bool {
+	const reusePort = 15
+	shares := option{syscall.SOL_SOCKET, reusePort}
+	return clash(s.local, a) && (s.options[shares] == 0 || other.options[shares] == 0)
 }
 
 func clash(a, b frame.Address) bool { return a == b || a.IP() == 0 || b.IP() == 0 }
@@ -71,10 +78,10 @@ func unbind(s socket) {
 	}
 }
 
-// socketAt returns the socket that what is sent to an address is for, or nil.
-func socketAt(kind int, a frame.Address) socket {
-	for _, s := range ports[port{kind, a.Port()}] {
-		if clash(s.state().local, a) {
+// socketAt returns the socket that what is sent from one address to another is for, or nil.
+func socketAt(kind int, from, to frame.Address) socket {
+	for _, s := range ports[port{kind, to.Port()}] {
+		if state := s.state(); clash(state.local, to) && (state.remote == 0 || state.remote == from) {
 			return s
 		}
 	}
@@ -134,13 +141,13 @@ func bindUnix(s socket, raw []byte) errno {
 	address := s.state().local
 	unixNames[address] = name
 	if isAbstract {
-		if socketAt(syscall.SOCK_STREAM, abstract[name]) != nil {
+		if socketAt(syscall.SOCK_STREAM, 0, abstract[name]) != nil {
 			return syscall.EADDRINUSE
 		}
 		abstract[name] = address
 		return 0
 	}
-	p, e := locate(cwd, name, noFollow, 0)
+	p, e := new(walk).locate(cwd, name)
 	if e != 0 {
 		return e
 	}
@@ -158,7 +165,7 @@ func findUnix(raw []byte) (frame.Address, errno) {
 	name, isAbstract := unixName(raw)
 	address := abstract[name]
 	if !isAbstract {
-		n, e := existing(locate(cwd, name, follow, 0))
+		n, e := findByName(name)
 		if e != 0 {
 			return 0, e
 		}

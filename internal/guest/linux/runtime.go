@@ -44,6 +44,8 @@ type kernel struct{}
 
 func (kernel) Main() { awaitBoot() }
 
+func (kernel) Exits() { collectMappedWrites() }
+
 func (kernel) Print(text []byte) {
 	output.Put(&frame.Frame{Kind: frame.Output, ID: frame.Runtime, Data: text})
 }

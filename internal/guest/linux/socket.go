@@ -33,6 +33,7 @@ type socket interface {
 	connect(to frame.Address) errno
 	// sendTo is write if the address is zero.
 	sendTo(data []byte, to frame.Address) (int, errno)
+	// receive returns the whole length of a datagram, even if the buffer is shorter.
 	receive(buffer []byte, peek bool) (n int, from frame.Address, e errno)
 }
 
@@ -194,7 +195,7 @@ func sysGetsockopt(s socket, c call) (int, errno) {
 	case option{syscall.SOL_SOCKET, syscall.SO_TYPE}:
 		value = int32(state.kind)
 	case option{syscall.SOL_SOCKET, syscall.SO_RCVBUF}, option{syscall.SOL_SOCKET, syscall.SO_SNDBUF}:
-		value = window
+		value = frame.WindowSize
 	}
 	result := bytesAt(c.pointer(3), int64(*arg[uint32](c, 4)))
 	clear(result)
@@ -210,12 +211,7 @@ func sendTo(s socket, fd int, data, address []byte) (n int, e errno) {
 	if e != 0 {
 		return 0, e
 	}
-	for o := descriptors[fd].opening; ; {
-		n, e = s.sendTo(data, to)
-		if !o.retries(e, writing) {
-			return n, e
-		}
-	}
+	return descriptors[fd].writeAll(data, to)
 }
 
 func sysSendto(s socket, c call) (int, errno) { return sendTo(s, c.int(0), c.bytes(1), c.bytes(4)) }
@@ -239,7 +235,7 @@ func sysRecvfrom(s socket, c call) (int, errno) {
 	if e == 0 {
 		s.state().putAddress(from, c.pointer(4), arg[uint32](c, 5))
 	}
-	return n, e
+	return min(n, len(c.bytes(1))), e
 }
 
 func sysRecvmsg(s socket, c call) (int, errno) {
@@ -247,10 +243,14 @@ func sysRecvmsg(s socket, c call) (int, errno) {
 	buffers := vectors(m.Iov, int64(m.Iovlen))
 	data := room(buffers)
 	n, from, e := receive(s, c.int(0), data, c.int(2))
-	if e == 0 {
-		scatter(buffers, data[:n])
-		s.state().putAddress(from, unsafe.Pointer(m.Name), &m.Namelen)
-		m.Controllen, m.Flags = 0, 0
+	if e != 0 {
+		return 0, e
 	}
-	return n, e
+	s.state().putAddress(from, unsafe.Pointer(m.Name), &m.Namelen)
+	m.Controllen, m.Flags = 0, 0
+	if n > len(data) {
+		n, m.Flags = len(data), syscall.MSG_TRUNC
+	}
+	scatter(buffers, data[:n])
+	return n, 0
 }

@@ -15,17 +15,17 @@ var _ = handle(map[uintptr]handler{
 	sysFstatat:            statByName,
 	syscall.SYS_FACCESSAT: exists,
 	sysFaccessat2:         exists,
-	syscall.SYS_FCHOWNAT:  exists,
+	syscall.SYS_FCHOWNAT:  sysFchownat,
 	syscall.SYS_FCHOWN:    succeed,
 	syscall.SYS_FCHMOD:    func(c call) (int, errno) { return 0, withMode(c.int(1))(inodeOf(c.int(0))) },
-	syscall.SYS_FCHMODAT:  func(c call) (int, errno) { return 0, withMode(c.int(2))(c.find(0, follow)) },
+	syscall.SYS_FCHMODAT:  func(c call) (int, errno) { return 0, withMode(c.int(2))(c.find(follow)) },
+	sysFchmodat2:          func(c call) (int, errno) { return 0, withMode(c.int(2))(c.find(c.int(3)&atNoFollow == 0)) },
 	syscall.SYS_UTIMENSAT: sysUtimensat,
 	syscall.SYS_STATFS:    sysStatfs,
 	syscall.SYS_FSTATFS:   describeDisk,
 
 	// As on an older kernel, and on a file system without extended attributes.
 	sysStatx:               fails(syscall.ENOSYS),
-	sysFchmodat2:           fails(syscall.ENOSYS),
 	sysOpenat2:             fails(syscall.ENOSYS),
 	syscall.SYS_GETXATTR:   fails(syscall.ENOTSUP),
 	syscall.SYS_SETXATTR:   fails(syscall.ENOTSUP),
@@ -36,7 +36,12 @@ var _ = handle(map[uintptr]handler{
 })
 
 func exists(c call) (int, errno) {
-	_, e := c.find(0, follow)
+	_, e := c.find(follow)
+	return 0, e
+}
+
+func sysFchownat(c call) (int, errno) {
+	_, e := c.find(c.int(4)&atNoFollow == 0)
 	return 0, e
 }
 
@@ -63,7 +68,7 @@ func statByName(c call) (int, errno) {
 	if flags&atEmptyPath != 0 && c.string(1) == "" {
 		return 0, statOpen(c.int(0), s)
 	}
-	n, e := c.find(0, flags&atNoFollow == 0)
+	n, e := c.find(flags&atNoFollow == 0)
 	if e == 0 {
 		stat(n, s)
 	}
@@ -90,8 +95,11 @@ func setInteger[T uint32 | uint64](field *T, value int) { *field = T(value) }
 
 func withMode(mode int) func(*tree.Inode, errno) errno {
 	return func(n *tree.Inode, e errno) errno {
-		if e != 0 {
+		switch {
+		case e != 0:
 			return e
+		case n.Mode&tree.TypeMask == tree.Symlink:
+			return syscall.EOPNOTSUPP
 		}
 		return setAttributes(n, n.Mode&tree.TypeMask|uint32(mode)&permissions, n.Modified)
 	}
@@ -110,7 +118,7 @@ func sysUtimensat(c call) (int, errno) {
 	const useNow, omit = 1<<30 - 1, 1<<30 - 2
 	n, e := inodeOf(c.int(0))
 	if c.pointer(1) != nil {
-		n, e = c.find(0, c.int(3)&atNoFollow == 0)
+		n, e = c.find(c.int(3)&atNoFollow == 0)
 	}
 	times := arg[[2]syscall.Timespec](c, 2)
 	switch {
@@ -125,7 +133,7 @@ func sysUtimensat(c call) (int, errno) {
 }
 
 func sysStatfs(c call) (int, errno) {
-	if _, e := c.findByName(); e != 0 {
+	if _, e := findByName(c.string(0)); e != 0 {
 		return 0, e
 	}
 	return describeDisk(c)

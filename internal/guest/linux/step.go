@@ -111,7 +111,7 @@ func takeInput() {
 			breakages = nil
 		case frame.BreakDisk:
 			breakages = append(breakages, breakage{pattern: f.Name, full: f.A != 0})
-		case frame.Datagram:
+		case frame.Datagram, frame.Refusal:
 			receiveDatagram(f)
 		default:
 			receiveSegment(f)

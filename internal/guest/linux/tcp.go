@@ -18,13 +18,6 @@ var _ = handle(map[uintptr]handler{
 	syscall.SYS_SHUTDOWN: onStream(sysShutdown),
 })
 
-const (
-	// window is the most bytes that can be written to a connection and not yet read: both its buffers together.
-	window = 1 << 20
-	// windowStep is how many must be read before the writer hears of it.
-	windowStep = window / 4
-)
-
 type phase uint8
 
 const (
@@ -144,7 +137,7 @@ func (s *streamSocket) receive(buffer []byte, peek bool) (int, frame.Address, er
 		n = 1 + dice.IntN(n)
 	}
 	s.unreported += copy(buffer, s.received.Next(n))
-	if s.unreported >= windowStep && s.phase == established {
+	if s.unreported >= frame.WindowStep && s.phase == established {
 		send(frame.Frame{Kind: frame.Window, ID: s.id, A: int64(s.unreported)})
 		s.unreported = 0
 	}
@@ -154,7 +147,7 @@ func (s *streamSocket) receive(buffer []byte, peek bool) (int, frame.Address, er
 func (s *streamSocket) sendTo(data []byte, _ frame.Address) (int, errno) { return s.write(data) }
 
 func (s *streamSocket) write(data []byte) (int, errno) {
-	n := min(len(data), window-s.unread)
+	n := min(len(data), frame.WindowSize-s.unread)
 	switch {
 	case s.phase == connecting:
 		return 0, syscall.EAGAIN
@@ -256,12 +249,13 @@ func receiveSegment(f *frame.Frame) {
 }
 
 func answer(id int64, from, to frame.Address) {
-	listener, _ := socketAt(syscall.SOCK_STREAM, to).(*streamSocket)
+	listener, _ := socketAt(syscall.SOCK_STREAM, from, to).(*streamSocket)
 	if listener == nil || listener.phase != listening {
 		emit(frame.Frame{Kind: frame.Reset, ID: id})
 		return
 	}
-	s := &streamSocket{endpoint: endpoint{family: listener.family, kind: listener.kind, local: to, remote: from}, phase: established, id: id}
+	base := endpoint{family: listener.family, kind: listener.kind, local: to, remote: from}
+	s := &streamSocket{endpoint: base, phase: established, id: id}
 	connections[id] = s
 	listener.backlog = append(listener.backlog, s)
 	listener.readers.wake()

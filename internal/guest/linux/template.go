@@ -72,7 +72,8 @@ func serveCopies() {
 			return
 		}
 		_, _ = onLinux(syscall.SYS_WAIT4, uintptr(pid), addressOf(&copyStatus))
-		output.Put(&frame.Frame{Kind: frame.Exited, A: int64(copyStatus), B: timeUsed(syscall.RUSAGE_SELF) + timeUsed(syscall.RUSAGE_CHILDREN)})
+		used := timeUsed(syscall.RUSAGE_SELF) + timeUsed(syscall.RUSAGE_CHILDREN)
+		output.Put(&frame.Frame{Kind: frame.Exited, A: int64(copyStatus), B: used})
 		ring(frame.Dead)
 	}
 }

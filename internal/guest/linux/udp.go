@@ -9,7 +9,8 @@ import (
 	"github.com/quorumsim/quorumsim/internal/guest/frame"
 )
 
-// UDP. A datagram that finds no socket, or no room in it, is lost without a word.
+// UDP. A datagram that finds no socket, or no room in it, is lost. Only of the first is a sender told,
+// and only if it is connected.
 
 const (
 	maxDatagram      = 65507
@@ -49,22 +50,27 @@ func (s *datagramSocket) sendTo(data []byte, wanted frame.Address) (int, errno) 
 		return 0, syscall.EDESTADDRREQ
 	case len(data) > maxDatagram:
 		return 0, syscall.EMSGSIZE
+	case s.failure != 0:
+		return 0, s.takeFailure()
 	}
 	from, to, e := route(s, wanted)
 	if e != 0 {
 		return 0, e
 	}
-	send(frame.Frame{Kind: frame.Datagram, A: int64(from), B: int64(to), Data: data})
+	send(frame.Frame{Kind: frame.Datagram, A: int64(from), B: int64(to), C: frame.Flag(to == s.remote), Data: data})
 	return len(data), 0
 }
 
 func (s *datagramSocket) read(buffer []byte) (int, errno) {
 	n, _, e := s.receive(buffer, false)
-	return n, e
+	return min(n, len(buffer)), e
 }
 
 func (s *datagramSocket) receive(buffer []byte, peek bool) (int, frame.Address, errno) {
-	if len(s.received) == 0 {
+	switch {
+	case s.failure != 0:
+		return 0, 0, s.takeFailure()
+	case len(s.received) == 0:
 		return 0, 0, syscall.EAGAIN
 	}
 	first := s.received[0]
@@ -72,7 +78,8 @@ func (s *datagramSocket) receive(buffer []byte, peek bool) (int, frame.Address, 
 		s.received = s.received[1:]
 		s.used -= len(first.data) + datagramOverhead
 	}
-	return copy(buffer, first.data), first.from, 0
+	copy(buffer, first.data)
+	return len(first.data), first.from, 0
 }
 
 func (s *datagramSocket) put(from frame.Address, data []byte) {
@@ -83,11 +90,17 @@ func (s *datagramSocket) put(from frame.Address, data []byte) {
 
 func receiveDatagram(f *frame.Frame) {
 	from := frame.Address(f.A)
-	s, _ := socketAt(syscall.SOCK_DGRAM, frame.Address(f.B)).(*datagramSocket)
-	if s == nil || s.remote != 0 && s.remote != from {
-		return
-	}
-	if asked := int(s.options[option{syscall.SOL_SOCKET, syscall.SO_RCVBUF}]); s.used < max(datagramRoom, asked) {
-		s.put(from, f.Data)
+	s, _ := socketAt(syscall.SOCK_DGRAM, from, frame.Address(f.B)).(*datagramSocket)
+	switch {
+	case s == nil && f.C != 0:
+		emit(frame.Frame{Kind: frame.Refusal, A: f.B, B: f.A})
+	case s == nil:
+	case f.Kind == frame.Datagram:
+		if asked := int(s.options[option{syscall.SOL_SOCKET, syscall.SO_RCVBUF}]); s.used < max(datagramRoom, asked) {
+			s.put(from, f.Data)
+		}
+	case s.remote != 0:
+		s.failure = syscall.ECONNREFUSED
+		s.readers.wake()
 	}
 }

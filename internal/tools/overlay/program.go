@@ -23,6 +23,8 @@ var processPatch = []edit{
 	in("runtime/proc.go", "func main(").
 		before("fn := main_main", "if simProgram.kernel == nil { print(\"the program does not import time\\n\"); exit(2) }\n"+
 			"simProgram.kernel.Main()\n"),
+	in("runtime/proc.go", "func runExitHooks(").
+		first("simProgram.kernel.Exits()"),
 
 	// Hash keys and the heap's addresses are the same in every process.
 	in("runtime/rand.go", "func randinit(").
@@ -103,6 +105,12 @@ var kernelPatch = []edit{
 		first("return RawSyscall(trap, a1, a2, a3)"),
 	in("syscall/syscall_linux.go", "func AllThreadsSyscall6(").
 		first("return RawSyscall6(trap, a1, a2, a3, a4, a5, a6)"),
+
+	// These two go by way of the runtime.
+	in("internal/syscall/unix/fcntl_unix.go", "func Fcntl(").
+		replace("fcntl(int32(fd), int32(cmd), int32(arg))", "simFcntl(fd, cmd, arg)"),
+	in("runtime/vgetrandom_linux.go", "func vgetrandom(").
+		first("return -1, false"),
 
 	in("runtime/netpoll.go", "func poll_runtime_pollServerInit(").
 		first("return"),

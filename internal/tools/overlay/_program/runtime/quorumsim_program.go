@@ -26,6 +26,7 @@ type simKernel interface {
 	NextSignal() uint32
 	Main()      // is called between the initialisers and main
 	ReadsDate() // is called by time.Now, before it does
+	Exits()     // is called when main returns, and by os.Exit
 	Drive()     // runs outside the bubble, and gives it its turns
 
 	// These may be called where nothing can be allocated.
@@ -93,6 +94,7 @@ func (*Frames) InstallSimKernel(kernel any) any {
 	gp.bubble = nil
 	systemstack(func() { p.bubble.driver.set(newproc1(fn, gp, pc, true, waitReasonCoroutine)) })
 	gp.bubble = &p.bubble.bubble
+	p.bubble.limit = 0 // The driver is next, and sets limits from then on.
 	return p
 }
 
