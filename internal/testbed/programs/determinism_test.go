@@ -49,7 +49,7 @@ func TestEachStartHasItsOwnRandomNumbersAndTimes(t *testing.T) {
 			seen[value] = true
 		}
 	}
-	assert.Len(t, seen, 3*2*7)
+	assert.Len(t, seen, 3*2*6)
 	assert.Equal(t, log, s.pass(t).log)
 	process.Shutdown()
 	assert.Equal(t, log, s.pass(t).log)

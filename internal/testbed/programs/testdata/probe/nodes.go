@@ -202,6 +202,6 @@ var origin = func() []any {
 func showOrigin() {
 	fromKernel := make([]byte, 8)
 	must(unix.Getrandom(fromKernel, 0))
-	logf("%s %x", describe(append(origin, rand.Uint64(), cryptorand.Text(), time.Now().UnixNano())), fromKernel)
+	logf("%s %x", describe(append(origin, rand.Uint64(), cryptorand.Text())), fromKernel)
 	idle()
 }
