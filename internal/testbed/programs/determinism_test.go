@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"debug/buildinfo"
 	"fmt"
 	"testing"
 
@@ -38,6 +39,19 @@ func TestASeedNamesARun(t *testing.T) {
 	process.Shutdown()
 	other.untraced(t)
 	assert.Equal(t, fresh, s.untraced(t), "from the template of another seed")
+}
+
+// Its length would move the program's addresses, and a scenario would not replay elsewhere.
+func TestNoPathOfThisMachineIsInAProgram(t *testing.T) {
+	setup{}.prepare(t)
+	if isEmulated() {
+		t.Skip("the program is behind a script")
+	}
+	part, _ := simulatedProbe()
+	info, err := buildinfo.ReadFile(part.Executable)
+	require.NoError(t, err)
+	require.Contains(t, info.String(), "golang.org/x/sys")
+	require.NotRegexp(t, `[\s=]/`, info.String())
 }
 
 func TestEachStartHasItsOwnRandomNumbersAndTimes(t *testing.T) {

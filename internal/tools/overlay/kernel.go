@@ -25,6 +25,11 @@ var addedToPrograms embed.FS
 // guestFolder is where the packages of the guest stand in the standard library.
 const guestFolder = "internal/quorumsim/"
 
+// KernelAsmflags is the -asmflags that go with [Files.WithKernel]. Package unix makes the calls that cannot fail, such as
+// getpid, with an instruction of its own. This renames that code, so that the patch can define its names. To replace the
+// file would be to replace its module, and put a path of this machine into the program.
+const KernelAsmflags = "golang.org/x/sys/unix=-D=·SyscallNoError=·unused -D=·RawSyscallNoError=·unusedRaw"
+
 // WithKernel is [Files.WithRuntime] for a whole program, which then runs only in the simulator.
 func (f Files) WithKernel(t gotool.Tool) (Files, error) {
 	arch := t.Codegen["GOARCH"]

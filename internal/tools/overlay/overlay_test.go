@@ -72,6 +72,28 @@ func TestTheRuntimeIsGoAndIsWrittenOnce(t *testing.T) {
 	require.ErrorContains(t, err, "and so does the deterministic runtime")
 }
 
+func TestTheKernelFitsBothMachinesAndNoOther(t *testing.T) {
+	tool := installed(t)
+	for arch, number := range map[string]string{"amd64": "257", "arm64": "56"} {
+		tool.Codegen["GOOS"], tool.Codegen["GOARCH"] = "linux", arch
+		files, err := Files{}.WithKernel(tool)
+		require.NoError(t, err)
+		for stock, file := range files {
+			require.False(t, strings.HasSuffix(stock, "_test.go"), stock)
+			if filepath.Ext(stock) == ".go" {
+				_, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)
+				require.NoError(t, err)
+			}
+		}
+		names, err := os.ReadFile(files[filepath.Join(tool.Root, "src", guestFolder, "linux", "callnames.go")])
+		require.NoError(t, err)
+		require.Contains(t, string(names), `\n`+number+` openat\n`)
+	}
+	tool.Codegen["GOARCH"] = "riscv64"
+	_, err := Files{}.WithKernel(tool)
+	require.ErrorContains(t, err, "not on linux/riscv64")
+}
+
 func TestACommandInsideAnotherTakesOnlyTheUsersFiles(t *testing.T) {
 	tool, mine := installed(t), Files{filepath.Join(t.TempDir(), "a.go"): filepath.Join(t.TempDir(), "b.go")}
 	files, err := mine.WithRuntime(tool)

@@ -10,9 +10,8 @@ func programPatch(arch string) []edit {
 		edits = append(edits, in("syscall/zsyscall_linux_"+arch+".go", "func "+name+"(").replace("rawSyscallNoError(", "simNoError("))
 	}
 	if arch == "amd64" { // There it asks the vDSO.
-		for _, name := range []string{"Gettimeofday", "Time"} {
-			edits = append(edits, in("syscall/syscall_linux_amd64.go", "func "+name+"(").replace("gettimeofday(", "simTimeOfDay("))
-		}
+		edits = append(edits, in("syscall/asm_linux_amd64.s", "TEXT ·gettimeofday(").
+			first("JMP ·simTimeOfDay(SB)\nTEXT ·unusedTimeOfDay(SB),NOSPLIT,$0-16"))
 	}
 	return edits
 }

@@ -53,6 +53,7 @@ func NewMain(ctx context.Context, dir, written string, elsewhere bool) (*Main, e
 	}
 	// Nothing about the folder or the checkout gets into the program, so every copy of the source gives the same one.
 	t.Flags = t.Flags.Without("race", "msan", "asan", "buildmode").Set("trimpath", "true").Set("buildvcs", "false").Set("pgo", "off")
+	t.Flags = t.Flags.Set("asmflags", overlay.KernelAsmflags)
 	if t.Flags.Value("ldflags") == "" {
 		t.Flags = t.Flags.Set("ldflags", "-w") // Stacks need no DWARF, and writing it is much of the link.
 	}
@@ -79,15 +80,7 @@ func (m *Main) Packages(ctx context.Context, scratch string) (gotool.Packages, e
 
 // Write builds the program into a file, and leaves the cache as it is.
 func (m *Main) Write(ctx context.Context, scratch, path string) error {
-	packages, err := m.Packages(ctx, scratch)
-	if err != nil {
-		return err
-	}
-	files, err := m.Overlay.WithoutDirectCalls(m.tool, packages, scratch)
-	if err != nil {
-		return err
-	}
-	files, err = files.WithKernel(m.tool)
+	files, err := m.Overlay.WithKernel(m.tool)
 	if err != nil {
 		return err
 	}
