@@ -70,10 +70,20 @@ func decode(value json.RawMessage) []byte {
 	return []byte(text)
 }
 
+// found returns the value that a failed cas met, if it says.
+func (b *Body) found() string {
+	if b.Value == nil || string(b.Value) == "null" {
+		return workload.Mismatch
+	}
+	return string(decode(b.Value))
+}
+
 // Reply returns what the answer to a request means to the built-in client.
 func Reply(r *workload.Request, answer *Body) (*wire.Reply, error) {
 	reply, asked := &wire.Reply{Kind: wire.Answer, Seq: r.Seq}, Request(&r.Op).Type
 	switch {
+	case answer.Type == "error" && answer.Code == preconditionFailed && answer.found() == r.Op.Expect && asked == "cas":
+		return nil, fmt.Errorf("a cas fails with the error 22, though the value that it found is the %.40q that it expected", r.Op.Expect)
 	case answer.Type == "error":
 		explain(reply, asked, answer)
 	case answer.Type != asked+"_ok":
@@ -94,11 +104,8 @@ func explain(reply *wire.Reply, asked string, answer *Body) {
 	switch {
 	case answer.Code == keyDoesNotExist && asked != "write":
 		return
-	case mismatch && answer.Value != nil:
-		reply.Result = decode(answer.Value)
-		return
 	case mismatch:
-		reply.Result = []byte(workload.Mismatch)
+		reply.Result = []byte(answer.found())
 		return
 	case slices.Contains(definite, answer.Code):
 		reply.Kind = wire.Failure
