@@ -62,6 +62,9 @@ func (d *Disk) Apply(c tree.Change) {
 	case c.Op == tree.Make:
 		d.durable.Apply(&c)
 		d.visible.Apply(&c)
+		if unsynced := d.data[c.Inode]; len(unsynced) > 0 { // They would set the time back.
+			unsynced[len(unsynced)-1].At = c.At
+		}
 	case c.Op.IsOfNames():
 		p := pending{Change: c, at: d.now}
 		if dir := d.visible.Inode(c.To.Dir); dir != nil && dir.Entries[c.To.Name] != nil {

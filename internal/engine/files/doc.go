@@ -3,8 +3,8 @@
 // A kill loses nothing. After a power failure:
 //
 //   - A file has what was written before its last sync began, and a folder the names that it had then.
-//   - Each sector of a file, and its size, are as they were at some moment since. Cutting a file short takes effect
-//     before anything that is written later.
+//   - Each sector of a file, and its size, are as they were at some moment since; a write goes sector by sector.
+//     Cutting a file short takes effect before anything that is written later.
 //   - Each later change of names is kept or lost whole, a rename included. One that is kept brings with it the earlier
 //     changes of the same names, and of what was in a folder that it removes.
 //
