@@ -9,6 +9,7 @@ import (
 	"github.com/quorumsim/quorumsim/checkers"
 	"github.com/quorumsim/quorumsim/internal/worker/watchdog"
 	"github.com/quorumsim/quorumsim/scenario"
+	"github.com/quorumsim/quorumsim/targetfile"
 )
 
 func TestAProgramThatEndsIsAFailure(t *testing.T) {
@@ -40,12 +41,27 @@ func TestAProgramThatEndsIsAFailure(t *testing.T) {
 func TestWaitingIsNoEndlessLoop(t *testing.T) {
 	assert.Equal(t, []string{"awake"}, setup{node: args("sleep-in-init")}.finish(t))
 	assert.Equal(t, []string{"due"}, setup{node: args("yield-until-due")}.finish(t))
+	assert.Equal(t, []string{"due"}, setup{node: args("poll-until-due")}.finish(t))
 }
 
 func TestAProgramMayExitAfterAnInjectedError(t *testing.T) {
 	o := setup{node: args("exit-on-error"), faults: "{at: 500ms, do: disk-error, how: sync, node: n1, for: 1s}"}.pass(t)
 	require.Len(t, o.crashes["n1"], 1)
 	require.Equal(t, []string{"starts", "starts"}, o.log["n1"])
+}
+
+func TestAProgramThatGivesUpIsJudgedAsIfItHadExited(t *testing.T) {
+	s := setup{node: args("give-up"), faults: "{at: 500ms, do: disk-error, how: sync, node: n1, for: 200ms}", more: "calm: 9s"}
+	s.observe = []targetfile.Rule{{Log: "out of service", Is: "gives-up"}}
+	require.Equal(t, []string{"in service", "out of service", "in service"}, s.pass(t).log["n1"])
+	s.observe[0].Log = "in service"
+	require.Equal(t, "n1 gives up: in service", s.run(t).ending())
+}
+
+func TestEachTakeoverIsAnEpochOfItsOwn(t *testing.T) {
+	s := setup{node: args("give-up"), nodes: 2, faults: "{when: leads, do: crash, node: n1, for: 1s}"}
+	s.observe = []targetfile.Rule{{Log: "in service", Is: "takes-over"}}
+	require.Len(t, s.pass(t).crashes["n1"], 1)
 }
 
 func TestAProgramMustStartAgainFromItsDisk(t *testing.T) {

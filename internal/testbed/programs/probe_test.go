@@ -61,6 +61,7 @@ type setup struct {
 	node, client []string // the probe's arguments; by default the client idles and has no operations
 	files        map[string]string
 	refuse       []string
+	observe      []targetfile.Rule
 	nodes        int // by default one
 	seed         int
 	faults       string // in YAML, without the brackets
@@ -82,7 +83,7 @@ func (s setup) prepare(t *testing.T) (*scenario.Target, *scenario.Scenario) {
 		text += "workload: {clients: 1, operations: []}\n"
 	}
 	target, err := targetfile.File{
-		Name: "probe", Nodes: []int{max(s.nodes, 1)}, Refuse: s.refuse,
+		Name: "probe", Nodes: []int{max(s.nodes, 1)}, Refuse: s.refuse, Observe: s.observe,
 		Node: targetfile.Program{Go: probe, Args: s.node, Files: s.files}, Client: targetfile.Program{Go: probe, Args: s.client},
 	}.Assemble(targetfile.Parts{Node: part, Client: part})
 	require.NoError(t, err)

@@ -57,6 +57,9 @@ var processPatch = []edit{
 	// That clock stands still while a program computes, but on Linux no work measures as zero. Programs divide by it, or tick at it.
 	in("time/time.go", "func Since(").
 		first("if elapsed := Now().Sub(t); elapsed != 0 { return elapsed }; return Nanosecond"),
+	// A loop that waits for the clock is noticed in Now.
+	in("time/time.go", "func Until(").
+		first("return t.Sub(Now())"),
 
 	// Every lock is held inside the bubble, those of file descriptors included, and pools can be trusted.
 	in("runtime/quorumsim.go", "func (s *simBubble) holder(").

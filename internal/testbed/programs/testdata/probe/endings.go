@@ -30,6 +30,8 @@ var _ = add(map[string]func(){
 	"exit-in-init":    idle,
 	"sleep-in-init":   func() { logf("awake") },
 	"yield-until-due": yieldUntilDue,
+	"poll-until-due":  pollUntilDue,
+	"give-up":         giveUp,
 })
 
 func init() {
@@ -94,4 +96,20 @@ func yieldUntilDue() {
 		runtime.Gosched()
 	}
 	logf("due")
+}
+
+func pollUntilDue() {
+	for due := time.Now().Add(5 * time.Millisecond); time.Until(due) > 0; {
+	}
+	logf("due")
+}
+
+// giveUp stays up when its disk fails.
+func giveUp() {
+	logf("in service")
+	for f := create("log"); f.Sync() == nil; {
+		time.Sleep(100 * time.Millisecond)
+	}
+	logf("out of service")
+	idle()
 }

@@ -53,6 +53,8 @@ type simProcess struct {
 	dateOffset int64 // from the bubble's clock to the date
 	readDate   bool
 	worked     int64 // processor time in this step
+	readings   int   // of the clock, since this step began or a goroutine last napped
+	naps       int
 }
 
 var simProgram simProcess
@@ -100,7 +102,7 @@ func (*Frames) InstallSimKernel(kernel any) any {
 
 // Run is the bubble's Run.
 func (p *simProcess) Run(now int64, turns int) (next int64, busy bool) {
-	p.worked = 0
+	p.worked, p.readings = 0, 0
 	return p.bubble.Run(now, turns)
 }
 
@@ -215,9 +217,24 @@ func simNanotime() int64 {
 func simNow() (sec int64, nsec int32, mono int64) {
 	if simProgram.kernel != nil && simOf(getg()) != nil {
 		simProgram.kernel.ReadsDate()
+		simProgram.napIfPolling()
 	}
 	date := simProgram.Date()
 	return date / 1e9, int32(date % 1e9), simProgram.Now()
+}
+
+// napIfPolling lets time pass for a loop that does nothing but wait for the clock, at about the rate that it does on Linux.
+// The naps are counted, so that an endless loop which reads the clock is still noticed.
+func (p *simProcess) napIfPolling() {
+	const readingsPerNap, nap, mostNaps = 10_000, 1e6, 2000
+	p.readings++
+	gp := getg()
+	mayBlock := gp == gp.m.curg && gp.m.locks == 0
+	if p.readings >= readingsPerNap && p.naps < mostNaps && mayBlock {
+		p.readings = 0
+		p.naps++
+		timeSleep(nap)
+	}
 }
 
 // simSyscall takes the place of the instruction. The stack must not move until the pointers into it are known.
