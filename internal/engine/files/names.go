@@ -72,7 +72,6 @@ func (d *Disk) forgetIfNameless(inode int64) {
 		d.cached -= len(p.Data)
 	}
 	delete(d.data, inode)
-	delete(d.changed, inode)
 	d.durable.Forget(inode)
 }
 
