@@ -140,6 +140,7 @@ func fullBuffer() {
 	a, b := pair()
 	data := pattern(12 << 20)
 	check(a.SetWriteBuffer(1 << 18))
+	check(b.SetReadBuffer(1 << 18))
 	check(a.SetWriteDeadline(time.Now().Add(500 * time.Millisecond)))
 	n, err := a.Write(data)
 	see("it stops")(n > 0, n < len(data), err)
