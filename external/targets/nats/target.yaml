@@ -9,12 +9,14 @@ options:
     default: default
     choices: [default, always]
     doc: when JetStream syncs its files; the default is every two minutes
+  debug: {default: false, doc: "log Raft's steps, for the trace"}
 node:
   go: github.com/nats-io/nats-server/v2
   args: [--config=nats.conf]
   files:
     nats.conf: |
       server_name: {{.Name}}
+      debug: {{.debug}}
       jetstream {
         store_dir: "."
         {{if eq .sync_interval "always"}}sync_interval: always{{end}}
