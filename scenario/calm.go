@@ -88,6 +88,9 @@ func (x *Execution) assessDamage() {
 	if c.excuse == "" && x.model.FormsWithAll && x.completed == 0 && damage.Lost != 0 {
 		c.excuse = "a node is lost for good before the cluster has formed"
 	}
+	if c.excuse == "" && x.model.Excuse != nil {
+		c.excuse = x.model.Excuse()
+	}
 }
 
 func (x *Execution) honest() sim.NodeSet { return sim.FirstNodes(x.plan.Nodes) &^ x.plan.Byzantine }

@@ -129,6 +129,8 @@ type System struct {
 	Quorum func(voters int) int
 	// FormsWithAll says that it needs every node, and not just a quorum, until it has first served a client.
 	FormsWithAll bool
+	// Excuse, if it is set, says why no progress is due after what has happened in this run, or nothing if it is.
+	Excuse func() string
 	// CatchUp promises that every connected member then also learns all that is committed.
 	CatchUp bool
 	// CutLinks promises progress even if nodes outside a connected quorum stay partly connected to it.

@@ -85,6 +85,8 @@ type Rule struct {
 	Is string `key:"is"`
 	// Text tells a mark in a story, with a placeholder for each group: "takes a snapshot at {index}".
 	Text string `key:"text"`
+	// If names an option that is true or false. The rule then holds only in runs in which it is true.
+	If string `key:"if"`
 }
 
 // Words are the system's own names for things, as in [checkers.Words].

@@ -32,6 +32,10 @@ func (f *File) rules(t *scenario.Target) ([]machine.Rule, error) {
 			reason := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
 			return nil, yamlfile.Wrong(key+".log", "log is a regular expression: %s", reason)
 		}
+		isSwitch := func(o scenario.Option) bool { return o.Name == r.If && o.Type == scenario.Bool }
+		if r.If != "" && !slices.ContainsFunc(t.Options, isSwitch) {
+			return nil, yamlfile.Wrong(key+".if", "if names an option that is true or false, and %.40q is none", r.If)
+		}
 		r.Is = strings.ToLower(r.Is)
 		meant := slices.IndexFunc(machine.Meanings, func(m machine.Meaning) bool { return m.Name == r.Is })
 		if meant >= 0 {
@@ -45,6 +49,16 @@ func (f *File) rules(t *scenario.Target) ([]machine.Rule, error) {
 		rules = append(rules, machine.Rule{Log: log, Is: r.Is})
 	}
 	return rules, nil
+}
+
+// rulesFor returns the rules that hold under a run's options.
+func (s *system) rulesFor(c *scenario.Config) (rules []machine.Rule) {
+	for i, r := range s.file.Observe {
+		if r.If == "" || c.Bool(r.If) {
+			rules = append(rules, s.rules[i])
+		}
+	}
+	return rules
 }
 
 const groupHint = "write (?:...) for a group that is not to count"

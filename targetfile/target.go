@@ -180,7 +180,7 @@ func (s *system) setup(c *scenario.Config) (scenario.System, error) {
 	}
 	cluster := &machine.Cluster{
 		Config: c, Timeout: f.timeout(), Date: cmp.Or(f.Date, usualDate), Ext4: strings.EqualFold(c.Choice(filesystem), ext4),
-		Refused: f.Refuse, Rules: s.rules, Node: commandOf(s.node), Client: commandOf(s.client),
+		Refused: f.Refuse, Rules: s.rulesFor(c), Node: commandOf(s.node), Client: commandOf(s.client),
 	}
 	system, err := cluster.System()
 	system.Deadline = cmp.Or(f.Deadline, max(usualDeadline*f.timeout(), leastDeadline))

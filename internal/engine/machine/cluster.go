@@ -41,6 +41,7 @@ type Cluster struct {
 
 	membership
 	takeovers uint64 // stands in for the epoch, if the log names none
+	excuse    string // why no progress is due
 }
 
 // System returns how to start the cluster's nodes and clients.
@@ -49,7 +50,7 @@ func (c *Cluster) System() (scenario.System, error) {
 	if _, err := c.Node(c.placeOf(1)); err != nil {
 		return scenario.System{}, err
 	}
-	system := scenario.System{Start: c.start, Timeout: c.Timeout, SendOnce: true}
+	system := scenario.System{Start: c.start, Timeout: c.Timeout, SendOnce: true, Excuse: func() string { return c.excuse }}
 	*hidden.Of(&system) = c.newClient
 	return system, nil
 }

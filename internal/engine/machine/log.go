@@ -47,6 +47,7 @@ var Meanings = []Meaning{
 	}},
 	{"may-exit", "it has a reason to exit, and is restarted if it does", 0, func(m *machine, _ []byte, _ []uint64) { m.mayExit = true }},
 	{"gives-up", "it has stopped serving, and is to be treated as if it had exited", 0, func(m *machine, _ []byte, _ []uint64) { m.giveUp() }},
+	{"needs-repair", "it has met a known fault that only an operator can mend, so no progress is due", 0, (*machine).needRepair},
 	{"violation", "it has seen a promise broken, and the run fails", 0, (*machine).reportViolation},
 }
 
@@ -140,6 +141,11 @@ func (m *machine) report(name string, line []byte, groups [][]byte) {
 		}
 	}
 	m.node.Mark(name, args...)
+}
+
+func (m *machine) needRepair([]byte, []uint64) {
+	m.cluster.excuse = m.node.Name() + " logs that it needs an operator's repair"
+	m.node.Sim().Reach("repair needed")
 }
 
 func (m *machine) reportViolation(line []byte, _ []uint64) {
