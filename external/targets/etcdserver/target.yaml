@@ -62,7 +62,9 @@ client:
 observe:
   - {log: '^violation: ', is: violation}
   # A node that joins exits if it cannot reach the others, or if they are not ready for it.
-  - {log: 'cannot fetch cluster info from peer urls|error validating peerURLs|incompatible with current running cluster', is: may-exit}
+  - {log: 'cannot fetch cluster info from peer urls', is: may-exit}
+  - {log: 'error validating peerURLs', is: may-exit}
+  - {log: 'incompatible with current running cluster', is: may-exit}
   # One that is interrupted in its first start may never learn who the members are (etcd-io/etcd#12578).
   - {log: '"restarting local member".*"commit-index":0\}', is: needs-repair, if: excuse-known}
   # One that has been removed closes its database under the requests that it is serving, and may panic (etcd-io/etcd#22189).

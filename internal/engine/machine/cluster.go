@@ -6,6 +6,7 @@ import (
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/engine/hidden"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
+	"github.com/quorumsim/quorumsim/internal/engine/process"
 	"github.com/quorumsim/quorumsim/internal/engine/streams"
 	"github.com/quorumsim/quorumsim/scenario"
 	"github.com/quorumsim/quorumsim/sim"
@@ -40,6 +41,7 @@ type Cluster struct {
 	Node, Client func(Place) (Command, error)
 
 	membership
+	processes process.Group
 	takeovers uint64 // stands in for the epoch, if the log names none
 	excuse    string // why no progress is due
 }

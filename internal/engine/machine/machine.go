@@ -114,7 +114,8 @@ func (m *machine) launch() {
 	command, err := commandFor(place)
 	if err == nil {
 		m.starts++
-		m.process, err = process.Start(process.Spec{Path: command.Path, Args: command.Args, Env: withDefaults(command.Env), Origin: m.origin()})
+		spec := process.Spec{Path: command.Path, Args: command.Args, Env: withDefaults(command.Env), Origin: m.origin()}
+		m.process, err = c.processes.Start(spec)
 	}
 	if err != nil {
 		m.node.Fail(kernel.Failure{Undecided: true, Value: fmt.Sprintf("%s: %v", id, err)})

@@ -11,8 +11,11 @@ import (
 // A Process cannot be started on this system.
 type Process struct{}
 
-// Start reports that.
-func Start(Spec) (*Process, error) {
+// A Group would be the processes of one run.
+type Group struct{}
+
+// Start reports that there can be none.
+func (*Group) Start(Spec) (*Process, error) {
 	return nil, errors.New("whole programs run only on linux/amd64 and linux/arm64")
 }
 

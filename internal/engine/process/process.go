@@ -11,21 +11,9 @@ import (
 
 // A Process is one life of a program. It runs only during Step.
 type Process struct {
+	group    *Group
 	template *template
 	running  bool // the copy has been forked, and has not exited
-}
-
-// Start returns a process that has not yet come to its main. Its first frames must begin with [frame.Boot].
-func Start(spec Spec) (*Process, error) {
-	t := takeIdle(spec)
-	if t != nil {
-		return &Process{template: t}, nil
-	}
-	t, err := newTemplate(spec)
-	if err != nil {
-		return nil, err
-	}
-	return &Process{template: t}, nil
 }
 
 // Put adds a frame to the input of the next step.
@@ -79,4 +67,5 @@ func (p *Process) Stop() {
 	}
 	p.template.release()
 	p.template = nil
+	p.group.leave()
 }

@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"sync"
 	"syscall"
 	"time"
 	"unsafe"
@@ -49,7 +51,9 @@ func newTemplate(spec Spec) (*template, error) {
 			// In a group of its own it gets no signal from the terminal.
 			SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true},
 		}
-		err = t.command.Start()
+		started := make(chan error)
+		parent() <- func() { started <- t.command.Start() }
+		err = <-started
 	}
 	for _, file := range theirs {
 		_ = file.Close() // The process has its own.
@@ -69,6 +73,18 @@ func newTemplate(spec Spec) (*template, error) {
 	}
 	return t, nil
 }
+
+// parent runs functions on a thread that never ends. Linux sends Pdeathsig when the thread that started a process does.
+var parent = sync.OnceValue(func() chan<- func() {
+	jobs := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for job := range jobs {
+			job()
+		}
+	}()
+	return jobs
+})
 
 // connect makes the pipes and the shared memory, and returns the files that the process is to start with.
 func (t *template) connect() (theirs []*os.File, err error) {
