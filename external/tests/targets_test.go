@@ -14,4 +14,4 @@ var targets = []*scenario.Target{etcd.Target, hashicorp.Target, dbft.Target}
 
 func TestScenarios(t *testing.T) { suite.RequireRecordedChecks(t, "../testdata/scenarios", targets...) }
 
-func TestFingerprints(t *testing.T) { suite.RequireSteadyFingerprints(t, etcd.Target) }
+func TestFingerprints(t *testing.T) { suite.RequireSteadyFingerprints(t, 100, etcd.Target) }

@@ -35,8 +35,7 @@ func RequireRecordedChecks(t *testing.T, dir string, targets ...*scenario.Target
 
 // RequireSteadyFingerprints demands that a seed names one run, whatever ran before it.
 // CI also compares the logged sums between amd64 and arm64.
-func RequireSteadyFingerprints(t *testing.T, targets ...*scenario.Target) {
-	const seeds = 100
+func RequireSteadyFingerprints(t *testing.T, seeds uint64, targets ...*scenario.Target) {
 	for _, target := range targets {
 		g, err := explore.NewGenerator(target, explore.Pins{})
 		require.NoError(t, err)
@@ -48,10 +47,10 @@ func RequireSteadyFingerprints(t *testing.T, targets ...*scenario.Target) {
 			return uint64(r.Fingerprint)
 		}
 		var forwards, backwards uint64
-		for i := range uint64(seeds) {
+		for i := range seeds {
 			forwards += fingerprint(i)
 		}
-		for i := range uint64(seeds) {
+		for i := range seeds {
 			backwards += fingerprint(seeds - 1 - i)
 		}
 		require.Equal(t, forwards, backwards)

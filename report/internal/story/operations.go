@@ -93,6 +93,8 @@ func (f *focus) returnFact(e *event) *fact {
 	trigger := f.TriggerSent(reply)
 	if reply.Cause == f.lastHandler && trigger != nil && !trace.IdentityOf(trigger.Node).IsClient() {
 		f.addTrigger(one, reply)
+	}
+	if one.detail != "" {
 		one.detail = reply.Node + " answered " + one.detail
 	}
 	return one
