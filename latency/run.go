@@ -67,7 +67,7 @@ func (e *Experiment) succession(leader sim.ID, count int) []sim.ID {
 // settle brings the cluster to the moment of the fault: it has served a write, and kept its leader for a while since.
 func (r *run) settle() bool {
 	giveUp := max(r.setup.Limit, patience*r.timeout)
-	if !r.advance(r.timeout) { // By then every node has started.
+	if !r.advance(r.timeout + r.x.System().FormsIn) { // By then every node has started.
 		return false
 	}
 	r.write()

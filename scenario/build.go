@@ -51,7 +51,7 @@ func (x *Execution) buildJudges(v *plan.Vocabulary) {
 func (x *Execution) buildClients(v *plan.Vocabulary) {
 	x.workload = clients.New(x.sim, &x.clients, clients.Cluster{
 		Nodes: v.Nodes, Timeout: x.model.Timeout, Service: x.target.Service(x.clients.Service),
-		NewClient: x.model.Client, NewRelay: *hidden.In(&x.model.relay), SendOnce: x.model.SendOnce,
+		NewClient: x.model.Client, NewRelay: *hidden.In(&x.model.relay), SendOnce: x.model.SendOnce, FormsIn: x.model.FormsIn,
 		Invoked: func(c *workload.Call) { x.invariants.Invoked(c.Client) }, Ended: x.ended,
 	})
 }

@@ -93,6 +93,9 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 		case kind == nil: // Validate reports it.
 		case !m.Covers(kind):
 			add(uncovered(kind))
+		case m.disturbsForming(f):
+			words := "a fault before " + sim.FormatDuration(m.FormsIn) + "; it needs that long to form"
+			add(Breach{Text: words, Unsafe: true, rule: "forming"})
 		case m.ClockBound > 0 && kind.Exceeds != nil && kind.Exceeds(f, m.ClockBound):
 			words := fmt.Sprintf("a clock's %s; it relies on clocks that keep within %s of true speed", f.Do, m.ClockBound)
 			add(Breach{Text: words, Unsafe: true, rule: "clock"})
@@ -109,6 +112,12 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 		add(Breach{Text: words, rule: "sync"})
 	}
 	return found
+}
+
+// disturbsForming lets a fault on one message pass, since the network's chances can do the same at any time.
+func (m *Model) disturbsForming(f *faults.Fault) bool {
+	onOneMessage := f.When == "" && f.Nth != 0
+	return f.At < m.FormsIn && !f.Then && !onOneMessage
 }
 
 // roundTrip returns the longest that a question and its answer take, with a sync at each end.

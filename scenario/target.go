@@ -34,6 +34,8 @@ type Target struct {
 	// of their files, at which the search aims too.
 	Processes bool
 	Paths     []string
+	// Unreported names triggers that its nodes never give, such as "commits". The search waits for others.
+	Unreported []string
 
 	Faults     []*faults.Kind // besides [faults.Kinds], such as [faults.Reconfigure]
 	Lies       []faults.Lie
@@ -127,6 +129,9 @@ type System struct {
 	SlowestSync time.Duration
 	// Quorum returns how many of so many voters it needs for progress. Nil is a majority.
 	Quorum func(voters int) int
+	// FormsIn is how long a new cluster must be left alone, if it forms by a procedure that does not survive faults.
+	// Seeds draw no fault and no operation before then.
+	FormsIn time.Duration
 	// FormsWithAll says that it needs every node, and not just a quorum, until it has first served a client.
 	FormsWithAll bool
 	// Excuse, if it is set, says why no progress is due after what has happened in this run, or nothing if it is.
@@ -160,7 +165,11 @@ func (t *Target) vocabulary(s *Scenario) plan.Vocabulary {
 
 // Names returns the names that a fault may use for message types and marks; nil if the target declares none.
 func (t *Target) Names() (messages, marks []string) {
-	for _, name := range slices.Concat(t.MessageTypes, wire.MessageTypes) {
+	names := t.MessageTypes
+	if !t.Processes {
+		names = slices.Concat(names, wire.MessageTypes)
+	}
+	for _, name := range names {
 		if t.MessageTypes != nil && !slices.Contains(messages, name) {
 			messages = append(messages, name)
 		}
@@ -173,8 +182,11 @@ func (t *Target) Names() (messages, marks []string) {
 
 // AllServices returns the target's own services, then the built-in ones. The first is the default.
 func (t *Target) AllServices() []*workload.Service {
-	if len(t.Services) == 0 {
+	switch {
+	case len(t.Services) == 0:
 		return workload.Services
+	case t.Processes: // Its client knows no other.
+		return t.Services
 	}
 	return slices.Concat(t.Services, workload.Services)
 }

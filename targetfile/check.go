@@ -43,6 +43,8 @@ func (f *File) check() error {
 		return yamlfile.Wrong("timeout", "timeout must be from 1ms to 1h")
 	case f.Deadline != 0 && f.Deadline < f.timeout():
 		return yamlfile.Wrong("deadline", "deadline must be at least the timeout, %s", sim.FormatDuration(f.timeout()))
+	case f.Stagger < 0 || f.Stagger > 10*time.Minute:
+		return yamlfile.Wrong("stagger", "stagger must be from 1us to 10m")
 	case !f.Date.IsZero() && (f.Date.Year() < firstYear || f.Date.Year() > lastYear):
 		return yamlfile.Wrong("date", "date must be in the years %d to %d", firstYear, lastYear)
 	}

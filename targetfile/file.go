@@ -18,6 +18,8 @@ type File struct {
 	Timeout time.Duration `key:"timeout" zero:"it is the time scale, such as 1s"`
 	// Deadline is how long a client may have to wait once the faults have ended. Zero is 100 time-outs, and at least a minute.
 	Deadline time.Duration `key:"deadline" zero:"no client could be served in no time; write forever to promise nothing"`
+	// Stagger is the time between the first starts of one node and the next, and from the last to the first fault.
+	Stagger time.Duration `key:"stagger" zero:"leave it out to start all nodes together"`
 	// FormsWithAll says that the system needs every node, and not just a majority, until it has first served a client.
 	FormsWithAll bool `key:"forms-with-all"`
 	// Date is what the nodes' clocks read at time zero. Zero is the start of 2030.

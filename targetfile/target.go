@@ -110,6 +110,7 @@ func (s *system) declare(t *scenario.Target) (err error) {
 	if err != nil {
 		return err
 	}
+	t.Unreported = machine.Unreported(s.rules)
 	s.excludes, err = f.excludes(t)
 	return err
 }
@@ -179,8 +180,9 @@ func (s *system) setup(c *scenario.Config) (scenario.System, error) {
 		}
 	}
 	cluster := &machine.Cluster{
-		Config: c, Timeout: f.timeout(), Date: cmp.Or(f.Date, usualDate), Ext4: strings.EqualFold(c.Choice(filesystem), ext4),
-		Refused: f.Refuse, Rules: s.rulesFor(c), Node: commandOf(s.node), Client: commandOf(s.client),
+		Config: c, Timeout: f.timeout(), Stagger: f.Stagger, Date: cmp.Or(f.Date, usualDate),
+		Ext4: strings.EqualFold(c.Choice(filesystem), ext4), Refused: f.Refuse,
+		Rules: s.rulesFor(c), Node: commandOf(s.node), Client: commandOf(s.client),
 	}
 	system, err := cluster.System()
 	system.Deadline = cmp.Or(f.Deadline, max(usualDeadline*f.timeout(), leastDeadline))

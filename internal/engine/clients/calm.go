@@ -34,7 +34,7 @@ func (w *Workload) keysToRead() int { return min(w.config.Keys, closingReads) }
 // SearchTime returns how long a client may take in the calm phase to come upon a node that works.
 // The built-in one may have to time out on every node first, twice over.
 func (w *Workload) SearchTime() time.Duration {
-	return 2 * time.Duration(w.cluster.Nodes) * w.config.Timeout * crowding(len(w.drivers))
+	return 2 * time.Duration(w.cluster.Nodes) * max(w.config.Timeout, w.slowest) * crowding(len(w.drivers))
 }
 
 // A Wait is a client's wait for a result.

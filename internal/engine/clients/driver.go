@@ -96,7 +96,7 @@ func (d *driver) plan() {
 	case len(d.list) > 0:
 		d.wakeAt(max(d.list[0].At, now))
 	case d.quota > 0:
-		d.wakeAt(now + moment + d.drawPause())
+		d.wakeAt(max(now, d.cluster.FormsIn) + moment + d.drawPause())
 	case d.closing > 0 && len(d.open) == 0:
 		d.wakeAt(now + moment)
 	}

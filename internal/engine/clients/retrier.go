@@ -34,6 +34,7 @@ const (
 	maxBackoff      = 3
 	fewClients      = 4  // as many as any sound cluster keeps up with
 	maxDoublings    = 10 // enough for the crowding of [sim.MaxClients]
+	coldRoundTrips  = 8  // for TCP, TLS, a session and the request; each takes at most one of the target's time-outs
 	pausesInTimeout = 4  // after a redirect that leads nowhere, it pauses for this part of its time-out
 
 	retryTimer = 0
@@ -47,12 +48,23 @@ func (c *retrier) Submit(r *workload.Request) {
 func (c *retrier) ask(node sim.ID) {
 	c.asked = node
 	c.sent++
-	if relay := c.driver.relay; relay != nil {
-		relay.Ask(node, c.request)
-	} else {
+	if c.driver.relay == nil {
 		c.driver.env.Send(node, c.request)
+	} else {
+		c.askThroughRelay(node)
 	}
 	c.driver.env.SetTimer(retryTimer, c.patience())
+}
+
+// askThroughRelay doubles the time-out if the relay is restarted in the calm phase. It then has to connect anew,
+// and would never get an answer from a sound cluster if that took longer than the client waits.
+func (c *retrier) askThroughRelay(node sim.ID) {
+	d := c.driver
+	restarted := d.relay.Ask(node, c.request)
+	if restarted && d.calm && c.timeout() < coldRoundTrips*d.cluster.Timeout {
+		c.backoff++
+		d.slowest = max(d.slowest, c.timeout())
+	}
 }
 
 // patience is how long the client waits for an answer. In the calm phase, the more clients wait, the more each
@@ -97,8 +109,8 @@ func (c *retrier) Receive(from sim.ID, message any) {
 // Otherwise a client that cannot retry would wait for ever on a sound cluster that is a little slower than it.
 func (c *retrier) heardLate(reply *wire.Reply) {
 	waited, known := c.timedOut[reply.Seq]
-	if known && reply.Kind == wire.Answer && waited >= c.timeout() {
-		c.backoff = min(c.backoff+1, maxBackoff)
+	if known && reply.Kind == wire.Answer && waited >= c.timeout() && c.backoff < maxBackoff {
+		c.backoff++
 	}
 }
 

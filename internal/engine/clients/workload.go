@@ -13,6 +13,8 @@ type Cluster struct {
 	Nodes   int
 	Timeout time.Duration // the target's time scale
 	Service *workload.Service
+	// FormsIn is when drawn operations begin.
+	FormsIn time.Duration
 	// NewClient makes the target's own client. If it is nil, the built-in one is used.
 	NewClient func(env *sim.Env, timeout time.Duration) workload.Client
 	// NewRelay, if set, makes what carries the built-in client's requests.
@@ -26,7 +28,8 @@ type Cluster struct {
 // A Relay is a program at a client's address, through which the built-in client asks the nodes.
 type Relay interface {
 	sim.Node
-	Ask(to sim.ID, r *workload.Request)
+	// Ask reports whether the program was still busy with an earlier request, and had to start afresh.
+	Ask(to sim.ID, r *workload.Request) (restarted bool)
 }
 
 // NewRelay makes a relay. It must give the client its timer 0, and each reply as a [wire.Reply].
@@ -42,6 +45,7 @@ type Workload struct {
 	waiting int // operations in progress
 	calm    bool
 	calmAt  time.Duration
+	slowest time.Duration // the longest time-out that a client has come to by being restarted
 }
 
 // New adds the clients to a simulation. They start when their instances are restarted.

@@ -9,6 +9,7 @@ import (
 	"github.com/quorumsim/quorumsim/internal/engine/clients"
 	"github.com/quorumsim/quorumsim/internal/engine/kernel"
 	"github.com/quorumsim/quorumsim/internal/engine/maelstrom"
+	"github.com/quorumsim/quorumsim/internal/engine/trace"
 	"github.com/quorumsim/quorumsim/internal/guest/frame"
 	"github.com/quorumsim/quorumsim/sim"
 	"github.com/quorumsim/quorumsim/workload"
@@ -30,9 +31,10 @@ func (c *Cluster) newClient(env *sim.Env, builtIn sim.Node) clients.Relay {
 }
 
 // Ask implements [clients.Relay].
-func (c *client) Ask(to sim.ID, r *workload.Request) {
+func (c *client) Ask(to sim.ID, r *workload.Request) (restarted bool) {
 	// A program that reads no more is stuck on a request that has been given up. It would keep a sound cluster from serving.
-	if len(c.open) > 0 && c.hasRead && !c.awaitsInput {
+	restarted = len(c.open) > 0 && c.hasRead && !c.awaitsInput
+	if restarted {
 		c.replace()
 	}
 	c.request(to, maelstrom.Request(&r.Op), func(body *maelstrom.Body) {
@@ -43,6 +45,7 @@ func (c *client) Ask(to sim.ID, r *workload.Request) {
 		}
 		c.builtIn.Receive(to, reply)
 	})
+	return restarted
 }
 
 func (c *client) replace() {
@@ -65,7 +68,7 @@ func (c *client) takeReply(line []byte) {
 	if len(line) == 0 {
 		return
 	}
-	c.node.Logf("%s", line)
+	c.node.Logf("%s%s", trace.ReplyPrefix, line)
 	var message maelstrom.Message
 	err := json.Unmarshal(line, &message)
 	onReply := c.open[message.Body.InReplyTo]

@@ -33,7 +33,8 @@ type Command struct {
 type Cluster struct {
 	Config  *scenario.Config
 	Timeout time.Duration
-	Date    time.Time // at time zero
+	Stagger time.Duration // between the first starts of one node and the next
+	Date    time.Time     // at time zero
 	Ext4    bool
 	Refused []string // system calls to answer with ENOSYS
 	Rules   []Rule
@@ -52,7 +53,10 @@ func (c *Cluster) System() (scenario.System, error) {
 	if _, err := c.Node(c.placeOf(1)); err != nil {
 		return scenario.System{}, err
 	}
-	system := scenario.System{Start: c.start, Timeout: c.Timeout, SendOnce: true, Excuse: func() string { return c.excuse }}
+	system := scenario.System{
+		Start: c.start, Timeout: c.Timeout, SendOnce: true,
+		FormsIn: time.Duration(c.Config.Nodes) * c.Stagger, Excuse: func() string { return c.excuse },
+	}
 	*hidden.Of(&system) = c.newClient
 	return system, nil
 }
@@ -61,6 +65,14 @@ func (c *Cluster) start(env *sim.Env) sim.Node {
 	m := c.machineOf(kernel.Of(env))
 	m.powerOn()
 	return m
+}
+
+// turnOf returns the earliest time at which a machine starts its program.
+func (c *Cluster) turnOf(id sim.ID) time.Duration {
+	if id.IsClient() || int(id) > c.Config.Nodes {
+		return 0
+	}
+	return time.Duration(id-1) * c.Stagger
 }
 
 func (c *Cluster) placeOf(id sim.ID) Place {

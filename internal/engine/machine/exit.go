@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -126,6 +127,9 @@ func (m *machine) panicked(value string) kernel.Failure {
 	}
 }
 
+// usageStatus is that of a program that has named a wrong flag, and then listed the right ones.
+const usageStatus = 2
+
 func (m *machine) exitFailure(end ending) kernel.Failure {
 	how := fmt.Sprintf("exits with status %d", end.Status)
 	switch {
@@ -136,7 +140,11 @@ func (m *machine) exitFailure(end ending) kernel.Failure {
 	}
 	message := m.node.Name() + " " + how + m.occasion()
 	if lines := m.lastLines(); lines != nil {
-		message += ": " + text.Clip(text.LogLine(lines[len(lines)-1]), longestQuote)
+		reason := lines[len(lines)-1]
+		if end.Status == usageStatus && m.node.Now() == m.launchedAt {
+			reason = cmp.Or(m.first, reason)
+		}
+		message += ": " + text.Clip(text.LogLine(reason), longestQuote)
 	}
 	return kernel.Failure{Check: checkers.Exit, Site: how + m.occasion(), Value: message, Stack: m.quoteLog()}
 }

@@ -79,7 +79,10 @@ func (m *machine) powerOn() {
 	m.launchSoon()
 }
 
-func (m *machine) launchSoon() { m.node.SetTimer(launchTimer, m.node.Rand().Between(0, longestLaunch)) }
+func (m *machine) launchSoon() {
+	untilItsTurn := max(m.cluster.turnOf(m.node.ID())-m.node.Sim().Now(), 0)
+	m.node.SetTimer(launchTimer, untilItsTurn+m.node.Rand().Between(0, longestLaunch))
+}
 
 func (m *machine) Timer(id int) {
 	switch {
@@ -139,7 +142,7 @@ func (m *machine) launch() {
 
 // withDefaults adds the usual variables, which a command's own override.
 func withDefaults(env []string) []string {
-	return slices.Concat([]string{"HOME=/node", "TMPDIR=/node", "TZ=UTC"}, env)
+	return slices.Concat([]string{"HOME=/node", "TMPDIR=/node", "TZ=UTC", "USER=root"}, env)
 }
 
 // seedsPerOrigin is how many seeds in a row give a program's initialisers the same random numbers, and so share templates.

@@ -12,6 +12,7 @@ var (
 	Crash     = builtIn("crash")
 	Pause     = builtIn("pause")
 	Isolate   = builtIn("isolate")
+	SlowDisk  = builtIn("slow-disk")
 	Partition = builtIn("partition")
 	Cut       = builtIn("cut")
 	OneWay    = builtIn("one-way")

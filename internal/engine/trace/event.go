@@ -73,3 +73,6 @@ func IdentityOf(instance string) (id sim.ID) {
 	}
 	return id
 }
+
+// ReplyPrefix begins a line in the log of a client program that is a reply, and not of its own log.
+const ReplyPrefix = "replies: "

@@ -21,9 +21,12 @@ var (
 
 const (
 	// Running takes no time, so goroutines that spin until some time has passed would never stop.
-	// After maxTurns turns in one step, spinTime passes.
-	maxTurns = 10_000
-	spinTime = 1e6
+	// After maxTurns turns in one step, some time passes. It grows by a share of how long they have spun,
+	// or a program that retries without a pause would take a minute for each simulated second.
+	maxTurns     = 10_000
+	shortestSpin = 1e6
+	longestSpin  = 100e6
+	spinShare    = 8
 )
 
 func mapBuffers() {
@@ -38,6 +41,7 @@ func mapBuffers() {
 
 // Drive gives the bubble its turns, and the simulator its answer when all goroutines are blocked.
 func (kernel) Drive() {
+	var spun int64
 	for {
 		next, busy := process.Run(now, maxTurns)
 		if !booted { // An initialiser waits for something.
@@ -47,20 +51,35 @@ func (kernel) Drive() {
 		if deadline := nextDeadline(); deadline != 0 && (next == 0 || deadline < next) {
 			next = deadline
 		}
-		wait := max(next-now, 0)
-		switch {
-		case busy:
-			wait = spinTime
-		case next == 0:
-			wait = -1
+		wait := int64(-1)
+		if next != 0 {
+			wait = max(next-now, 0)
+		}
+		if busy {
+			wait = spinTime(spun, wait)
+		} else {
+			spun = 0
 		}
 		collectMappedWrites()
 		emit(frame.Frame{Kind: frame.Done, A: wait, B: frame.Flag(stdin.isAwaited()), C: stdin.taken})
 		ring(frame.Go)
 		awaitTurn()
 		output.Reset()
+		before := now
 		takeInput()
+		if busy {
+			spun += now - before
+		}
 	}
+}
+
+// spinTime returns how long goroutines spin on, given how long they have and the time to the next timer, if there is one.
+func spinTime(spun, toTimer int64) int64 {
+	longest := min(spun/spinShare, longestSpin)
+	if toTimer >= 0 {
+		longest = min(longest, toTimer)
+	}
+	return max(longest, shortestSpin)
 }
 
 func emit(f frame.Frame) {

@@ -112,13 +112,15 @@ func (g *Generator) draw(seed uint64) (*scenario.Scenario, error) {
 	d.drawByzantineNodes()
 	if g.fixed.Uniform {
 		d.drawUniformly()
-		return d.s, nil
+	} else {
+		d.drawNetwork()
+		d.drawDisk()
+		d.drawLength()
+		d.drawClients()
+		d.drawPlan()
 	}
-	d.drawNetwork()
-	d.drawDisk()
-	d.drawLength()
-	d.drawClients()
-	d.drawPlan()
+	d.waitUntilFormed()
+	d.avoidUnreported()
 	return d.s, nil
 }
 

@@ -133,6 +133,14 @@ var (
 	// Latencies from the leader's applying a write to that read, by when the writer has its answer.
 	formerLeaderReadWait = time.Duration(3)
 
+	// That a seed crashes whole programs in the middle of some work, and how often. Recovery from half of a job
+	// is the code that is least tested, and a crash at a random time nearly always misses it.
+	interruptedWork = oneIn(2)
+	interruptions   = oneOf(weights{2: 1, 4: 1, 6: 1})
+	// How long each sync of that work then takes, in percent, and among how many of them the crash falls.
+	interruptedSync  = oneOf(weights{1: 1, 4: 1})
+	interruptedSyncs = oneOf(weights{3: 1, 6: 1, 10: 1})
+
 	// That one fault outlasts the calm phase, if a quorum can do without its node. Progress must not depend on healing.
 	permanentFault = oneIn(5)
 	// Whom it hits. Losing the leader forces an election among the rest.

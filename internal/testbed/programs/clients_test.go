@@ -1,12 +1,15 @@
 package programs
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/report"
+	"github.com/quorumsim/quorumsim/targetfile"
 )
 
 const busy = "workload: {clients: 2, operations: 40, keys: 2}"
@@ -19,6 +22,30 @@ func TestAClientMayServeOneRequestAtATime(t *testing.T) {
 	o := s.pass(t)
 	require.Contains(t, append(o.log["c1"], o.log["c2"]...), "the client is still busy with an earlier request, and is restarted")
 	require.Empty(t, o.Unjudged)
+}
+
+func TestAClientThatConnectsSlowlyIsGivenTime(t *testing.T) {
+	const slowerThanTheClient = "network: {latency: 200ms}\nworkload: {clients: 1, operations: 3, timeout: 300ms}"
+	o := setup{node: args("store"), client: args("client"), more: slowerThanTheClient}.pass(t)
+	require.Positive(t, o.Completed)
+	require.Empty(t, o.Unjudged)
+}
+
+func TestTheStoryOfAWrongPortNamesIt(t *testing.T) {
+	target, parsed := setup{node: args("idle"), client: args("client"), more: "workload: {clients: 1}"}.prepare(t)
+	lines, err := report.Story(target, parsed)
+	require.NoError(t, err)
+	story := strings.Join(lines, "\n")
+	assert.Contains(t, story, "c1 finds that its connection to n1:80 is refused")
+	assert.Contains(t, story, "c1 logs: cannot post: connection refused")
+}
+
+func TestOnlyAViolationCountsInAClientsLog(t *testing.T) {
+	s := setup{node: args("idle"), client: args("client"), more: "workload: {clients: 1}"}
+	s.observe = []targetfile.Rule{{Log: "cannot post", Is: "gives-up"}}
+	assert.Equal(t, checkers.Liveness, s.run(t).Check())
+	s.observe[0].Is = "violation"
+	assert.Equal(t, checkers.Logged, s.run(t).Check())
 }
 
 func TestAClientThatPrintsGarbageIsBlamed(t *testing.T) {

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +17,7 @@ func TestAProgramThatEndsIsAFailure(t *testing.T) {
 	for _, c := range []struct{ program, check, message, stack string }{
 		{"exit", checkers.Exit, "n1 exits with status 1: giving up", "log: giving up"},
 		{"exit-in-init", checkers.Exit, "n1 exits with status 3: no configuration", "log: no configuration"},
+		{"usage", checkers.Exit, "n1 exits with status 2: flag provided but not defined: -wrong", "log: Usage of probe"},
 		{"suicide", checkers.Exit, "n1 sends itself a signal (killed)", ""},
 		{"panic", checkers.Panic, "n1 panics in main.dereferenceNil: runtime error: invalid memory address", "log: last words"},
 		{"fatal", checkers.Panic, "sync: unlock of unlocked mutex", "endings.go"},
@@ -42,6 +44,15 @@ func TestWaitingIsNoEndlessLoop(t *testing.T) {
 	assert.Equal(t, []string{"awake"}, setup{node: args("sleep-in-init")}.finish(t))
 	assert.Equal(t, []string{"due"}, setup{node: args("yield-until-due")}.finish(t))
 	assert.Equal(t, []string{"due"}, setup{node: args("poll-until-due")}.finish(t))
+}
+
+func TestTimeSpeedsUpForAProgramThatSpins(t *testing.T) {
+	if isEmulated() {
+		t.Skip("it takes too long")
+	}
+	millions, err := strconv.Atoi(setup{node: args("retry-for-a-minute"), more: "calm: 2m"}.finish(t)[0])
+	require.NoError(t, err)
+	assert.Less(t, millions, 10)
 }
 
 func TestAProgramMayExitAfterAnInjectedError(t *testing.T) {

@@ -52,6 +52,8 @@ func (f *focus) beginningFact(e *event) *fact {
 	case !one.breaksPromise():
 	case call.Outcome == workload.GivenUp:
 		one.words += ", and is given up at " + f.clock(call.End)
+	case f.Target.Processes: // Its earlier attempts may well have ended in errors.
+		one.words += ", and gets no result"
 	default: // Not "is never answered": it may well get redirections, or too few answers that agree.
 		one.words += ", and never returns"
 	}

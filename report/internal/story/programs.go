@@ -3,6 +3,7 @@ package story
 // This file tells what only whole programs have: files, connections and a log.
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/quorumsim/quorumsim/checkers"
@@ -27,14 +28,14 @@ func (f *focus) programFacts() (facts []*fact) {
 			facts = append(facts, one.wrapped())
 		case e.Observes(trace.Damaged):
 			facts = append(facts, f.wordedFact(e, needed, fileTopic))
-		case e.Observes(trace.Disconnects):
+		case e.Observes(trace.Disconnects) && (!f.isStall() || !trace.IdentityOf(e.Node).IsClient()):
 			facts = append(facts, f.wordedFact(e, brokenConnection, connectionTopic))
 		case e.Kind == trace.FaultEvent && f.isCueOf(previous, e):
 			facts = append(facts, f.wordedFact(previous, faultCue, fileTopic))
 		}
 		previous = e
 	}
-	return append(facts, f.lastLogFacts()...)
+	return slices.Concat(facts, f.lastLogFacts(), f.waitingClientFacts())
 }
 
 func (f *focus) wordedFact(e *event, w weight, t topic) *fact {
@@ -80,6 +81,27 @@ func (f *focus) lastLogFacts() (facts []*fact) {
 	}
 	for _, one := range facts {
 		one.closing = true // It is no less telling for coming late, and shares a line with no other of its node.
+	}
+	return facts
+}
+
+// waitingClientFacts tells the last line that a starved client has logged, and the last of its connections to break.
+func (f *focus) waitingClientFacts() (facts []*fact) {
+	if !f.isStall() || len(f.violation.Operations) == 0 {
+		return nil
+	}
+	client := f.Result.History[f.violation.Operations[0]].Client.String()
+	isOwnLine := func(e *event) bool { return e.Kind == trace.LogEvent && !strings.HasPrefix(e.Text, trace.ReplyPrefix) }
+	isBreak := func(e *event) bool { return e.Observes(trace.Disconnects) }
+	for _, fits := range []func(*event) bool{isOwnLine, isBreak} {
+		for e := range f.tellable.Backward {
+			if e.Node == client && fits(e) {
+				one := f.wordedFact(e, clientsLastWords, generalTopic)
+				one.closing = true
+				facts = append(facts, one)
+				break
+			}
+		}
 	}
 	return facts
 }

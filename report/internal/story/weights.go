@@ -75,6 +75,7 @@ const (
 	lostData         = central + 10 // what a power failure took
 	faultCue         = central      // the system call or log line at which a fault struck
 	lastLogLine      = central + 10 // of a program that has failed; each earlier one is worth less
+	clientsLastWords = central + 10 // in a stall, they tell of a wrong port or a certificate that has expired
 	brokenConnection = background
 )
 

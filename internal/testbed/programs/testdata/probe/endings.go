@@ -3,11 +3,13 @@
 package main
 
 import (
+	"flag"
 	"log"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -17,21 +19,23 @@ import (
 // The ways in which a program ends, or should be ended.
 
 var _ = add(map[string]func(){
-	"exit":            func() { log.New(os.Stderr, "", 0).Fatal("giving up") },
-	"panic":           dereferenceNil,
-	"fatal":           func() { new(sync.Mutex).Unlock() },
-	"overflow":        func() { debug.SetMaxStack(1 << 20); recurse(0) },
-	"suicide":         func() { check(raise(syscall.SIGKILL)) },
-	"loop":            spin,
-	"hoard":           hoard,
-	"unsimulated":     watchFiles,
-	"exit-on-error":   exitOnError,
-	"fragile":         fragile,
-	"exit-in-init":    idle,
-	"sleep-in-init":   func() { logf("awake") },
-	"yield-until-due": yieldUntilDue,
-	"poll-until-due":  pollUntilDue,
-	"give-up":         giveUp,
+	"exit":               func() { log.New(os.Stderr, "", 0).Fatal("giving up") },
+	"panic":              dereferenceNil,
+	"fatal":              func() { new(sync.Mutex).Unlock() },
+	"overflow":           func() { debug.SetMaxStack(1 << 20); recurse(0) },
+	"suicide":            func() { check(raise(syscall.SIGKILL)) },
+	"loop":               spin,
+	"hoard":              hoard,
+	"unsimulated":        watchFiles,
+	"exit-on-error":      exitOnError,
+	"fragile":            fragile,
+	"exit-in-init":       idle,
+	"sleep-in-init":      func() { logf("awake") },
+	"yield-until-due":    yieldUntilDue,
+	"poll-until-due":     pollUntilDue,
+	"retry-for-a-minute": retryForAMinute,
+	"usage":              func() { _ = flag.NewFlagSet("probe", flag.ExitOnError).Parse([]string{"-wrong"}) },
+	"give-up":            giveUp,
 })
 
 func init() {
@@ -112,4 +116,15 @@ func giveUp() {
 	}
 	logf("out of service")
 	idle()
+}
+
+// retryForAMinute logs how many millions of turns that took.
+func retryForAMinute() {
+	var due atomic.Bool
+	time.AfterFunc(time.Minute, func() { due.Store(true) })
+	turns := 0
+	for ; !due.Load(); turns++ {
+		runtime.Gosched()
+	}
+	logf("%d", turns/1e6)
 }

@@ -117,6 +117,7 @@ func client() {
 func ask(request body) (reply body) {
 	response, err := http.Post("http://n1", "", bytes.NewReader(must(json.Marshal(request))))
 	if err != nil {
+		see("cannot post")(err)
 		return body{Type: "error"}
 	}
 	defer response.Body.Close()
