@@ -105,6 +105,9 @@ func (a *app) hunt(ctx context.Context, hunt *zoo.Hunt, builder *zoo.Builder, bu
 		fmt.Fprintf(table, row, text.Printable(c.Name), text.Printable(c.Check), fmt.Sprintf("%d/%d", c.Finds, c.Starts),
 			fmt.Sprintf("%.3fs", c.MedianCPU), fmt.Sprintf("%.3fs", c.WorstCPU),
 			text.Number(int(c.MedianRuns)), fmt.Sprint(c.Faults), fmt.Sprint(c.Operations))
+		if c.Others > 0 {
+			fmt.Fprintf(table, "  past %s of the dependency's own\n", text.Count(c.Others, "failure"))
+		}
 	}
 	if !a.json {
 		a.tellCatches(bugs[0], result.Bugs)

@@ -1,9 +1,9 @@
 package zoo
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -35,6 +35,7 @@ type Catch struct {
 	Finds  int    `json:"finds"`
 	Starts int    `json:"starts"`
 	Check  string `json:"check"`
+	Others int    `json:"other_failures"` // that the starts met, and that are there without the bug
 	// A start that misses counts with all the time that it was given.
 	MedianCPU  float64 `json:"median_cpu_seconds"`
 	WorstCPU   float64 `json:"worst_cpu_seconds"`
@@ -56,9 +57,14 @@ type report struct {
 	Runs, Faults, Operations      int
 	CPU                           float64 `json:"cpu_seconds"`
 	Story                         []string
-	Failures                      []struct{ Check, File string }
+	Failures                      []failure
 
 	used time.Duration // by the program and its children
+}
+
+type failure struct {
+	Check, File string
+	Seeds       []uint64
 }
 
 // ask runs a command of the program, and again if it is killed from outside.
@@ -100,17 +106,15 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, bug *Bug) (*Catch, error) {
 	var times, runs []float64
 	var firstFind string
 	for start := range uint64(h.Starts) {
-		r, err := ask(ctx, planted, h.campaign(recipe.target, start, filepath.Join(b.scratch, bug.Name))...)
+		s := search{Hunt: h, bug: bug, recipe: recipe, planted: planted, out: filepath.Join(b.scratch, bug.Name)}
+		find, err := s.from(ctx, h.Seed+start*spacing)
 		if err != nil {
 			return nil, err
 		}
-		times, runs = append(times, r.CPU), append(runs, float64(r.Runs))
-		if len(r.Failures) == 0 {
+		times, runs = append(times, s.cpu.Seconds()), append(runs, float64(s.runs))
+		catch.Others += s.others
+		if find == nil {
 			continue
-		}
-		find := r.Failures[0]
-		if err := control(ctx, recipe.sound, find.File); err != nil {
-			return nil, fmt.Errorf("hunting %s found %w", bug.Name, err)
 		}
 		catch.Finds++
 		if firstFind == "" {
@@ -132,6 +136,8 @@ func (h *Hunt) Run(ctx context.Context, b *Builder, bug *Bug) (*Catch, error) {
 	return catch, nil
 }
 
+var errNotPlanted = errors.New("a failure that is there without it")
+
 // control replays a scenario on the program without the bug.
 func control(ctx context.Context, sound, file string) error {
 	r, err := ask(ctx, sound, "replay", file)
@@ -139,21 +145,9 @@ func control(ctx context.Context, sound, file string) error {
 		return fmt.Errorf("a scenario that does not run: %w", err)
 	}
 	if r.Verdict == "fail" {
-		return fmt.Errorf("a failure that is there without it: %s: %s", r.Check, r.Message)
+		return fmt.Errorf("%w: %s: %s", errNotPlanted, r.Check, r.Message)
 	}
 	return nil
-}
-
-func (h *Hunt) campaign(target string, start uint64, out string) []string {
-	first := h.Seed + start*spacing
-	args := []string{
-		"fuzz", target, "--seeds", fmt.Sprintf("%d..%d", first, first+cmp.Or(h.Runs, spacing)-1),
-		"--strategy", h.Strategy, "--workers", "1", "--no-shrink", "--out", out,
-	}
-	if h.Runs == 0 {
-		args = append(args, "--cpu", h.CPU.String())
-	}
-	return args
 }
 
 // shrink fills in what a find shrinks to, and returns the path of that file.
