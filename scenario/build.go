@@ -62,6 +62,9 @@ func (x *Execution) buildNetwork() {
 	x.network = links.New(x.sim, config)
 	x.network.ClientsOnce = x.model.SendOnce
 	x.network.Duplicated = x.workload.Duplicated
+	if x.model.FormsIn > 0 {
+		x.network.Spare(x.model.FormsIn)
+	}
 }
 
 func (x *Execution) buildPlan(v *plan.Vocabulary) {

@@ -114,7 +114,7 @@ func (m *Model) breaches(counts func(index int) bool) (found []Breach) {
 	return found
 }
 
-// disturbsForming lets a fault on one message pass, since the network's chances can do the same at any time.
+// disturbsForming lets a fault on one message pass, since it has no time. Shrinking lists what chance did as such faults.
 func (m *Model) disturbsForming(f *faults.Fault) bool {
 	onOneMessage := f.When == "" && f.Nth != 0
 	return f.At < m.FormsIn && !f.Then && !onOneMessage

@@ -130,7 +130,7 @@ type System struct {
 	// Quorum returns how many of so many voters it needs for progress. Nil is a majority.
 	Quorum func(voters int) int
 	// FormsIn is how long a new cluster must be left alone, if it forms by a procedure that does not survive faults.
-	// Seeds draw no fault and no operation before then.
+	// Seeds draw no fault and no operation before then, and chance disturbs no message.
 	FormsIn time.Duration
 	// FormsWithAll says that it needs every node, and not just a quorum, until it has first served a client.
 	FormsWithAll bool

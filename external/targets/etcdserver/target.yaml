@@ -1,6 +1,6 @@
 name: etcd-server
 doc: the etcd server as released, with its real sockets and files
-nodes: [3, 3, 3, 3, 3, 3, 3, 1, 1, 5]
+nodes: [3, 3, 3, 3, 3, 3, 1, 1, 1, 1, 5] # One member costs a third as much, and has all the bugs of the store.
 timeout: 1s
 filesystem: ext4
 words: {epoch: term, leader: leader}
@@ -65,9 +65,10 @@ observe:
   - {log: 'cannot fetch cluster info from peer urls', is: may-exit}
   - {log: 'error validating peerURLs', is: may-exit}
   - {log: 'incompatible with current running cluster', is: may-exit}
-  # One that is interrupted in its first start may never learn who the members are (etcd-io/etcd#12578).
-  - {log: '"restarting local member".*"commit-index":0\}', is: needs-repair, if: excuse-known}
-  # One that has been removed closes its database under the requests that it is serving, and may panic (etcd-io/etcd#22189).
+  # One that is interrupted in its first start may never learn who the members are, or panic (etcd-io/etcd#12578).
+  - {log: &empty-log '"restarting local member".*"commit-index":0\}', is: needs-repair, if: excuse-known}
+  - {log: *empty-log, is: may-exit, if: excuse-known}
+  # One that has been removed closes its database under the requests that it is serving, and may panic (etcd-io/etcd#7322, #21966).
   - {log: '"data-dir used by this member must be removed"', is: may-exit, if: excuse-known}
   - {log: ' became leader at term (\d+)', is: leads}
   - {log: ' became (?:follower|candidate) at term (\d+)', is: enters}

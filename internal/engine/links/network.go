@@ -19,6 +19,7 @@ type Network struct {
 	config network.Config
 	shape  int
 	chancy bool // some message may be lost, duplicated or delayed by chance
+	calm   bool
 
 	// ClientsOnce keeps the network from duplicating what clients send and receive.
 	ClientsOnce bool
@@ -263,8 +264,15 @@ func (n *Network) Traffic(from, to []*sim.Env) (messages int) {
 	return messages
 }
 
+// Spare lets chance disturb no message before a time.
+func (n *Network) Spare(until time.Duration) {
+	chancy := n.chancy
+	n.chancy = false
+	n.sim.At(until, kernel.ActionRank, func() { n.chancy = chancy && !n.calm })
+}
+
 // Calm ends loss, duplication and delay by chance.
-func (n *Network) Calm() { n.chancy = false }
+func (n *Network) Calm() { n.chancy, n.calm = false, true }
 
 // Settles returns the time until which a delayed message holds up a link that keeps order.
 func (n *Network) Settles() time.Duration { return n.settles }

@@ -91,7 +91,7 @@ func Declare(t *scenario.Target, paths, actions []string, membership bool) {
 	if t.Services == nil {
 		t.Services = []*workload.Service{workload.LinKV}
 	}
-	t.Faults = append(t.Faults, faults.Stop, faults.FullDisk)
+	t.Faults = append(t.Faults, faults.Stop, faults.FullDisk, preempt)
 	for _, name := range actions {
 		t.Faults = append(t.Faults, actionKind(name))
 	}

@@ -39,6 +39,8 @@ type life struct {
 	inbox       []frame.Frame
 	stepping    bool
 	breakages   []*kernel.DiskFault // that the process has been told of
+	preemptions []*preemption       // in force
+	preemption  *preemption         // that the process has been told of
 	terminating bool
 	mayExit     bool
 	gaveUp      bool

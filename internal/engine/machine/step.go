@@ -18,6 +18,7 @@ func (m *machine) step() {
 	}
 	m.process.Put(&frame.Frame{Kind: frame.Step, A: int64(m.date())})
 	m.tellBreakages()
+	m.tellPreemption()
 	for i := range m.inbox {
 		m.process.Put(&m.inbox[i])
 	}
@@ -55,6 +56,8 @@ func (m *machine) carryOut(f *frame.Frame, end *ending) {
 			fault.Acted++
 		}
 		m.node.SawDiskError()
+	case frame.Preempted:
+		m.preempted(f.Name, time.Duration(f.A))
 	case frame.Unsimulated, frame.Hangs, frame.Outgrows, frame.Killed:
 		end.note(f)
 		m.crashing = true

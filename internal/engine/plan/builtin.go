@@ -80,3 +80,6 @@ func Twins(plan []faults.Fault, byzantine sim.NodeSet) (nodes sim.NodeSet) {
 	}
 	return nodes
 }
+
+// Preempt is the name of a kind that targets of whole programs have.
+const Preempt = "preempt"

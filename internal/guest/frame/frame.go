@@ -16,6 +16,7 @@ const (
 	Synced                    // ID: as in Sync; A: 1 if it failed
 	MendDisk                  // writes no longer fail
 	BreakDisk                 // they fail for paths that match Name; A: 1 if only those fail that need more space
+	Preempt                   // ID: seed; A: the longest that a goroutine is held up before a lock, or 0
 )
 
 // From the program.
@@ -25,6 +26,7 @@ const (
 	Output                       // ID: Stdout, Stderr or Runtime; Data
 	Sync                         // ID names it; A: the inode
 	DiskError                    // a write has failed because of BreakDisk
+	Preempted                    // for the first time at the place Name; A: for how long
 	Unsimulated                  // Name: what it asked for; Data: the stack
 	Hangs                        // it has used too much processor time in one turn, and dies
 	Outgrows                     // it has too much live memory, and dies

@@ -18,6 +18,7 @@ var process interface {
 	SetDate(date int64)
 	UsedSettings() bool
 	Forked(seed uint64)
+	WatchLocks(on bool)
 
 	Self() uintptr
 	Park()

@@ -19,16 +19,6 @@ var (
 	bootNow       int64
 )
 
-const (
-	// Running takes no time, so goroutines that spin until some time has passed would never stop.
-	// After maxTurns turns in one step, some time passes. It grows by a share of how long they have spun,
-	// or a program that retries without a pause would take a minute for each simulated second.
-	maxTurns     = 10_000
-	shortestSpin = 1e6
-	longestSpin  = 100e6
-	spinShare    = 8
-)
-
 func mapBuffers() {
 	address, errno := onLinux(syscall.SYS_MMAP, 0, 2*frame.BufferSize, readWrite, syscall.MAP_SHARED, frame.SharedMemory)
 	if errno != 0 {
@@ -41,7 +31,6 @@ func mapBuffers() {
 
 // Drive gives the bubble its turns, and the simulator its answer when all goroutines are blocked.
 func (kernel) Drive() {
-	var spun int64
 	for {
 		next, busy := process.Run(now, maxTurns)
 		if !booted { // An initialiser waits for something.
@@ -56,30 +45,15 @@ func (kernel) Drive() {
 			wait = max(next-now, 0)
 		}
 		if busy {
-			wait = spinTime(spun, wait)
-		} else {
-			spun = 0
+			wait = spinTime(wait)
 		}
 		collectMappedWrites()
 		emit(frame.Frame{Kind: frame.Done, A: wait, B: frame.Flag(stdin.isAwaited()), C: stdin.taken})
 		ring(frame.Go)
 		awaitTurn()
 		output.Reset()
-		before := now
 		takeInput()
-		if busy {
-			spun += now - before
-		}
 	}
-}
-
-// spinTime returns how long goroutines spin on, given how long they have and the time to the next timer, if there is one.
-func spinTime(spun, toTimer int64) int64 {
-	longest := min(spun/spinShare, longestSpin)
-	if toTimer >= 0 {
-		longest = min(longest, toTimer)
-	}
-	return max(longest, shortestSpin)
 }
 
 func emit(f frame.Frame) {
@@ -126,6 +100,8 @@ func takeInput() {
 			disk.Apply(&change)
 		case frame.Synced:
 			finishSync(f.ID, f.A != 0)
+		case frame.Preempt:
+			preempt(uint64(f.ID), f.A)
 		case frame.MendDisk:
 			breakages = nil
 		case frame.BreakDisk:

@@ -17,7 +17,7 @@ func (d *draft) waitUntilFormed() {
 	}
 	d.s.Calm += d.model.FormsIn
 	for i := range d.s.Faults {
-		if f := &d.s.Faults[i]; !f.Then {
+		if f := &d.s.Faults[i]; !f.Then || f.At != 0 {
 			f.At += d.model.FormsIn
 		}
 	}

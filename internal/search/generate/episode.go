@@ -114,19 +114,6 @@ func (d *draft) drawTrigger(p *pattern) trigger {
 	return t
 }
 
-// drawSystemCall draws a trigger that only a whole program has.
-func (d *draft) drawSystemCall() trigger {
-	kind := systemCalls.pick(d.Rand)
-	t := trigger{when: kind.String()}
-	switch {
-	case kind == trace.Sending:
-		t.when += " " + d.AnyMessage()
-	case len(d.Paths) > 0 && onSomeFiles.comesUp(d.Rand):
-		t.when += " " + sim.Pick(d.Rand, d.Paths...)
-	}
-	return t
-}
-
 // drawWindow returns the time for one episode: the whole run, or a usual run's worth of a longer one.
 func (d *draft) drawWindow() sim.Range {
 	from, length := d.warmUp, d.timeouts(UsualRun)

@@ -133,14 +133,6 @@ var (
 	// Latencies from the leader's applying a write to that read, by when the writer has its answer.
 	formerLeaderReadWait = time.Duration(3)
 
-	// That a seed crashes whole programs in the middle of some work, and how often. Recovery from half of a job
-	// is the code that is least tested, and a crash at a random time nearly always misses it.
-	interruptedWork = oneIn(2)
-	interruptions   = oneOf(weights{2: 1, 4: 1, 6: 1})
-	// How long each sync of that work then takes, in percent, and among how many of them the crash falls.
-	interruptedSync  = oneOf(weights{1: 1, 4: 1})
-	interruptedSyncs = oneOf(weights{3: 1, 6: 1, 10: 1})
-
 	// That one fault outlasts the calm phase, if a quorum can do without its node. Progress must not depend on healing.
 	permanentFault = oneIn(5)
 	// Whom it hits. Losing the leader forces an election among the rest.
@@ -152,6 +144,27 @@ var (
 	permanentLinkKinds = choice[*faults.Kind]{plan.Cut, plan.OneWay, plan.OneWay}
 	permanentLinkPeers = choice[faults.Who]{faults.Follower, faults.All}
 	permanentlyInbound = oneIn(2)
+)
+
+// Whole programs.
+var (
+	// That a sync takes time. Their other goroutines go on meanwhile, which is where many races are.
+	slowProgramSyncs = chance{times: 4, in: 5}
+	// That goroutines are held up under the whole plan. A race seldom shows unless another fault follows it.
+	preemptedThroughout = oneIn(3)
+	// That a seed crashes them in the middle of one kind of work, and how often. Recovery from half of a job is
+	// the code that is least tested, and a crash at a random time nearly always misses it.
+	interrupted   = chance{times: 2, in: 3}
+	interruptions = oneOf(weights{4: 1, 8: 1, 12: 1})
+	// The longest that a node then stays down, in percent. The cluster is to go on working, for the next one.
+	interruptionLength = 20
+	// That the work is what follows a mark, and not a system call; how long each of its syncs then takes, in percent;
+	// and among how many of them the crash falls.
+	interruptedAfterMark = chance{times: 3, in: 5}
+	interruptedSync      = 2
+	interruptedSyncs     = oneOf(weights{3: 1, 6: 1, 12: 1})
+	// Otherwise, that the crash comes right after an answer to a client, which must be durable by then.
+	interruptedAfterReply = oneIn(3)
 )
 
 // An episode.

@@ -3,7 +3,6 @@ package generate
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/quorumsim/quorumsim/faults"
 	"github.com/quorumsim/quorumsim/internal/engine/plan"
@@ -43,8 +42,8 @@ func (d *draft) drawFaults() {
 	for range d.forWholeRun(episodeCount.pick(d.Rand)) {
 		d.addAnyEpisode()
 	}
-	if d.target.Processes && interruptedWork.comesUp(d.Rand) {
-		d.addInterruptions()
+	if d.target.Processes {
+		d.addProgramFaults()
 	}
 	// Only the built-in client can be told which node to ask.
 	canAimRequests := d.mayUse(plan.Request) && d.model.Client == nil
@@ -168,25 +167,6 @@ func (d *draft) addFormerLeaderReads() {
 			Do: plan.Request.Name, How: "read", Node: faults.Former,
 		}
 		d.s.Faults = append(d.s.Faults, write, read)
-	}
-}
-
-// addInterruptions crashes programs in the middle of the work that a mark begins, such as a compaction. Computing takes
-// no time, so the node's disk is slowed first, and the crash then falls into one of its next few syncs.
-func (d *draft) addInterruptions() {
-	if len(d.marks) == 0 || !d.mayUse(plan.SlowDisk) || !d.mayUse(plan.Crash) {
-		return
-	}
-	mark, start := sim.Pick(d.Rand, d.marks...), d.drawWindow().Min
-	for step := range interruptions.pick(d.Rand) {
-		sync := d.percentOfTimeout(interruptedSync.pick(d.Rand))
-		work := sync * time.Duration(interruptedSyncs.pick(d.Rand))
-		slow := faults.Fault{Then: true, When: mark, Do: plan.SlowDisk.Name, Node: faults.That, By: sync, For: work}
-		if step == 0 {
-			slow.Then, slow.At = false, start
-		}
-		d.s.Faults = append(d.s.Faults, slow)
-		d.add(plan.Crash, faults.Fault{Then: true, After: d.Rand.Between(0, work), For: d.Timeout})
 	}
 }
 

@@ -22,7 +22,11 @@ func (d *draft) drawNetwork() {
 }
 
 func (d *draft) drawDisk() {
-	if slowSyncs.comesUp(d.Rand) {
+	slow := slowSyncs
+	if d.target.Processes {
+		slow = slowProgramSyncs
+	}
+	if slow.comesUp(d.Rand) {
 		longest := d.percentOfTimeout(longestSync.pick(d.Rand))
 		d.s.Disk.Sync = rangeUpTo(longest, syncSpread)
 	}

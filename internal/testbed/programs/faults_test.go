@@ -178,3 +178,18 @@ func TestADatagramIsRefusedOnlyByAMachineWithPower(t *testing.T) {
  {at: 2700ms, do: crash, node: n2, for: 1s}`}.pass(t)
 	require.Equal(t, []string{"answer: ok", "answer: connection refused", "answer: i/o timeout", "answer: ok"}, o.log["n1"][:4])
 }
+
+func TestOnlyPreemptionShowsARace(t *testing.T) {
+	lostUpdates := func(faults string) (count int) {
+		for seed := range 150 {
+			log := setup{node: args("race"), seed: seed + 1, faults: faults}.finish(t)
+			if log[len(log)-1] == "1" {
+				count++
+				assert.Regexp(t, `held up for .* before a lock in main\.race\.func2`, strings.Join(log, "\n"))
+			}
+		}
+		return count
+	}
+	assert.Zero(t, lostUpdates(""))
+	assert.Positive(t, lostUpdates("{do: preempt, node: n1, by: 100ms}"))
+}

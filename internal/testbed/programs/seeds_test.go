@@ -30,6 +30,13 @@ func TestStaggeredNodesStartInTurnAndAreLeftAlone(t *testing.T) {
 	times := s.pass(t).times
 	assert.Equal(t, []time.Duration{0, 2 * time.Second, 4 * time.Second}, []time.Duration{times["n1"][0], times["n2"][0], times["n3"][0]})
 
+	lossy := setup{node: args("store"), client: args("client"), stagger: time.Second}
+	lossy.more = "calm: 5s\nnetwork: {loss: 100%}\n" +
+		"workload: {clients: 1, operations: [{client: c1, at: 500ms, do: get, key: x}, {client: c1, at: 2s, do: get, key: x}]}"
+	history := lossy.pass(t).History
+	assert.Less(t, history[0].End, time.Second)
+	assert.Greater(t, history[len(history)-1].End, 5*time.Second)
+
 	target, scenarios := s.drawn(t)
 	for _, drawn := range scenarios {
 		model, err := target.Model(drawn)

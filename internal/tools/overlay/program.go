@@ -75,6 +75,12 @@ var processPatch = []edit{
 	in("sync/pool.go", "func (p *Pool) Get(").
 		replace("if simInside() {", "if false {"),
 
+	// A goroutine can be held up before it takes a lock. That of a writer is a Mutex.
+	in("sync/mutex.go", "func (m *Mutex) Lock(").
+		first("simAtLock()"),
+	in("sync/rwmutex.go", "func (rw *RWMutex) RLock(").
+		first("simAtLock()"),
+
 	// A panic ends the process, as usual.
 	in("runtime/quorumsim.go", "func simPanic(").
 		first("return"),

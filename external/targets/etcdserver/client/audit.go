@@ -27,6 +27,7 @@ type progress struct {
 	revision  int64
 	witness   string // who showed that revision
 	compacted int64
+	deleted   int64 // the last revision that is known to have deleted a key
 }
 
 // hashed is the part of the history that a hash covers.

@@ -172,6 +172,9 @@ func (t *traffic) branch() (ops []etcd.Op) {
 func (t *traffic) compact() send {
 	known := t.audit.soFar()
 	revision := max(known.revision-pick[int64](t.dice, 0, 0, 1, 3), firstRevision)
+	if known.deleted > known.compacted && t.oneIn(2) { // All that is then left of that key is its deletion.
+		revision = known.deleted
+	}
 	options := pick(t.dice, nil, []etcd.CompactOption{etcd.WithCompactPhysical()})
 	return func(ctx context.Context, c *etcd.Client) error {
 		_, err := c.Compact(ctx, revision, options...)

@@ -62,7 +62,7 @@ func (s *stream) send(r *pb.WatchRequest) {
 	_ = s.wire.Send(r) // Recv fails too.
 }
 
-// follow shows the audit all that comes, until the stream breaks or its first watch is cancelled.
+// follow shows the audit all that comes, until the stream breaks or a watch that sees all is cancelled.
 func (s *stream) follow(a *audit) {
 	for {
 		r, err := s.wire.Recv()
@@ -70,7 +70,7 @@ func (s *stream) follow(a *audit) {
 			return
 		}
 		a.checkWatchResponse(s, r)
-		if r.Canceled && r.WatchId == 1 && len(s.watches) < crowd {
+		if r.Canceled && r.WatchId > 0 && s.watches[r.WatchId-1].seesAll() {
 			return
 		}
 	}
@@ -99,6 +99,7 @@ func (a *audit) checkWatchResponse(s *stream, r *pb.WatchResponse) {
 		if r.CompactRevision <= w.StartRevision || r.CompactRevision > a.mayBeCompacted {
 			a.violated("%s is cancelled for a compaction at %d; the last was at %d", w.name, r.CompactRevision, a.mayBeCompacted)
 		}
+		a.compacted = max(a.compacted, r.CompactRevision)
 	case len(r.Events) == 0:
 		a.checkProgress(w, r.Header.Revision)
 	default:
@@ -163,6 +164,7 @@ func (a *audit) learnFrom(w *watch, revision int64, events []*mvccpb.Event) {
 		for _, e := range events {
 			if e.Type == mvccpb.Event_DELETE {
 				after.delete(spanOf(e.Kv.Key, nil))
+				a.deleted = max(a.deleted, revision)
 			} else {
 				after.put(e.Kv.Key, e.Kv.Value, e.Kv.Lease, revision)
 			}

@@ -23,9 +23,9 @@ func (t *traffic) keepWatching(node string, d dice) {
 	client, resumeAt := t.clientOf(node), int64(firstRevision)
 	for {
 		known := t.audit.soFar()
-		from := max(pick(d, resumeAt, firstRevision), known.compacted)
+		oldest := max(known.compacted, firstRevision)
 		ahead := d.watch(known.revision + 1 + d.Int64N(furthestAhead))
-		s := newStream(node, []*pb.WatchCreateRequest{watchOf(everything, from), ahead})
+		s := newStream(node, []*pb.WatchCreateRequest{watchOf(everything, max(resumeAt, oldest)), watchOf(everything, oldest), ahead})
 		ctx, cancel := context.WithCancel(context.Background())
 		if s.open(ctx, client) == nil {
 			go t.sendTo(node, inspect(t.audit.soFar().revision))
@@ -54,10 +54,10 @@ func (s *stream) keepAsking(ctx context.Context, interval time.Duration) {
 func (t *traffic) glance() send {
 	known, length := t.audit.soFar(), catchUpTime+t.upTo(2*t.Pace)
 	var requests []*pb.WatchCreateRequest
-	if t.oneIn(12) {
-		keys, from := span{key: t.key()}, t.revisionAround(known)
+	if t.oneIn(10) {
+		from := pick(t.dice, t.revisionAround(known), max(known.compacted-1, firstRevision))
 		for range crowd {
-			requests = append(requests, watchOf(keys, from))
+			requests = append(requests, watchOf(span{key: t.key()}, from))
 		}
 	} else {
 		for range 1 + t.IntN(3) {

@@ -23,6 +23,8 @@ type simKernel interface {
 	PollDeadline(fd, mode int, after int64)
 	PollEvict(fd int)
 
+	AtLock(callers [4]uintptr) // is called after WatchLocks
+	PollsClock()               // lets some time pass
 	NextSignal() uint32
 	Main()      // is called between the initialisers and main
 	ReadsDate() // is called by time.Now, before it does
@@ -55,6 +57,7 @@ type simProcess struct {
 	worked     int64 // processor time in this step
 	readings   int   // of the clock, since this step began or a goroutine last napped
 	naps       int
+	atLocks    bool
 }
 
 var simProgram simProcess
@@ -223,17 +226,32 @@ func simNow() (sec int64, nsec int32, mono int64) {
 	return date / 1e9, int32(date % 1e9), simProgram.Now()
 }
 
-// napIfPolling lets time pass for a loop that does nothing but wait for the clock, at about the rate that it does on Linux.
+// napIfPolling lets time pass for a loop that does nothing but wait for the clock.
 // The naps are counted, so that an endless loop which reads the clock is still noticed.
 func (p *simProcess) napIfPolling() {
-	const readingsPerNap, nap, mostNaps = 10_000, 1e6, 2000
+	const readingsPerNap, mostNaps = 10_000, 2000
 	p.readings++
-	gp := getg()
-	mayBlock := gp == gp.m.curg && gp.m.locks == 0
-	if p.readings >= readingsPerNap && p.naps < mostNaps && mayBlock {
+	if p.readings >= readingsPerNap && p.naps < mostNaps && simMayBlock() {
 		p.readings = 0
 		p.naps++
-		timeSleep(nap)
+		p.kernel.PollsClock()
+	}
+}
+
+func simMayBlock() bool {
+	gp := getg()
+	return gp == gp.m.curg && gp.m.locks == 0
+}
+
+// WatchLocks says whether the kernel is to hear of each goroutine that is about to take a lock.
+func (p *simProcess) WatchLocks(on bool) { p.atLocks = on }
+
+//go:linkname simAtLock
+func simAtLock() {
+	if simProgram.atLocks && simInside() && simMayBlock() {
+		var callers [4]uintptr
+		fpTracebackPCs(unsafe.Pointer(getfp()), callers[:])
+		simProgram.kernel.AtLock(callers)
 	}
 }
 

@@ -19,7 +19,9 @@ func simNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) {
 func simUnixNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) { return simNoError(trap, a1, a2, a3) }
 
 //go:linkname simUnixRawNoError golang.org/x/sys/unix.RawSyscallNoError
-func simUnixRawNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) { return simNoError(trap, a1, a2, a3) }
+func simUnixRawNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) {
+	return simNoError(trap, a1, a2, a3)
+}
 
 func simTimeOfDay(tv *Timeval) Errno {
 	_, _, errno := RawSyscall(SYS_GETTIMEOFDAY, uintptr(unsafe.Pointer(tv)), 0, 0)

@@ -1,0 +1,8 @@
+// Locks in a whole program that runs on quorumsim's kernel.
+
+package sync
+
+import _ "unsafe"
+
+//go:linkname simAtLock runtime.simAtLock
+func simAtLock()
