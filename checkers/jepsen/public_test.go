@@ -3,9 +3,8 @@ package jepsen_test
 import (
 	"bytes"
 	"encoding/csv"
-	"errors"
+	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,14 +68,15 @@ func TestHistoriesInPorcupinesModule(t *testing.T) {
 	}
 }
 
-// Other projects' histories are not ours to ship. They are tested where they
-// lie beside the repository, listed in verdicts.tsv by path, model, initial value and verdict.
+var publicHistories = flag.String("histories", "", "the folder of other projects' histories, which are not ours to ship")
+
+// The folder lists them in verdicts.tsv by path, model, initial value and verdict.
 func TestOtherPublicHistories(t *testing.T) {
-	dir := filepath.Join("..", "..", "..", "shared", "histories")
-	list, err := os.ReadFile(filepath.Join(dir, "verdicts.tsv"))
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("no public histories at", dir)
+	dir := *publicHistories
+	if dir == "" {
+		t.Skip("name a folder of public histories with -histories")
 	}
+	list, err := os.ReadFile(filepath.Join(dir, "verdicts.tsv"))
 	require.NoError(t, err)
 	table := csv.NewReader(strings.NewReader(string(list)))
 	table.Comma = '\t'
