@@ -89,7 +89,7 @@ func (x *Execution) assessDamage() {
 		c.excuse = "a node is lost for good before the cluster has formed"
 	}
 	if c.excuse == "" && x.model.Excuse != nil {
-		c.excuse = x.model.Excuse()
+		c.excuse = x.model.Excuse(c.sound)
 	}
 }
 

@@ -135,7 +135,8 @@ type System struct {
 	// FormsWithAll says that it needs every node, and not just a quorum, until it has first served a client.
 	FormsWithAll bool
 	// Excuse, if it is set, says why no progress is due after what has happened in this run, or nothing if it is.
-	Excuse func() string
+	// Sound is the nodes that no lasting fault disturbs.
+	Excuse func(sound sim.NodeSet) string
 	// CatchUp promises that every connected member then also learns all that is committed.
 	CatchUp bool
 	// CutLinks promises progress even if nodes outside a connected quorum stay partly connected to it.

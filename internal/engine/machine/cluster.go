@@ -44,7 +44,7 @@ type Cluster struct {
 	membership
 	processes process.Group
 	takeovers uint64 // stands in for the epoch, if the log names none
-	excuse    string // why no progress is due
+	broken    sim.ID // a node that needs repair, if there is one
 }
 
 // System returns how to start the cluster's nodes and clients.
@@ -55,10 +55,20 @@ func (c *Cluster) System() (scenario.System, error) {
 	}
 	system := scenario.System{
 		Start: c.start, Timeout: c.Timeout, SendOnce: true,
-		FormsIn: time.Duration(c.Config.Nodes) * c.Stagger, Excuse: func() string { return c.excuse },
+		FormsIn: time.Duration(c.Config.Nodes) * c.Stagger, Excuse: c.excuse,
 	}
 	*hidden.Of(&system) = c.newClient
 	return system, nil
+}
+
+func (c *Cluster) excuse(sound sim.NodeSet) string {
+	switch {
+	case c.broken != 0:
+		return c.broken.String() + " logs that it needs an operator's repair"
+	case c.waitsForJoiner(sound):
+		return "a quorum may need " + c.changing.String() + ", which starts only once the operator hears that it has been added"
+	}
+	return ""
 }
 
 func (c *Cluster) start(env *sim.Env) sim.Node {

@@ -53,6 +53,12 @@ type membership struct {
 
 func (m *membership) isLeaving(id sim.ID) bool { return m.changing == id || !m.members.Has(id) }
 
+// waitsForJoiner reports whether a node is being added, and the sound members alone are no majority once it is.
+func (m *membership) waitsForJoiner(sound sim.NodeSet) bool {
+	isAdding := m.changing != 0 && !m.members.Has(m.changing)
+	return isAdding && 2*(sound&m.members).Len() <= m.members.Len()+1
+}
+
 // reconfigure is [faults.Reconfigure] for one voter at a time.
 var reconfigure = &faults.Kind{
 	Name: faults.Reconfigure.Name, Doc: "have the client ask a node to add or remove a member, until that is done",

@@ -97,7 +97,7 @@ func (m *machine) report(name string, line []byte, groups [][]byte) {
 }
 
 func (m *machine) needRepair([]byte, []uint64) {
-	m.cluster.excuse = m.node.Name() + " logs that it needs an operator's repair"
+	m.cluster.broken = m.node.ID()
 	m.node.Sim().Reach("repair needed")
 }
 

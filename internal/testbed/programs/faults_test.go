@@ -10,6 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/quorumsim/quorumsim/checkers"
+	"github.com/quorumsim/quorumsim/targetfile"
 )
 
 const (
@@ -192,4 +195,19 @@ func TestOnlyPreemptionShowsARace(t *testing.T) {
 	}
 	assert.Zero(t, lostUpdates(""))
 	assert.Positive(t, lostUpdates("{do: preempt, node: n1, by: 100ms}"))
+}
+
+func TestNoProgressIsDueInSomeStates(t *testing.T) {
+	silent := setup{node: args("origin"), client: args("client"), more: "spares: 1\nworkload: {clients: 1}"}
+	require.Equal(t, checkers.Liveness, silent.run(t).Check())
+
+	broken := silent
+	broken.observe = []targetfile.Rule{{Log: ".", Is: "needs-repair"}}
+	assert.Equal(t, "n1 logs that it needs an operator's repair", broken.run(t).Unjudged)
+
+	growing := silent
+	growing.faults = "{at: 1s, do: reconfigure, node: n1, add: n2}"
+	assert.Contains(t, growing.run(t).Unjudged, "a quorum may need n2")
+	growing.nodes, growing.faults = 3, "{at: 1s, do: reconfigure, node: n1, add: n4}"
+	assert.Equal(t, checkers.Liveness, growing.run(t).Check())
 }

@@ -84,7 +84,7 @@ func (s setup) prepare(t *testing.T) (*scenario.Target, *scenario.Scenario) {
 		text += "workload: {clients: 1, operations: []}\n"
 	}
 	target, err := targetfile.File{
-		Name: "probe", Nodes: []int{max(s.nodes, 1)}, Stagger: s.stagger, Refuse: s.refuse, Observe: s.observe,
+		Name: "probe", Nodes: []int{max(s.nodes, 1)}, Stagger: s.stagger, Refuse: s.refuse, Observe: s.observe, Membership: true,
 		Node: targetfile.Program{Go: probe, Args: s.node, Files: s.files}, Client: targetfile.Program{Go: probe, Args: s.client},
 	}.Assemble(targetfile.Parts{Node: part, Client: part})
 	require.NoError(t, err)
