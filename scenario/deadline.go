@@ -94,8 +94,8 @@ func (x *Execution) starved(w clients.Wait, waited time.Duration) *checkers.Viol
 	if w.Calls > 1 {
 		message += wire.WithReason(fmt.Sprintf("; it has tried %d times", w.Calls), w.Reason)
 	}
-	if x.target.Processes && x.completed == 0 {
-		message += "; no client was ever served, so see that the setup works with --faults none"
+	if x.target.Processes && x.completed == 0 && len(x.scenario.Faults) == 0 {
+		message += "; no client was ever served, though there is no fault, so check the setup"
 	}
 	return &checkers.Violation{Check: checkers.Liveness, Message: message, Nodes: x.calm.sound, Operations: []int{w.Place}}
 }

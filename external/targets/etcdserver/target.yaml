@@ -13,7 +13,7 @@ options:
   unsafe-no-fsync: {default: false, doc: never sync a file}
   reads: {default: linearizable, choices: [linearizable, serializable], doc: whether a member asks a quorum before it answers a get}
   client-retries: {default: false, doc: "let the client library repeat calls, as it does by default; it can then repeat a write"}
-  excuse-known: {default: true, doc: let the faults pass that etcd is known to have in a member's first start and last stop}
+  excuse-known: {default: true, doc: "pass over etcd's known fault after a crash in a member's first start"}
   pace: {default: 1s, draw: [1s, 500ms], doc: "the mean time between the bursts of c1's own requests; with 0s it makes none"}
   snapshot-count: {default: 10000, draw: [10000, 20, 5, 5], doc: entries between snapshots}
   snapshot-catchup-entries: {default: 5000, draw: [5000, 5, 1, 1], doc: entries that are kept for slow followers after a snapshot}
@@ -68,8 +68,6 @@ observe:
   # One that is interrupted in its first start may never learn who the members are, or panic (etcd-io/etcd#12578).
   - {log: &empty-log '"restarting local member".*"commit-index":0\}', is: needs-repair, if: excuse-known}
   - {log: *empty-log, is: may-exit, if: excuse-known}
-  # One that has been removed closes its database under the requests that it is serving, and may panic (etcd-io/etcd#7322, #21966).
-  - {log: '"data-dir used by this member must be removed"', is: may-exit, if: excuse-known}
   - {log: ' became leader at term (\d+)', is: leads}
   - {log: ' became (?:follower|candidate) at term (\d+)', is: enters}
   - {log: '"saved snapshot to disk","snapshot-index":(\d+)', is: saves-snapshot, text: 'saves a snapshot at index {n}'}

@@ -33,7 +33,7 @@ observe:
   # After a disk error, the server turns the stream or JetStream off, and fails its health check until it is restarted.
   - {log: 'ritical write error', is: gives-up}
   - {log: 'Initiating JetStream Shutdown', is: gives-up}
-  - {log: 'Stream create failed .*(?:input/output error|no space left)', is: gives-up}
+  - {log: 'Stream create failed .*(?:input/output error|no space left|not writable)', is: gives-up}
   - {log: 'Self is new JetStream cluster metadata leader', is: leads-metadata, text: becomes the leader of the metadata}
   - {log: 'has NO quorum', is: lacks-quorum, text: finds that the stream has no quorum}
   - {log: 'Catchup for stream .* complete', is: catches-up, text: completes a catch-up of the stream}

@@ -20,6 +20,7 @@ func (f *focus) programFacts() (facts []*fact) {
 		return nil
 	}
 	var previous *event
+	breakTold := false // since the last fault, which breaks many connections alike
 	for e := range f.tellable.All {
 		switch {
 		case e.Observes(trace.Crashes) && e.Text != "" && !f.faultTellsLoss(e):
@@ -28,14 +29,18 @@ func (f *focus) programFacts() (facts []*fact) {
 			facts = append(facts, one.wrapped())
 		case e.Observes(trace.Damaged):
 			facts = append(facts, f.wordedFact(e, needed, fileTopic))
-		case e.Observes(trace.Disconnects) && (!f.isStall() || !trace.IdentityOf(e.Node).IsClient()):
+		case e.Observes(trace.Disconnects) && !breakTold && (!f.isStall() || !trace.IdentityOf(e.Node).IsClient()):
+			breakTold = true
 			facts = append(facts, f.wordedFact(e, brokenConnection, connectionTopic))
 		case e.Kind == trace.FaultEvent && f.isCueOf(previous, e):
 			facts = append(facts, f.wordedFact(previous, faultCue, fileTopic))
 		}
+		if e.Kind == trace.FaultEvent {
+			breakTold = false
+		}
 		previous = e
 	}
-	return slices.Concat(facts, f.lastLogFacts(), f.waitingClientFacts())
+	return slices.Concat(facts, f.lastLogFacts(), f.exitFacts(), f.waitingClientFacts())
 }
 
 func (f *focus) wordedFact(e *event, w weight, t topic) *fact {
@@ -81,6 +86,26 @@ func (f *focus) lastLogFacts() (facts []*fact) {
 	}
 	for _, one := range facts {
 		one.closing = true // It is no less telling for coming late, and shares a line with no other of its node.
+	}
+	return facts
+}
+
+// exitFacts tells, in a stall, the line with which each node last stopped itself.
+func (f *focus) exitFacts() (facts []*fact) {
+	if !f.isStall() {
+		return nil
+	}
+	halted, told := map[string]bool{}, map[string]bool{}
+	for e := range f.tellable.Backward {
+		switch {
+		case e.Observes(trace.Halts):
+			halted[e.Node] = true
+		case e.Kind == trace.LogEvent && halted[e.Node] && !told[e.Node]:
+			told[e.Node] = true
+			one := f.wordedFact(e, reasonToExit, generalTopic)
+			one.closing = true
+			facts = append(facts, one)
+		}
 	}
 	return facts
 }

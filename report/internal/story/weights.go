@@ -76,6 +76,7 @@ const (
 	faultCue         = central      // the system call or log line at which a fault struck
 	lastLogLine      = central + 10 // of a program that has failed; each earlier one is worth less
 	clientsLastWords = central + 10 // in a stall, they tell of a wrong port or a certificate that has expired
+	reasonToExit     = central + 10 // of a node that is missing from a stalled cluster
 	brokenConnection = background
 )
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -18,6 +19,8 @@ type request struct {
 }
 
 type object = map[string]any
+
+var config = jetstream.StreamConfig{Name: "KV", Subjects: []string{"key.*", "confirm"}, Replicas: 3, Duplicates: time.Hour}
 
 func main() {
 	var message struct {
@@ -46,14 +49,14 @@ func perform(ctx context.Context, node string, r request) (object, error) {
 	js, _ := jetstream.New(conn) // Only an option can be wrong.
 	stream, err := js.Stream(ctx, "KV")
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{Name: "KV", Subjects: []string{"key.*", "confirm"}, Replicas: 3})
+		stream, err = js.CreateStream(ctx, config)
 	}
 	if err != nil {
 		return object{"code": 11}, err
 	}
 	key, once := "key."+r.Key, jetstream.WithRetryAttempts(0)
 	if r.Type == "write" {
-		_, err = js.Publish(ctx, key, []byte(r.Value), once)
+		_, err = js.Publish(ctx, key, []byte(r.Value), once, jetstream.WithMsgID(nats.NewInbox())) // Two leaders may each get a copy.
 		return object{"type": "write_ok"}, err
 	}
 	last, err := stream.GetLastMsgForSubject(ctx, key)

@@ -1,4 +1,4 @@
-# The replica with the longest log waits for a leader before it will stand (docs/nats.md).
+# The replica with the longest log waits for a leader before it will stand (docs/findings.md).
 format: 1
 target: nats
 seed: 1

@@ -1,4 +1,4 @@
-# One bit flips on one server, which then becomes leader (docs/nats.md).
+# One bit flips on one server, which then becomes leader (docs/findings.md).
 format: 1
 target: nats
 seed: 1

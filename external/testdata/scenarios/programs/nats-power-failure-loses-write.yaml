@@ -1,4 +1,4 @@
-# By default, JetStream acknowledges a write that no disk has yet (docs/nats.md).
+# By default, JetStream acknowledges a write that no disk has yet (docs/findings.md).
 format: 1
 target: nats
 seed: 1
