@@ -135,7 +135,9 @@ func TestAClusterThatFormsWithAllOwesProgressOnceItHasServed(t *testing.T) {
 		return system, err
 	}
 	loseServerAt := func(at time.Duration) *scenario.Result {
-		return run(t, target, func(s *scenario.Scenario) { s.Faults = []faults.Fault{{Do: "crash", Node: "n1", At: at, For: sim.Forever}} })
+		return run(t, target, func(s *scenario.Scenario) {
+			s.Faults = []faults.Fault{{Do: "crash", Node: "n1", At: at, For: sim.Forever}}
+		})
 	}
 	require.Contains(t, loseServerAt(0).Unjudged, "before the cluster has formed")
 	require.Equal(t, checkers.Liveness, loseServerAt(500*ms).Check())

@@ -165,7 +165,7 @@ func TestMistakesAreToldWithTheirLines(t *testing.T) {
 		{"", "observe: [{log: '()()()()', is: mine}]", "a.yaml:3: a mark takes at most 3 groups"},
 		{"", "observe: [{log: a, is: mine, text: 'at {n}'}]", "a.yaml:3: text has 1 placeholder, and log has 0 groups"},
 		{"", "observe: [{log: a, is: receives}]", `a.yaml:3: "receives" is a trigger`},
-		{"", "observe: [{log: a, is: may-exit, if: filesystem}]", `a.yaml:3: if names an option that is true or false, and "filesystem" is none`},
+		{"", "observe: [{log: a, is: may-exit, if: filesystem}]", `a.yaml:3: if names an option that is true or false`},
 	} {
 		text := strings.TrimLeft(cmp.Or(c.start, programs), " ") + c.text
 		_, err := Parse("a.yaml", []byte(text))

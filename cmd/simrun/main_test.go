@@ -31,4 +31,6 @@ func TestScenarios(t *testing.T) {
 	suite.RequireRecordedChecks(t, "../../testdata/scenarios", raft.Target, pbft.Target)
 }
 
-func TestFingerprints(t *testing.T) { suite.RequireSteadyFingerprints(t, 100, raft.Target, pbft.Target) }
+func TestFingerprints(t *testing.T) {
+	suite.RequireSteadyFingerprints(t, 100, raft.Target, pbft.Target)
+}

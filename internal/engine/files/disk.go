@@ -2,7 +2,6 @@ package files
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/quorumsim/quorumsim/internal/guest/tree"
@@ -23,8 +22,6 @@ type Disk struct {
 
 // A Moment counts the changes that have been made to a disk.
 type Moment int64
-
-const forever Moment = math.MaxInt64
 
 type pending struct {
 	tree.Change

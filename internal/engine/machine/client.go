@@ -71,12 +71,12 @@ func (c *client) takeReply(line []byte) {
 	c.node.Logf("%s%s", trace.ReplyPrefix, line)
 	var message maelstrom.Message
 	err := json.Unmarshal(line, &message)
-	onReply := c.open[message.Body.InReplyTo]
+	onReply, quote := c.open[message.Body.InReplyTo], text.Clip(string(line), longestQuote)
 	switch {
 	case err != nil:
-		c.misbehaves(fmt.Errorf("%q is no Maelstrom message (a log belongs on standard error): %w", text.Clip(string(line), longestQuote), err))
+		c.misbehaves(fmt.Errorf("%q is no Maelstrom message (a log belongs on standard error): %w", quote, err))
 	case onReply == nil:
-		c.misbehaves(fmt.Errorf("in_reply_to is not the msg_id of an unanswered request, in %s", text.Clip(string(line), longestQuote)))
+		c.misbehaves(fmt.Errorf("in_reply_to is not the msg_id of an unanswered request, in %s", quote))
 	default:
 		delete(c.open, message.Body.InReplyTo)
 		onReply(&message.Body)
@@ -84,5 +84,6 @@ func (c *client) takeReply(line []byte) {
 }
 
 func (c *client) misbehaves(err error) {
-	c.node.Fail(kernel.Failure{Check: checkers.ClientProtocol, Value: fmt.Sprintf("the program of %s gives a wrong reply: %v", c.node.Name(), err)})
+	message := fmt.Sprintf("the program of %s gives a wrong reply: %v", c.node.Name(), err)
+	c.node.Fail(kernel.Failure{Check: checkers.ClientProtocol, Value: message})
 }

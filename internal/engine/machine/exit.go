@@ -47,7 +47,8 @@ func (m *machine) exited(end ending) {
 		m.node.Fail(kernel.Failure{Check: checkers.Hang, Stack: traceback.Format(frames), Value: fmt.Sprintf(
 			"%s is in an endless loop, or spins with no call that lets another goroutine run (the limit %s)", name, watchdog.HangVariable)})
 	case end.cause == frame.Outgrows:
-		m.node.Fail(kernel.Failure{Check: checkers.Memory, Value: fmt.Sprintf("%s keeps more memory than %s allows", name, watchdog.MemoryVariable)})
+		message := fmt.Sprintf("%s keeps more memory than %s allows", name, watchdog.MemoryVariable)
+		m.node.Fail(kernel.Failure{Check: checkers.Memory, Value: message})
 	case end.Signal != 0:
 		m.node.Fail(kernel.Failure{Undecided: true, Value: fmt.Sprintf("the process of %s was ended from outside (%s)", name, end.Signal)})
 	case isNode && m.terminating && crash == nil:

@@ -87,12 +87,12 @@ func (m *machine) launchSoon() {
 }
 
 func (m *machine) Timer(id int) {
-	switch {
-	case id == stepTimer:
+	switch id {
+	case stepTimer:
 		m.step()
-	case id == launchTimer:
+	case launchTimer:
 		m.launch()
-	case id == healthTimer:
+	case healthTimer:
 		m.node.Exit()
 	default:
 		m.client.builtIn.Timer(id)

@@ -50,7 +50,9 @@ var Meanings = []Meaning{
 		m.node.State(args[0], args[1])
 	}},
 	{"may-exit", "it has a reason to exit, and is restarted if it does", 0, func(m *machine, _ []byte, _ []uint64) { m.mayExit = true }},
-	{"gives-up", "it has stopped serving, and is to be treated as if it had exited", 0, func(m *machine, _ []byte, _ []uint64) { m.giveUp() }},
+	{"gives-up", "it has stopped serving, and is to be treated as if it had exited", 0, func(m *machine, _ []byte, _ []uint64) {
+		m.giveUp()
+	}},
 	{"needs-repair", "it has met a known fault that only an operator can mend, so no progress is due", 0, (*machine).needRepair},
 	{violation, "it has seen a promise broken, and the run fails", 0, (*machine).reportViolation},
 }

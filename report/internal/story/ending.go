@@ -53,7 +53,8 @@ func (f *focus) failingHandlerFact(start *event) *fact {
 	v := f.violation
 	if v.Check == checkers.Panic && f.Target.Processes {
 		one.detail = "in " + strings.Join(framesFrom(v.Site, v.Stack), ", called from ")
-	} else if v.Site != "" && !f.Target.Processes && start.Node == f.Panicked { // If a site is known and no node has panicked, an invariant has.
+	} else if v.Site != "" && !f.Target.Processes && start.Node == f.Panicked {
+		// If a site is known and no node has panicked, an invariant has.
 		one.detail = "and panics in " + strings.Join(framesFrom(v.Site, v.Stack), ", called from ")
 	}
 	return one

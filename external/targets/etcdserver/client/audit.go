@@ -63,7 +63,9 @@ func (a *audit) reached(revision int64, witness string) {
 
 // interceptor shows the audit each call to a node.
 func (a *audit) interceptor(node string) grpc.UnaryClientInterceptor {
-	return func(ctx context.Context, method string, req, resp any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, o ...grpc.CallOption) error {
+	return func(
+		ctx context.Context, method string, req, resp any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, o ...grpc.CallOption,
+	) error {
 		c := a.begin(node+"'s "+path.Base(method), req)
 		err := invoke(ctx, method, req, resp, cc, o...)
 		a.end(c, req, resp, rpctypes.Error(err))
@@ -115,7 +117,8 @@ func (a *audit) checkHash(c call, r *pb.HashKVResponse) {
 	a.at(part.revision, func(s state) {
 		// etcd chooses what to hash by the keys that exist at the revision, so it takes one for hashes to be comparable.
 		if first.sum != r.Hash && len(s) > 0 {
-			a.violated("%s of revision %d, compacted at %d, is %x, but %s was %x", c.name, part.revision, part.compacted, r.Hash, first.source, first.sum)
+			a.violated("%s of revision %d, compacted at %d, is %x, but %s was %x",
+				c.name, part.revision, part.compacted, r.Hash, first.source, first.sum)
 		}
 	})
 }

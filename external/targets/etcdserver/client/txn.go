@@ -27,7 +27,8 @@ func asTxn(req, resp any) (*pb.TxnRequest, *pb.TxnResponse) {
 	default:
 		return nil, nil
 	}
-	return &pb.TxnRequest{Success: []*pb.RequestOp{&op}}, &pb.TxnResponse{Header: header, Succeeded: true, Responses: []*pb.ResponseOp{&result}}
+	outcome := &pb.TxnResponse{Header: header, Succeeded: true, Responses: []*pb.ResponseOp{&result}}
+	return &pb.TxnRequest{Success: []*pb.RequestOp{&op}}, outcome
 }
 
 func allOps(txn *pb.TxnRequest) []*pb.RequestOp { return slices.Concat(txn.Success, txn.Failure) }
@@ -49,7 +50,8 @@ func (a *audit) checkTxn(c call, txn *pb.TxnRequest, outcome *pb.TxnResponse) {
 		met--
 	}
 	if met < c.before.revision && !isLocal(txn) {
-		a.violated("the revision goes back: %s finds the store at %d, after %s had shown %d", c.name, met, c.before.witness, c.before.revision)
+		a.violated("the revision goes back: %s finds the store at %d, after %s had shown %d",
+			c.name, met, c.before.witness, c.before.revision)
 	}
 	ops := txn.Failure
 	if outcome.Succeeded {
