@@ -81,6 +81,9 @@ func (f *spanFinder) follow(e *Event) {
 		f.ending = append(f.ending, span)
 	case e.Observes(trace.Crashes):
 		f.down[e.Node] = true
+		if span == nil {
+			span = f.killing(e)
+		}
 		if span != nil {
 			span.LostWrites += e.Observation.Args[0]
 			span.keptDown = append(span.keptDown, e.Node)
@@ -94,6 +97,20 @@ func (f *spanFinder) follow(e *Event) {
 			ended.keptDown = slices.DeleteFunc(ended.keptDown, func(name string) bool { return name == e.Node })
 		}
 	}
+}
+
+// killing returns the fault that has just begun to crash a node, or nil. If a fault crashes several,
+// the trace may give another cause to the later ones.
+func (f *spanFinder) killing(crash *Event) *Span {
+	if len(f.spans) == 0 {
+		return nil
+	}
+	span := f.spans[len(f.spans)-1]
+	start := span.Start
+	if start.Step == crash.Step && f.Target.Kind(start.Type).Kills && slices.Contains(start.Involved, crash.Node) {
+		return span
+	}
+	return nil
 }
 
 func (f *spanFinder) begin(start *Event) {
